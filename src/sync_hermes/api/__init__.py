@@ -1,0 +1,1 @@
+"""The registry of operations, with their models and rules, and a client. No storage."""

@@ -1,0 +1,63 @@
+"""A row of the choice table: the one form in which choices come in, from any source."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from sync_hermes.api.fields import Input, Line, Moment, Name, Output, PersonHandle, Remark, Text
+
+MAX_ROWS = 1_000_000
+
+_LISTS = ("options", "moved_by")
+
+
+class ChoiceRow(Input):
+    """One person's choice in one scenario."""
+
+    person: PersonHandle
+    choice: Line
+    scenario: Line | None = Field(None, description="Its id in the team; by default the question.")
+    question: Line | None = None
+    context: Text = ""
+    category: Name | None = None
+    options: Annotated[tuple[Line, ...], Field(max_length=200)] = Field(
+        (), description="A list, or one text split by `|`."
+    )
+    first_choice: Line | None = Field(None, description="The choice before discussion.")
+    rationale: Remark = Field("", description="The person's own words.")
+    moved_by: Annotated[tuple[PersonHandle, ...], Field(max_length=200)] = Field(
+        (), description="Who changed their mind: a list, or one text split by `|`."
+    )
+    decided_at: Moment | None = Field(None, description="ISO 8601; UTC unless it says otherwise.")
+    line: int | None = Field(None, ge=1, description="Where the row stood in its file, for errors.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_as_a_table_row(cls, cells: Any) -> Any:
+        """Headers ignore case, a space is an underscore, and an empty cell is an absent one."""
+        if not isinstance(cells, dict):
+            return cells
+        row = {
+            str(header).strip().lower().replace(" ", "_"): cell
+            for header, cell in cells.items()
+            if (cell.strip() if isinstance(cell, str) else cell is not None)
+        }
+        for column in _LISTS:
+            if isinstance(cell := row.get(column), str):
+                row[column] = [part for part in cell.split("|") if part.strip()]
+        return row
+
+    @model_validator(mode="after")
+    def _names_its_scenario(self) -> Self:
+        if not (self.scenario or self.question):
+            raise ValueError("needs a scenario or a question")
+        return self
+
+    @property
+    def scenario_id(self) -> str:
+        return self.scenario or self.question or ""
+
+
+class BadRow(Output):
+    line: int = Field(description="The line of the file, or else the row's position, from 1.")
+    cause: str

@@ -1,0 +1,91 @@
+"""The field types that operations share, each with its limit."""
+
+import unicodedata
+from datetime import UTC, datetime
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+)
+
+from sync_hermes.core.text import one_line, shorten
+
+
+class Input(BaseModel):
+    """Arguments. An unknown one is refused, since ignoring a misspelt field would lose data."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
+    )
+
+
+class Output(BaseModel):
+    """A reply. Unknown fields are kept, so that an older client can talk to a newer service."""
+
+    model_config = ConfigDict(extra="allow", defer_build=True)
+
+
+def _tidy_line(value: Any) -> Any:
+    return unicodedata.normalize("NFC", one_line(value)) if isinstance(value, str) else value
+
+
+def _storable(value: str) -> str:
+    if "\x00" in value:
+        raise ValueError("holds a NUL character, which cannot be stored")
+    return value
+
+
+def _person_handle(value: str) -> str:
+    if "|" in value:
+        raise ValueError("a handle cannot hold '|', which separates people in moved_by")
+    return value
+
+
+def _path_segment(value: str) -> str:
+    if "/" in value or not value.strip("."):
+        raise ValueError("is part of a URL, so it cannot hold '/' or be only dots")
+    return value
+
+
+def _in_utc(value: datetime) -> datetime:
+    if not 1900 <= value.year <= 2200:
+        raise ValueError(f"the year {value.year} is not between 1900 and 2200")
+    return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+
+
+# Spacing and invisible characters are tidied away, so that names that look equal are equal.
+_Tidy = BeforeValidator(_tidy_line)
+_Short = StringConstraints(min_length=1, max_length=200)
+
+Name = Annotated[str, _Short, _Tidy]
+PersonHandle = Annotated[Name, AfterValidator(_person_handle)]
+PathName = Annotated[Name, AfterValidator(_path_segment)]
+TeamHandle = PathName
+Line = Annotated[str, StringConstraints(min_length=1, max_length=5_000), _Tidy]
+Text = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=200_000), AfterValidator(_storable)
+]
+Remark = Annotated[
+    str, StringConstraints(strip_whitespace=True, max_length=20_000), AfterValidator(_storable)
+]
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+PageSize = Annotated[int, Field(ge=1, le=1_000, description="How many to return.")]
+Offset = Annotated[int, Field(ge=0, le=10**9, description="How many to skip.")]
+
+
+def explain(error: ValidationError, most: int = 5) -> str:
+    """Pydantic's findings as one sentence. It names fields and never repeats their values."""
+    findings = []
+    for finding in error.errors(include_url=False, include_input=False)[:most]:
+        place = shorten(".".join(str(part) for part in finding["loc"]))
+        cause = finding["msg"].removeprefix("Value error, ")
+        findings.append(f"{place}: {cause}" if place else cause)
+    if error.error_count() > most:
+        findings.append(f"and {error.error_count() - most:,} more")
+    return "; ".join(findings)

@@ -1,0 +1,1 @@
+"""What a text, and a history of choices, says about a person."""
