@@ -1,0 +1,170 @@
+from collections.abc import Sequence
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sync_hermes.core.progress import Progress, silent
+from sync_hermes.language.embedder import Embedder, Vectors
+from sync_hermes.signals.catalog import NAMES
+from sync_hermes.signals.text import TextReader, reference_shares
+
+COSTLY = "The ferry is far too expensive for us."
+PROMISED = "We promised the tenants a new roof and must keep to that."
+
+
+class RecordingEmbedder(Embedder):
+    def __init__(self) -> None:
+        super().__init__()
+        self.seen: list[str] = []
+
+    def embed(self, texts: Sequence[str], progress: Progress = silent) -> Vectors:
+        self.seen += texts
+        return super().embed(texts, progress)
+
+
+def quotes(reader: TextReader, text: str) -> dict[str, str]:
+    return {each.signal: text[each.start : each.end] for each in reader.reasons([text])[0]}
+
+
+@pytest.mark.parametrize(
+    ("signal", "text"),
+    [
+        ("consequences", "We gain much more from the merger than we give up."),
+        ("principle", "I told the printer we would pay by Friday, and I keep my word."),
+        ("evidence", "Nobody has shown me any results that support it."),
+        ("caution", "If the dam gives way there is no undoing the damage."),
+        ("exploration", "We have never done a winter tour and I want to see what happens."),
+        ("long_term", "The brick version will still be standing in fifty years."),
+        ("transparency", "Shareholders should be told what really happened."),
+        ("fairness", "Temps should get the same deal as everybody else."),
+        ("care", "The drivers are worn out and it is making them ill."),
+        ("autonomy", "Each gardener should get to pick what to grow."),
+        ("thrift", "We could rent one for a tenth of the price."),
+        ("consensus", "I want a plan that all three departments can accept."),
+    ],
+)
+def test_a_plain_reason_shows_its_signal_alone(reader: TextReader, signal: str, text: str) -> None:
+    assert quotes(reader, text) == {signal: text}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        "gm",
+        "yes",
+        "🔥🔥🔥",
+        "Woohoo, let's go everybody!!!",
+        "Many thanks for arranging all this.",
+        "Ingrid is a brilliant painter and a joy to be around.",
+        "https://example.org/too-expensive-and-risky",
+        "[why it is too risky](https://example.org/post)",
+        "We wired 900 euros on Monday.",
+        f"> {COSTLY}\n\nNope.",
+        f'Olaf wrote "{COSTLY}" yesterday.',
+        f"```\n{COSTLY}\n```",
+        "O custo é muito alto e o risco não compensa.",
+        "Das Risiko ist zu hoch und das Budget zu klein.",
+        "Proyek ini terlalu mahal untuk budget kami.",
+        "风险太大了，我们负担不起。",
+        "Cost is no concern.",
+        "The risk doesn’t matter to me.",
+        "I don't care if we lose money.",
+        "I'm not worried about the budget.",
+        "It's not about the price.",
+        "I don't think transparency matters here.",
+    ],
+)
+def test_what_is_no_reason_is_no_evidence(reader: TextReader, text: str) -> None:
+    assert quotes(reader, text) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Cost is no concern, the bridge is unsafe.",
+        "I don't care about the price because the bridge is unsafe.",
+    ],
+)
+def test_a_reason_beside_a_dismissed_concern_counts(reader: TextReader, text: str) -> None:
+    assert quotes(reader, text) == {"caution": "the bridge is unsafe."}
+
+
+def test_each_reason_is_quoted_without_what_surrounds_it(reader: TextReader) -> None:
+    text = f"Hi all! 🎉\n- {COSTLY}\n2. {PROMISED} https://example.org"
+    assert quotes(reader, text) == {"thrift": COSTLY, "principle": PROMISED}
+
+
+def test_a_rationale_wrapped_in_quotation_marks_is_the_writers_own(reader: TextReader) -> None:
+    assert quotes(reader, f'"{COSTLY}"') == {"thrift": COSTLY}
+
+
+def test_one_sentence_can_give_two_reasons(reader: TextReader) -> None:
+    assert set(quotes(reader, "The coach is both cheaper and safer.")) == {"thrift", "caution"}
+
+
+def test_only_the_three_strongest_reasons_are_kept(reader: TextReader) -> None:
+    text = (
+        f"{COSTLY} {PROMISED} It is unfair to the juniors. It is too dangerous. It is overpriced."
+    )
+    [reasons] = reader.reasons([text])
+    [scores] = reader.scores([text])
+    assert [reason.strength for reason in reasons] == sorted(scores, reverse=True)[:3]
+
+
+def test_a_run_on_sentence_is_quoted_in_part(reader: TextReader) -> None:
+    text = "we met at the hall and walked down to the harbour, " * 8 + "but it is too expensive"
+    quote = quotes(reader, text)["thrift"]
+    assert quote.endswith("it is too expensive")
+    assert len(quote.split()) <= 40
+
+
+def test_work_is_bounded_and_never_repeated() -> None:
+    embedder = RecordingEmbedder()
+    long = " ".join(f"We visited room {number} today." for number in range(600)) + f" {COSTLY}"
+    found = TextReader(embedder).reasons([long, COSTLY, f"Hello there. {COSTLY}"])
+    assert [[reason.signal for reason in reasons] for reasons in found] == [["thrift"]] * 3
+    assert len(embedder.seen) == len(set(embedder.seen)) == 61
+
+
+def test_a_text_reads_the_same_in_any_company(reader: TextReader) -> None:
+    assert reader.reasons([PROMISED, COSTLY, "gm"])[1] == reader.reasons([COSTLY])[0]
+
+
+def test_no_texts_give_no_results(reader: TextReader) -> None:
+    assert reader.reasons([]) == reader.stances([]) == reader.topics([]) == []
+    assert reader.scores([]).shape == (0, 12)
+
+
+def test_reference_shares_leave_no_signal_out() -> None:
+    shares = reference_shares()
+    assert shares.shape == (12,)
+    assert shares.sum() == pytest.approx(1)
+    assert shares.min() >= 1 / 24
+
+
+PIECES = [
+    COSTLY,
+    PROMISED,
+    "too risky",
+    "cost is no concern",
+    "\n",
+    "\r\n",
+    "> ",
+    '"',
+    ", but ",
+    " ",
+]
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=8), max_size=12).map("".join))
+def test_quotes_are_always_verbatim_spans(reader: TextReader, text: str) -> None:
+    [reasons] = reader.reasons([text])
+    assert len({reason.signal for reason in reasons}) == len(reasons) <= 3
+    for signal, start, end, strength in reasons:
+        assert signal in NAMES
+        assert 0 <= start < end <= len(text)
+        assert text[start:end] == text[start:end].strip()
+        assert 0 < strength <= 1

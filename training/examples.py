@@ -1,0 +1,26 @@
+"""The model-written examples in the folders beside this file.
+
+A line such as `[care, fairness]` or `[public policy]` labels the lines below it, and `[none]` gives
+them no label. Commas separate several labels. Lines that start with `#` are comments.
+"""
+
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Example(NamedTuple):
+    text: str
+    labels: frozenset[str]
+
+
+def read_examples(kind: str) -> list[Example]:
+    """Those of one kind: `reasons`, `stances`, `topics` or `held_out`."""
+    examples = []
+    for path in sorted((Path(__file__).parent / kind).glob("*.txt")):
+        labels: frozenset[str] = frozenset()
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line.startswith("["):
+                labels = frozenset(line.strip("[]").split(", ")) - {"none"}
+            elif line and not line.startswith("#"):
+                examples.append(Example(line, labels))
+    return examples

@@ -1,0 +1,85 @@
+"""Fits the three sets of heads."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+
+from sync_hermes.language.embedder import DIMENSIONS, Embedder
+from sync_hermes.signals.catalog import NAMES
+from sync_hermes.signals.text.cues import CUE_COUNT, cues
+from sync_hermes.signals.text.heads import Heads, term_features, terms
+from sync_hermes.signals.text.stances import may_take_stance
+from training.examples import Example
+
+INVERSE_PENALTY = 15.0
+# Examples of no reason outnumber those of any one signal eight to one.
+NO_REASON_WEIGHT = 0.4
+# Under one penalty for all features, a smaller scale means less trust.
+CUE_SCALE = 0.3
+WORDING_SCALE = 0.8
+
+
+def fit_reasons(
+    reasons: Sequence[Example],
+    stances: Sequence[Example],
+    topics: Sequence[Example],
+    embedder: Embedder,
+) -> Heads:
+    """Questions serve as examples of naming a subject without giving a reason."""
+    questions = [Example(topic.text, frozenset()) for topic in topics]
+    return _fit([*reasons, *stances, *questions], NAMES, embedder, NO_REASON_WEIGHT)
+
+
+def fit_stances(
+    stances: Sequence[Example], reasons: Sequence[Example], embedder: Embedder
+) -> Heads:
+    """To agree with a reason is to weigh its signal, so the many reasons help the few stances."""
+    # Wording rules the others out, and they would only pull their look-alikes towards "none".
+    open_to_model = [each for each in stances if each.labels or may_take_stance(each.text)]
+    return _fit([*open_to_model, *open_to_model, *reasons], NAMES, embedder)
+
+
+def fit_topics(examples: Sequence[Example], embedder: Embedder) -> Heads:
+    return _fit(examples, sorted({label for each in examples for label in each.labels}), embedder)
+
+
+def _fit(
+    examples: Sequence[Example], labels: Sequence[str], embedder: Embedder, none_weight: float = 1
+) -> Heads:
+    counts = Counter(term for example in examples for term in terms(example.text))
+    repeated = sorted(term for term, count in counts.items() if count > 1)
+    vocabulary = {term: row for row, term in enumerate(repeated)}
+    rows = [
+        (example.text, column)
+        for example in examples
+        for column in sorted(map(labels.index, example.labels)) or [len(labels)]
+    ]
+    features = _features([text for text, _ in rows], vocabulary, embedder)
+    model = LogisticRegression(
+        C=INVERSE_PENALTY, class_weight={len(labels): none_weight}, max_iter=1000
+    )
+    model.fit(features, [column for _, column in rows])
+    weights = model.coef_.T.astype(np.float32)
+    meaning, cueing, wording = np.split(weights, [DIMENSIONS, DIMENSIONS + CUE_COUNT])
+    return Heads(
+        labels=tuple(labels),
+        vocabulary=vocabulary,
+        meaning=meaning,
+        cueing=cueing * CUE_SCALE,
+        wording=wording * WORDING_SCALE,
+        bias=model.intercept_.astype(np.float32),
+    )
+
+
+def _features(
+    texts: Sequence[str], vocabulary: Mapping[str, int], embedder: Embedder
+) -> sparse.csr_array:
+    wording = sparse.lil_array((len(texts), len(vocabulary)))
+    for row, text in enumerate(texts):
+        known, value = term_features(text, vocabulary)
+        wording[row, known] = value * WORDING_SCALE
+    cueing = np.array([cues(text) for text in texts]) * CUE_SCALE
+    return sparse.hstack([embedder.embed(texts), cueing, wording], format="csr")
