@@ -1,0 +1,121 @@
+"""An xlsx workbook: opened within limits, and searched for the sheet that holds the choices."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, cast
+
+from sync_hermes.choices.readers.cells import listed, quoted
+from sync_hermes.choices.readers.columns import missing_columns
+from sync_hermes.choices.readers.formats import SAVE_AS
+from sync_hermes.choices.readers.header import Sheet, find_header
+from sync_hermes.choices.readers.limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_PARTS, past_limit
+from sync_hermes.choices.readers.models import GridRow, ReadOptions
+from sync_hermes.choices.readers.worksheet import worksheet_grid
+from sync_hermes.core.errors import Invalid, SyncError
+from sync_hermes.core.text import fold
+
+if TYPE_CHECKING:
+    from openpyxl.worksheet._read_only import ReadOnlyWorksheet
+
+
+class _Damaged(Invalid):
+    """Unlike a sheet that holds no choices, this is no reason to try the next sheet."""
+
+
+@contextmanager
+def open_workbook(data: bytes, options: ReadOptions, notes: list[str]) -> Iterator[Sheet]:
+    from openpyxl import load_workbook
+
+    with warnings.catch_warnings():
+        # openpyxl warns of styles and extensions that it could not write back. We only read.
+        warnings.filterwarnings("ignore", module="openpyxl")
+        with _refusing_damage():
+            _check_archive(data)
+            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+        with closing(book):
+            tabs = cast("list[ReadOnlyWorksheet]", book.worksheets)
+            title, sheet = _choose_sheet(_offered(tabs, options.sheet), options)
+            others = [tab.title for tab in tabs if tab.title != title]
+            if others and not options.sheet:
+                notes.append(
+                    f"Read the sheet {quoted(title)} and left out {listed(others)}. "
+                    "Give --sheet to read another."
+                )
+            yield sheet
+
+
+def _check_archive(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        parts = archive.infolist()
+    names = {part.filename for part in parts}
+    if {"mimetype", "content.xml"} <= names:
+        raise Invalid(f"it is an OpenDocument file, such as ods. {SAVE_AS}")
+    if not any(name.startswith("xl/") and name.endswith("book.xml") for name in names):
+        raise Invalid(f"it is a zip file but no xlsx workbook. Unpack it first. {SAVE_AS}")
+    if len(parts) > MAX_WORKBOOK_PARTS:
+        raise past_limit(MAX_WORKBOOK_PARTS, "parts in a workbook", "Save the sheet as CSV.")
+    # zipfile stops at a part's stated size, so a part cannot unpack to more than it states.
+    if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
+        raise past_limit(MAX_UNPACKED_BYTES // 1_000_000, "MB unpacked", "Save the sheet as CSV.")
+
+
+def _offered(tabs: "list[ReadOnlyWorksheet]", title: str | None) -> "list[ReadOnlyWorksheet]":
+    """The sheet that was asked for, or else those that a person sees on opening the workbook."""
+    if title is None:
+        return [tab for tab in tabs if tab.sheet_state == "visible"]
+    if named := [tab for tab in tabs if fold(tab.title).strip() == fold(title).strip()]:
+        return named
+    titles = listed(tab.title for tab in tabs)
+    raise Invalid(f"it has no sheet {quoted(title)}. Give --sheet with one of {titles}.")
+
+
+def _choose_sheet(tabs: "list[ReadOnlyWorksheet]", options: ReadOptions) -> tuple[str, Sheet]:
+    sheets: dict[str, Sheet] = {}
+    refusals = []
+    for tab in tabs:
+        try:
+            sheets[tab.title] = find_header(_grid(tab), options)
+        except _Damaged:
+            raise
+        except Invalid as refusal:
+            refusals.append(f"sheet {quoted(tab.title)}: {refusal}")
+    if not sheets:
+        raise Invalid(refusals[0] if refusals else "it has no visible sheet. Give --sheet.")
+
+    tables = [
+        title
+        for title, sheet in sheets.items()
+        if not missing_columns(sheet.headers, options.person_column)
+    ]
+    # A roster beside a table that lacks a column must not be imported as a form in its place.
+    broken = [title for title, sheet in sheets.items() if _lacks_one_column(sheet)]
+    forms = [title for title, sheet in sheets.items() if sheet.is_form]
+    titles = tables or broken[:1] or forms or list(sheets)[:1]
+    if len(titles) > 1:
+        raise Invalid(f"several sheets hold choices: {listed(titles)}. Name one with --sheet.")
+    return titles[0], sheets[titles[0]]
+
+
+def _lacks_one_column(sheet: Sheet) -> bool:
+    return not sheet.is_form and len(missing_columns(sheet.headers)) == 1
+
+
+def _grid(tab: "ReadOnlyWorksheet") -> Iterator[GridRow]:
+    with _refusing_damage():
+        yield from worksheet_grid(tab)
+
+
+@contextmanager
+def _refusing_damage() -> Iterator[None]:
+    try:
+        yield
+    except SyncError:
+        raise
+    # openpyxl has no error of its own for damage: it raises whatever its parsing runs into.
+    except Exception as error:
+        raise _Damaged(
+            "the workbook is damaged or cut off. Save or download it again, or save it as CSV."
+        ) from error
