@@ -4,7 +4,7 @@ import codecs
 import re
 
 from sync_hermes.choices.readers.cells import quoted, with_line_feeds
-from sync_hermes.choices.readers.formats import refuse_other_text
+from sync_hermes.choices.readers.formats import refuse_other_text, unfenced
 from sync_hermes.core.errors import Invalid
 
 _FIX = "Save it as UTF-8, or name its encoding with --encoding."
@@ -26,8 +26,15 @@ _CELL_BREAK = re.compile(rb'[\r\n\t,;"]+')
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 # What other encodings look like when taken for cp1252.
 _NOT_WESTERN = re.compile(
-    r"[À-ÿ]{4,}|\b[À-ÿ]{2,}\b|(?<=[a-z])[À-ÞŒŠŽŸ]|[ƒˆ˜‚†‡‰¤¦¨¬¯¶¸\ufffd]|[¡-¬®-³µ-¿](?=[^\W\d])(?<=\w.)"
+    r"""
+    [À-ÿ]{4,} | \b[À-ÿ]{2,}\b           # Words made of accented letters
+    | (?<=[a-z])[À-ÞŒŠŽŸ]               # A capital within a word
+    | (?<=\w)[¡-¬®±-³µ-¿](?=[^\W\d])    # A symbol within a word
+    | [ƒˆ˜‚†‡‰¤¦¨¬¯¶¸\ufffd]            # Signs that nobody types
+    """,
+    re.VERBOSE,
 )
+_EVERYDAY = re.compile("[à-öø-ÿßÄÖÜÉ‘’“”–—…]")
 _SAMPLE = 1_000_000
 
 
@@ -47,7 +54,7 @@ def decode(data: bytes, encoding: str | None, notes: list[str]) -> str:
             f"--encoding {quoted(encoding)} is not known. Give one such as utf-8, cp1252 or big5."
         ) from None
     # Old Windows tools end a file with Ctrl-Z.
-    text = with_line_feeds(text.lstrip("\ufeff").rstrip("\x1a"))
+    text = unfenced(with_line_feeds(text.lstrip("\ufeff").rstrip("\x1a")))
     refuse_other_text(text)
     return text
 
@@ -59,7 +66,7 @@ def _unicode_encoding(data: bytes) -> str | None:
     # In UTF-16, each separator, digit and Latin letter has a zero byte on the same side.
     start = data[:1_000]
     even, odd = start[0::2].count(0), start[1::2].count(0)
-    if abs(even - odd) > len(start) / 20 + 1:
+    if abs(even - odd) > 4:
         return "utf-16-be" if even > odd else "utf-16-le"
     return "utf-8" if _is_mostly_utf8(data) else None
 
@@ -82,6 +89,8 @@ def _legacy_encoding(data: bytes) -> str:
     words = b"\n".join(dict.fromkeys(cell for cell in cells if not cell.isascii()))
     if _looks_western(words.decode("cp1252", "replace")):
         return "cp1252"
+    if _is_everyday_western(words.decode("mac_roman")):
+        return "mac_roman"
 
     from charset_normalizer import from_bytes
 
@@ -95,3 +104,9 @@ def _looks_western(text: str) -> bool:
     """Detectors often mistake a few accents or curly quotes for another alphabet."""
     strange = sum(len(found) for found in _NOT_WESTERN.findall(text))
     return strange <= len(_BEYOND_ASCII.findall(text)) / 10
+
+
+def _is_everyday_western(text: str) -> bool:
+    """A stricter test, for the rarer encoding that Excel on a Mac saves."""
+    everyday = len(_EVERYDAY.findall(text))
+    return everyday >= len(_BEYOND_ASCII.findall(text)) * 0.9 and _looks_western(text)

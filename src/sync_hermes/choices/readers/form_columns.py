@@ -39,12 +39,12 @@ _FOLLOW_UP = re.compile(
 )
 _FOLLOW_UP_SUFFIX = re.compile(r"([-–:]\s+|[(\[])(why|reason|rationale)[?)\]]*$", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]+")
-_QUESTION = re.compile(r"[?？]|^(q|question)[\s_]*\d|\S+\s+\S+\s+\S", re.IGNORECASE)
+_QUESTION = re.compile(r"[?？]|^(q|question)[\s_]*\d", re.IGNORECASE)
 
 
 def person_rank(header: str) -> int | None:
     """How well the column names the person, from 0, the best. None if it does not."""
-    key = header_key(re.sub(r"\(.*\)$", "", header))
+    key = header_key(re.sub(r"\([^()]*\)$", "", header))
     if key in PERSON_HEADERS:
         return PERSON_HEADERS.index(key)
     return len(PERSON_HEADERS) if column_named(header) == "person" else None
@@ -67,4 +67,5 @@ def is_follow_up(header: str) -> bool:
 
 
 def reads_as_question(header: str) -> bool:
-    return bool(_QUESTION.search(header)) and not (is_bookkeeping(header) or is_follow_up(header))
+    asks = bool(_QUESTION.search(header)) or len(header.split()) >= 3
+    return asks and not (is_bookkeeping(header) or is_follow_up(header))

@@ -25,6 +25,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1a]")
 _JSON = re.compile(r"""\s*(\{\s*["'}]|\[\s*[\[{\]])""")
 _JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
 _OPENS_JSON = re.compile(r"^[ \t]*[\[{]", re.MULTILINE)
+_FENCED = re.compile(r"```\w*(\n.*\n)```\s*", re.DOTALL)
 _START = 4_096
 
 
@@ -36,6 +37,12 @@ def is_json(text: str, name: str) -> bool:
     if _JSON.match(text):
         return True
     return name.lower().endswith(_JSON_SUFFIXES) and bool(_OPENS_JSON.search(text[:_START]))
+
+
+def unfenced(text: str) -> str:
+    """Text pasted from a chat, without its code fence. Its lines keep their numbers."""
+    fenced = _FENCED.fullmatch(text)
+    return fenced[1] if fenced else text
 
 
 def refuse_other_formats(data: bytes) -> None:

@@ -35,7 +35,10 @@ def _is_json_lines(text: str) -> bool:
     """Whether its second line starts an object, outside any array or object of the first."""
     lines = _LINE.finditer(text)
     first, second = next(lines)[0].rstrip(), next(lines, None)
-    if second is None or first.startswith("[") or first.endswith("["):
+    if second is None or first.startswith("["):
+        return False
+    bare = _STRING.sub("", first)
+    if bare.count("[") > bare.count("]"):
         return False
     return second[0].startswith("{") or (first.startswith("{") and first.endswith("}"))
 
