@@ -1,10 +1,13 @@
 """A row of the choice table: the one form in which choices come in, from any source."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from sync_hermes.api.fields import Input, Line, Moment, Name, Output, PersonHandle, Remark, Text
+from sync_hermes.core.errors import Invalid
+from sync_hermes.core.text import count_of
 
 MAX_ROWS = 1_000_000
 
@@ -61,3 +64,14 @@ class ChoiceRow(Input):
 class BadRow(Output):
     line: int = Field(description="The line of the file, or else the row's position, from 1.")
     cause: str
+
+
+def refuse(bad_rows: Sequence[BadRow], most: int = 10) -> Invalid:
+    lines = [f"  line {bad.line}: {bad.cause}" for bad in bad_rows[:most]]
+    if len(bad_rows) > most:
+        lines.append(f"  and {len(bad_rows) - most:,} more")
+    return Invalid(
+        f"Nothing was recorded, because of {count_of(len(bad_rows), 'bad row')}:\n"
+        + "\n".join(lines)
+        + "\nMend the input, or take the rest with --skip-bad (`skip_bad` over HTTP)."
+    )

@@ -1,8 +1,9 @@
 """The field types that operations share, each with its limit."""
 
 import unicodedata
+from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import (
     AfterValidator,
@@ -14,6 +15,7 @@ from pydantic import (
     ValidationError,
 )
 
+from sync_hermes.core.errors import Invalid
 from sync_hermes.core.text import one_line, shorten
 
 
@@ -76,7 +78,22 @@ Remark = Annotated[
 ]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 PageSize = Annotated[int, Field(ge=1, le=1_000, description="How many to return.")]
-Offset = Annotated[int, Field(ge=0, le=10**9, description="How many to skip.")]
+RowNumber = Annotated[int, Field(ge=1, lt=2**63)]
+
+
+class AboutPerson(Input):
+    person: PersonHandle | None = Field(
+        None, description="For the operator. A key is about its own person, and no other."
+    )
+
+
+class AboutTeam(Input):
+    team: TeamHandle
+
+
+class Page(Input):
+    limit: PageSize = 100
+    offset: int = Field(0, ge=0, le=10**9, description="How many to skip.")
 
 
 def explain(error: ValidationError, most: int = 5) -> str:
@@ -89,3 +106,13 @@ def explain(error: ValidationError, most: int = 5) -> str:
     if error.error_count() > most:
         findings.append(f"and {error.error_count() - most:,} more")
     return "; ".join(findings)
+
+
+_Model = TypeVar("_Model", bound=Input)
+
+
+def parse(model: type[_Model], arguments: Mapping[str, Any]) -> _Model:
+    try:
+        return model.model_validate(arguments)
+    except ValidationError as error:
+        raise Invalid(explain(error)) from None

@@ -4,7 +4,7 @@ from typing import Protocol
 
 
 class Progress(Protocol):
-    def __call__(self, stage: str, done: int, total: int | None) -> None:
+    def __call__(self, stage: str, done: int, total: int | None, /) -> None:
         """`done` of `total` steps of `stage` are finished. `total` is None when unknown."""
 
 

@@ -3,8 +3,10 @@
 import re
 import unicodedata
 
-# Control characters other than tab and line feed, and the marks that reorder or hide text.
+# A terminal's colour and cursor codes, control characters other than tab and line feed, and the
+# marks that reorder or hide text.
 _UNPRINTABLE = re.compile(
+    "\x1b\\[[0-9;]*[A-Za-z]|"
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
 )
 

@@ -1,0 +1,1 @@
+"""Tenants, people, teams and keys, and who may do what."""

@@ -1,0 +1,110 @@
+"""Holds a call to its operation's rule. What a caller may not know to exist is not found."""
+
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import exists, select
+
+from sync_hermes.access import directory, membership
+from sync_hermes.access.call import Call, Caller, Named
+from sync_hermes.access.tables import keys, members, people
+from sync_hermes.api.fields import Input
+from sync_hermes.api.operation import Operation
+from sync_hermes.api.rules import About, CallerKind, Role, Rule
+from sync_hermes.core.errors import Forbidden, Invalid, NotFound
+from sync_hermes.core.sql import chunks
+from sync_hermes.core.text import fold
+
+
+def may_call(caller: Caller, operation: Operation[Any, Any]) -> bool:
+    return caller.kind in operation.rule.callers
+
+
+def check_caller(caller: Caller, operation: Operation[Any, Any]) -> None:
+    if may_call(caller, operation):
+        return
+    if caller.kind is CallerKind.OPERATOR:
+        raise Forbidden(f"{operation.name} needs a person's key. Set SYNC_URL and SYNC_API_KEY.")
+    if CallerKind.HUMAN in operation.rule.callers:
+        raise Forbidden(
+            f"An agent key may not call {operation.name}. The person does this themselves, "
+            "with a human key (`sync-hermes key create PERSON --human`)."
+        )
+    raise Forbidden(f"Only the operator may call {operation.name}.")
+
+
+def check_target(call: Call, rule: Rule, arguments: Input) -> None:
+    if rule.about is About.PERSON:
+        call.target.person = visible_person(call, getattr(arguments, "person", None))
+    elif rule.about is About.TEAM:
+        handle: str = getattr(arguments, "team")  # noqa: B009
+        if not rule.founds_team or directory.find_team(call, handle):
+            enter_team(call, handle, rule.role)
+
+
+def visible_person(call: Call, handle: str | None) -> Named:
+    own = call.caller.person
+    if own is None:
+        if handle is None:
+            raise Invalid("Name the person: the operator has no choices or keys of their own.")
+        if person := directory.find_person(call, handle):
+            return person
+        raise NotFound(
+            f"There is no person '{handle}' in this tenant. Import their choices, or add them "
+            "with `sync-hermes team add-member TEAM PERSON`."
+        )
+    if handle is not None and fold(handle) != fold(own.handle):
+        raise NotFound(f"No person '{handle}' is visible to this key, which is {own.handle}'s.")
+    return own
+
+
+def enter_team(call: Call, handle: str, least: Role = Role.MEMBER) -> Role:
+    """Makes the team the call's target, and gives the caller's role in it."""
+    team = directory.find_team(call, handle)
+    person = call.caller.person
+    role = team and (membership.role_of(call, team, person) if person else Role.OWNER)
+    if not role:
+        raise NotFound(
+            f"No team '{handle}' is visible to you. `sync-hermes team list` shows yours."
+        )
+    call.target.team = team
+    if not role.covers(least):
+        raise Forbidden(f"This takes the role {least} in '{handle}', and yours is {role}.")
+    return role
+
+
+def enter_or_found_team(call: Call, handle: str, least: Role) -> Role:
+    """Takes the tenant's lock. A team that does not exist is created, and the caller owns it."""
+    directory.lock_tenant(call)
+    if directory.find_team(call, handle) is None:
+        team = directory.ensure_team(call, handle)
+        if call.caller.person:
+            membership.enrol(call, team, [call.caller.person], Role.OWNER)
+    return enter_team(call, handle, least)
+
+
+def cannot_speak_for(call: Call, role: Role, handles: Collection[str]) -> list[str]:
+    """Those of `handles` whose choices the caller, who has `role` in the team, may not record.
+
+    Whoever has held a key speaks for themselves, also after it is revoked: else the time between
+    two keys would be open to others.
+    """
+    own = call.caller.person
+    if own is None:
+        return []
+    others = [handle for handle in handles if fold(handle) != fold(own.handle)]
+    if not role.covers(Role.ADMIN):
+        return others
+    has_key = exists().where(keys.c.person_id == people.c.id)
+    is_elsewhere = exists().where(
+        members.c.person_id == people.c.id, members.c.team_id.not_in(membership.teams_run_by(own))
+    )
+    independent = select(people.c.folded).where(
+        people.c.tenant_id == call.caller.tenant_id, has_key | is_elsewhere
+    )
+    refused = {
+        folded
+        for part in chunks([fold(handle) for handle in others])
+        for folded in call.db.scalars(independent.where(people.c.folded.in_(part)))
+    }
+    return [handle for handle in others if fold(handle) in refused]

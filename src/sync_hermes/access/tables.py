@@ -1,0 +1,65 @@
+from sqlalchemy import BigInteger, Column, Index, Integer, Table, Text, UniqueConstraint
+
+from sync_hermes.core.schema import Id, Instant, metadata, owned_by
+
+
+def _named_table(name: str) -> Table:
+    # Ids are never used twice, since the audit log goes on naming a row after it is deleted.
+    return Table(
+        name,
+        metadata,
+        Column("id", Id, primary_key=True),
+        owned_by("tenant_id", "tenants"),
+        Column("handle", Text, nullable=False),
+        Column("folded", Text, nullable=False),
+        Column("created_at", Instant, nullable=False),
+        UniqueConstraint("tenant_id", "folded"),
+        sqlite_autoincrement=True,
+    )
+
+
+tenants = Table(
+    "tenants",
+    metadata,
+    Column("id", Id, primary_key=True),
+    Column("handle", Text, nullable=False),
+    Column("folded", Text, nullable=False, unique=True),
+    Column("created_at", Instant, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+people = _named_table("people")
+
+teams = _named_table("teams")
+
+members = Table(
+    "members",
+    metadata,
+    owned_by("team_id", "teams", primary_key=True),
+    owned_by("person_id", "people", primary_key=True),
+    Column("role", Text, nullable=False),
+    Column("joined_at", Instant, nullable=False),
+    Index(None, "person_id"),
+)
+
+keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", Text, primary_key=True),
+    owned_by("person_id", "people"),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    Column("scopes", Text, nullable=False),  # Split by spaces.
+    Column("label", Text),
+    Column("created_at", Instant, nullable=False),
+    Column("revoked_at", Instant),
+    Index(None, "person_id"),
+)
+
+rate_windows = Table(
+    "rate_windows",
+    metadata,
+    Column("bucket", Text, primary_key=True),
+    Column("ends_at_ms", BigInteger, nullable=False),
+    Column("calls", Integer, nullable=False),
+)

@@ -1,0 +1,62 @@
+from sqlalchemy import func, select
+
+from sync_hermes.access import directory, membership
+from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.access.permissions import enter_or_found_team
+from sync_hermes.access.tables import members, people, teams
+from sync_hermes.api import access as api
+from sync_hermes.api.fields import Page
+from sync_hermes.api.rules import Role
+from sync_hermes.core.errors import Conflict, Forbidden
+from sync_hermes.core.paging import page_of
+
+
+def handlers() -> list[Handler]:
+    return [
+        handles(api.ADD_MEMBER, add_member),
+        handles(api.LIST_MEMBERS, list_members),
+        handles(api.LIST_TEAMS, list_teams),
+    ]
+
+
+def add_member(call: Call, new: api.NewMember) -> api.Member:
+    own_role = enter_or_found_team(call, new.team, api.ADD_MEMBER.rule.role)
+    [person] = directory.ensure_people(call, [new.person]).values()
+    call.target.person = person
+    membership.enrol(call, call.team, [person])
+    present = membership.role_of(call, call.team, person) or Role.MEMBER
+    role = new.role or present
+    if role is not present:
+        if Role.OWNER in (role, present) and own_role is not Role.OWNER:
+            raise Forbidden("Only an owner makes or unmakes an owner.")
+        if present is Role.OWNER and membership.count_owners(call, call.team) == 1:
+            raise Conflict(f"{person.handle} is the team's last owner. Make another owner first.")
+        membership.set_role(call, call.team, person, role)
+    return api.Member(team=call.team.handle, person=person.handle, role=role)
+
+
+def list_members(call: Call, query: api.MemberQuery) -> api.Members:
+    listed = (
+        select(people.c.handle.label("person"), members.c.role)
+        .join_from(members, people)
+        .where(members.c.team_id == call.team.id)
+        .order_by(people.c.folded)
+    )
+    rows, total = page_of(call.db, listed, query.limit, query.offset)
+    found = [api.Member(team=call.team.handle, **row) for row in rows]
+    return api.Members(members=found, total=total)
+
+
+def list_teams(call: Call, page: Page) -> api.Teams:
+    person = call.caller.person
+    own = members.alias()
+    size = select(func.count()).where(members.c.team_id == teams.c.id).scalar_subquery()
+    is_own = (own.c.team_id == teams.c.id) & (own.c.person_id == (person and person.id))
+    listed = (
+        select(teams.c.handle.label("team"), size.label("members"), own.c.role)
+        .join_from(teams, own, is_own, isouter=person is None)
+        .where(teams.c.tenant_id == call.caller.tenant_id)
+        .order_by(teams.c.folded)
+    )
+    rows, total = page_of(call.db, listed, page.limit, page.offset)
+    return api.Teams(teams=[api.TeamSummary(**row) for row in rows], total=total)

@@ -1,0 +1,49 @@
+"""Reading the audit log."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from sync_hermes.api.fields import Input, Name, Output, PageSize, PersonHandle, RowNumber
+from sync_hermes.api.operation import Operation, Route
+from sync_hermes.api.rules import PEOPLE, About, Rule
+
+
+class AuditQuery(Input):
+    person: PersonHandle | None = Field(None, description="Only calls by or about this person.")
+    operation: Name | None = None
+    outcome: Name | None = None
+    limit: PageSize = 200
+    before: RowNumber | None = Field(None, description="The `next` of the page before.")
+
+
+class AuditEntry(Output):
+    seq: int = Field(description="Its place in the log.")
+    id: str = Field(description="For a profile read, its `read_id`.")
+    at: datetime
+    caller: str = Field(description="A handle, `operator` or `anonymous`.")
+    caller_kind: str
+    key_id: str | None
+    surface: str
+    operation: str
+    target: str | None = Field(description="The person, else the team, else the object.")
+    team: str | None
+    object: str | None = Field(description="A key's id, a choice's id, a profile's revision.")
+    outcome: str = Field(description="`ok`, or the code of the refusal.")
+
+
+class AuditEntries(Output):
+    entries: list[AuditEntry]
+    next: int | None
+
+
+LIST_AUDIT = Operation(
+    "list_audit",
+    "Calls by or about the caller, or about a team that they run, newest first.",
+    AuditQuery,
+    AuditEntries,
+    Rule(PEOPLE, About.CALLER),
+    Route("GET", "/audit"),
+)
+
+OPERATIONS = (LIST_AUDIT,)

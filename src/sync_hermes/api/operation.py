@@ -1,0 +1,41 @@
+"""An operation, defined once. Routes, tools, permissions and the reference derive from it."""
+
+from dataclasses import dataclass
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from sync_hermes.api.fields import Input, Output
+from sync_hermes.api.rules import Rule
+
+PREFIX = "/api/agent/v1"
+MCP_PATH = f"{PREFIX}/mcp"
+
+In = TypeVar("In", bound=Input)
+Out = TypeVar("Out", bound=Output)
+
+
+class Route(NamedTuple):
+    method: Literal["GET", "POST", "DELETE"]
+    path: str  # Under PREFIX. A `{name}` in it is the argument of that name.
+    max_body: int = 1 << 20
+
+    @property
+    def path_arguments(self) -> list[str]:
+        return [part[1:-1] for part in self.path.split("/") if part.startswith("{")]
+
+
+@dataclass(frozen=True, eq=False)
+class Operation(Generic[In, Out]):
+    name: str
+    summary: str  # Some hosts show a model only the first 60 characters.
+    input: type[In]
+    output: type[Out]
+    rule: Rule
+    route: Route | None = None
+    tool: bool = False
+    writes: bool = False
+    # Without arguments it is one look-up, so such calls may share a transaction and its commit.
+    quick: bool = False
+
+    @property
+    def tool_name(self) -> str:
+        return f"sync_{self.name}"

@@ -1,0 +1,133 @@
+"""Operations on the profile and on feedback about it."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from sync_hermes.api.fields import AboutPerson, Input, Name, Output, Page, Remark
+from sync_hermes.api.operation import Operation, Route
+from sync_hermes.api.rules import ANY_KEY, ANYONE, PEOPLE, About, Rule
+
+LOW_CONFIDENCE = 0.4
+
+
+class ProfileQuery(AboutPerson):
+    situation: Remark = Field(
+        "", description="The decision at hand, in a sentence. What bears on it comes first."
+    )
+
+
+class Evidence(Output):
+    signal: str
+    scenario: str
+    question: str = Field(description="Shortened.")
+    choice: str
+    quote: str = Field(description="A verbatim span of the person's rationale.")
+
+
+class SignalScore(Output):
+    name: str
+    label: str
+    score: float = Field(description="From -1 to 1. At 0, weighed as the reference weighs it.")
+    low: float = Field(description="With `high`, a 95% interval.")
+    high: float
+    established: bool = Field(description="Weighed more than others do, beyond chance.")
+    reasons: int = Field(description="Distinct reasons that show it.")
+    offered: int = Field(description="Choices in which only some options stood for it.")
+    taken: int = Field(description="Of those, how many went to such an option.")
+    evidence: list[Evidence]
+
+
+class Pattern(Output):
+    label: str = Field(examples=["transparency in resource allocation"])
+    signal: str
+    category: str
+    reasons: int = Field(description="Distinct reasons in this category that show the signal.")
+    out_of: int = Field(description="All distinct reasons in this category.")
+    low: float = Field(description="With `high`, a 95% interval of that share.")
+    high: float
+    evidence: list[Evidence]
+
+
+class Situation(Output):
+    category: str | None = Field(description="The kind of decision that this seems to be.")
+    reasons: int = Field(description="Distinct reasons that the person gave in decisions like it.")
+    signals: dict[str, int] = Field(description="How many of those show each signal, most first.")
+    precedents: list[Evidence] = Field(description="The closest of those reasons.")
+
+
+class StoredProfile(Output):
+    """All that is learned ahead of a read."""
+
+    person: str
+    choices_count: int
+    reasons_count: int = Field(description="Distinct rationales that show a signal.")
+    compared_with_teammates: bool = Field(description="If false, with the built-in reference.")
+    model_confidence: float = Field(description=f"From 0 to 1; low under {LOW_CONFIDENCE}.")
+    context_block: str
+    signals: list[SignalScore] = Field(description="All twelve, strongest first.")
+    patterns: list[Pattern]
+    usual_choices: dict[str, int] = Field(description="Options chosen again and again.")
+
+
+class Profile(StoredProfile):
+    read_id: str = Field(description="Names this read, in feedback and in the audit log.")
+    situation: Situation | None = None
+
+
+class NewFeedback(Input):
+    read_id: Name = Field(description="Of the profile read that the advice was based on.")
+    useful: bool = Field(description="True for 👍, false for 👎.")
+    comment: Remark | None = Field(None, description="What the user added, in their words.")
+
+
+class Feedback(Output):
+    read_id: str
+    useful: bool
+    comment: str | None
+    given_at: datetime
+    read_at: datetime
+    revision: str = Field(description="Of the profile as it was read.")
+
+
+class FeedbackQuery(AboutPerson, Page):
+    pass
+
+
+class FeedbackList(Output):
+    feedback: list[Feedback]
+    total: int
+
+
+GET_PROFILE = Operation(
+    "get_profile",
+    "How the user decides: fetch before advising or drafting. Gives their measured decision "
+    "profile, with quotes, a confidence and a read_id.",
+    ProfileQuery,
+    Profile,
+    Rule(ANYONE, About.PERSON),
+    Route("GET", "/profile"),
+    tool=True,
+    quick=True,
+)
+SUBMIT_FEEDBACK = Operation(
+    "submit_feedback",
+    "Record the user's 👍 or 👎 on advice from their profile. A later thumb on the same read_id "
+    "replaces the earlier.",
+    NewFeedback,
+    Feedback,
+    Rule(ANY_KEY, About.PERSON),
+    Route("POST", "/feedback"),
+    tool=True,
+    writes=True,
+)
+LIST_FEEDBACK = Operation(
+    "list_feedback",
+    "A person's feedback, each with the read that it is about, newest first.",
+    FeedbackQuery,
+    FeedbackList,
+    Rule(PEOPLE, About.PERSON),
+    Route("GET", "/feedback"),
+)
+
+OPERATIONS = (GET_PROFILE, SUBMIT_FEEDBACK, LIST_FEEDBACK)

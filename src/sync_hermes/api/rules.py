@@ -1,0 +1,46 @@
+"""The words in which an operation says who may call it."""
+
+from dataclasses import dataclass
+from enum import Enum, StrEnum
+
+
+class CallerKind(StrEnum):
+    AGENT = "agent"
+    HUMAN = "human"
+    OPERATOR = "operator"
+
+
+class Role(StrEnum):
+    MEMBER = "member"
+    ADMIN = "admin"
+    OWNER = "owner"
+
+    def covers(self, other: "Role") -> bool:
+        ranks = list(Role)
+        return ranks.index(self) >= ranks.index(other)
+
+
+class Scope(StrEnum):
+    LEDGER = "ledger"
+
+
+class About(Enum):
+    """What the door looks up before the handler runs, and names in the audit row."""
+
+    CALLER = "what the caller may see"
+    PERSON = "the key's own person; the operator names anyone"
+    TEAM = "the team named"
+
+
+ANYONE = frozenset(CallerKind)
+ANY_KEY = frozenset({CallerKind.AGENT, CallerKind.HUMAN})
+PEOPLE = frozenset({CallerKind.HUMAN, CallerKind.OPERATOR})
+OPERATOR = frozenset({CallerKind.OPERATOR})
+
+
+@dataclass(frozen=True)
+class Rule:
+    callers: frozenset[CallerKind]
+    about: About
+    role: Role = Role.MEMBER  # The least role in the team that it is about.
+    founds_team: bool = False  # Whether that team may be one that does not exist yet.

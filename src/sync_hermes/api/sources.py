@@ -1,0 +1,68 @@
+"""Operations on saved sources. They have no route: no key can make us connect anywhere."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from sync_hermes.api.choices import Recorded
+from sync_hermes.api.fields import AboutTeam, Input, Name, Output, Remark
+from sync_hermes.api.operation import Operation
+from sync_hermes.api.rules import OPERATOR, About, Rule
+
+
+class NewSource(AboutTeam):
+    name: Name
+    url: Remark = Field(min_length=1, repr=False, description="A PostgreSQL URL. Stored encrypted.")
+    query: Remark = Field(min_length=1, description="One SELECT that gives the choice table.")
+    date_order: Literal["dmy", "mdy"] | None = Field(None, description="For dates held as text.")
+
+
+class Source(Output):
+    name: str
+    team: str
+    query: str
+    pulled_at: datetime | None
+
+
+class Sources(Output):
+    sources: list[Source]
+
+
+class SourceName(Input):
+    name: Name
+
+
+class Pull(SourceName):
+    skip_bad: bool = False
+
+
+ADD_SOURCE = Operation(
+    "add_source",
+    "Save a read-only query against a PostgreSQL database, or replace the one of that name.",
+    NewSource,
+    Source,
+    Rule(OPERATOR, About.TEAM, founds_team=True),
+    writes=True,
+)
+LIST_SOURCES = Operation(
+    "list_sources", "The saved sources.", Input, Sources, Rule(OPERATOR, About.CALLER)
+)
+PULL_SOURCE = Operation(
+    "pull_source",
+    "Record the rows of a saved source that are new or changed since its last pull.",
+    Pull,
+    Recorded,
+    Rule(OPERATOR, About.CALLER),
+    writes=True,
+)
+REMOVE_SOURCE = Operation(
+    "remove_source",
+    "Forget a saved source. The choices that came from it stay.",
+    SourceName,
+    Source,
+    Rule(OPERATOR, About.CALLER),
+    writes=True,
+)
+
+OPERATIONS = (ADD_SOURCE, LIST_SOURCES, PULL_SOURCE, REMOVE_SOURCE)

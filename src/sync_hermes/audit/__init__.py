@@ -1,0 +1,1 @@
+"""The log of every call. It holds identifiers, never personal text."""

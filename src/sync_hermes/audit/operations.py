@@ -1,0 +1,58 @@
+from sqlalchemy import ColumnElement, func, select
+
+from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.access.membership import teams_run_by
+from sync_hermes.access.tables import people, teams
+from sync_hermes.api import audit as api
+from sync_hermes.audit.tables import audit_log as log
+from sync_hermes.core.text import fold
+
+
+def handlers() -> list[Handler]:
+    return [handles(api.LIST_AUDIT, list_audit)]
+
+
+def list_audit(call: Call, query: api.AuditQuery) -> api.AuditEntries:
+    caller, person = people.alias(), people.alias()
+    listed = (
+        select(
+            *log.c["seq", "id", "at", "caller_kind", "key_id", "surface", "operation", "outcome"],
+            func.coalesce(caller.c.handle, log.c.caller_kind).label("caller"),
+            func.coalesce(person.c.handle, teams.c.handle, log.c.object_id).label("target"),
+            teams.c.handle.label("team"),
+            log.c.object_id.label("object"),
+        )
+        .outerjoin_from(log, caller, caller.c.id == log.c.caller_id)
+        .outerjoin(person, person.c.id == log.c.person_id)
+        .outerjoin(teams, teams.c.id == log.c.team_id)
+        .where(_visible(call))
+        .order_by(log.c.seq.desc())
+        .limit(query.limit + 1)
+    )
+    if query.person:
+        folded = fold(query.person)
+        listed = listed.where((caller.c.folded == folded) | (person.c.folded == folded))
+    if query.operation:
+        listed = listed.where(log.c.operation == query.operation)
+    if query.outcome:
+        listed = listed.where(log.c.outcome == query.outcome)
+    if query.before:
+        listed = listed.where(log.c.seq < query.before)
+    rows = call.db.execute(listed).mappings().all()
+    page = rows[: query.limit]
+    return api.AuditEntries(
+        entries=[api.AuditEntry(**row) for row in page],
+        next=page[-1]["seq"] if len(rows) > len(page) else None,
+    )
+
+
+def _visible(call: Call) -> ColumnElement[bool]:
+    own = call.caller.person
+    if own is None:
+        # A sign-in with an unknown key belongs to no tenant, and concerns the operator.
+        return (log.c.tenant_id == call.caller.tenant_id) | log.c.tenant_id.is_(None)
+    return (
+        (log.c.caller_id == own.id)
+        | (log.c.person_id == own.id)
+        | log.c.team_id.in_(teams_run_by(own))
+    )

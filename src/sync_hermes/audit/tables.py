@@ -1,0 +1,24 @@
+from sqlalchemy import Column, Index, Table, Text
+
+from sync_hermes.core.schema import Id, Instant, metadata
+
+# No foreign keys: a row outlives the person, team or key that it names.
+audit_log = Table(
+    "audit_log",
+    metadata,
+    Column("seq", Id, primary_key=True),
+    Column("id", Text, nullable=False),
+    Column("at", Instant, nullable=False),
+    Column("surface", Text, nullable=False),
+    Column("operation", Text, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("tenant_id", Id),
+    Column("caller_kind", Text, nullable=False),
+    Column("caller_id", Id),
+    Column("key_id", Text),
+    Column("person_id", Id),
+    Column("team_id", Id),
+    Column("object_id", Text),
+    Index(None, "id", unique=True),
+    sqlite_autoincrement=True,
+)

@@ -1,0 +1,115 @@
+"""Connections to SQLite or PostgreSQL that behave alike.
+
+On both, a read sees the latest commit and blocks nobody, locks are taken at the first write, and a
+commit is on disk when it returns. So a handler does its slow work first and writes last.
+"""
+
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+
+from sync_hermes.core.errors import Invalid, Unavailable
+from sync_hermes.core.settings import Settings
+
+SQLITE_FILE = "sync.db"
+
+_LOCK_WAIT_SECONDS = 60
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        try:
+            settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._engine = (
+                _postgresql(settings.database_url)
+                if settings.database_url
+                else _sqlite(settings.home / SQLITE_FILE)
+            )
+        except OSError as error:
+            raise Unavailable(
+                f"The data folder {settings.home} cannot be used ({error.strerror}). "
+                "Set SYNC_HOME to a folder that you can write to."
+            ) from error
+
+    @contextmanager
+    def connect(self) -> Iterator[Connection]:
+        """What is not committed by the end of the block is rolled back."""
+        driver_error = self._engine.dialect.loaded_dbapi.Error
+        try:
+            with self._engine.connect() as db:
+                yield db
+        except (SQLAlchemyError, driver_error) as error:
+            raise _unavailable(error) from error
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _unavailable(error: Exception) -> Unavailable:
+    failure = Unavailable(
+        "The store cannot be read or written, so the call was not carried out. Try again; if it "
+        "lasts, the operator should check the disk, SYNC_HOME and SYNC_DATABASE_URL."
+    )
+    # A note is for the operator only. Later lines of a driver's message can quote stored values.
+    failure.add_note(str(getattr(error, "orig", error)).partition("\n")[0])
+    return failure
+
+
+def _sqlite(path: Path) -> Engine:
+    if not path.exists():
+        path.touch(mode=0o600)
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={
+            "isolation_level": "IMMEDIATE",
+            "timeout": _LOCK_WAIT_SECONDS,
+            "cached_statements": 512,
+        },
+        max_overflow=-1,
+        hide_parameters=True,
+    )
+    event.listen(engine, "connect", _prepare_sqlite)
+    return engine
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
+    _enter_wal_mode(connection)
+    connection.execute("PRAGMA synchronous = FULL")
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")
+
+
+def _enter_wal_mode(connection: sqlite3.Connection) -> None:
+    # When two processes open a new file at once, SQLite fails one here and does not wait.
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while True:
+        try:
+            connection.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
+                raise
+            time.sleep(0.02)
+
+
+def _postgresql(text: str) -> Engine:
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise Invalid(
+            "SYNC_DATABASE_URL is not a PostgreSQL URL. Write it as "
+            "postgresql://USER:PASSWORD@HOST/DATABASE, or unset it to use SQLite."
+        )
+    return create_engine(
+        url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query}),
+        pool_pre_ping=True,
+        hide_parameters=True,
+    )

@@ -1,0 +1,47 @@
+"""Encrypts the credentials that we must keep, under a key that is not in the database."""
+
+from typing import TYPE_CHECKING
+
+from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.files import create_secret_file
+from sync_hermes.core.settings import Settings
+
+if TYPE_CHECKING:
+    from cryptography.fernet import Fernet
+
+KEY_FILE = "encryption.key"
+
+
+class Cipher:
+    def __init__(self, settings: Settings) -> None:
+        self._given_key = settings.encryption_key
+        self._key_file = settings.home / KEY_FILE
+
+    def encrypt(self, text: str) -> str:
+        from cryptography.fernet import Fernet
+
+        if not self._given_key and not self._key_file.exists():
+            create_secret_file(self._key_file, Fernet.generate_key().decode() + "\n")
+        return self._fernet().encrypt(text.encode()).decode()
+
+    def decrypt(self, token: str) -> str:
+        from cryptography.fernet import InvalidToken
+
+        try:
+            return self._fernet().decrypt(token).decode()
+        except InvalidToken:
+            raise self._wrong_key("is not the one that this was stored under") from None
+
+    def _fernet(self) -> "Fernet":
+        from cryptography.fernet import Fernet
+
+        try:
+            return Fernet(self._given_key or self._key_file.read_text().strip())
+        except (OSError, ValueError):
+            raise self._wrong_key("is missing or malformed") from None
+
+    def _wrong_key(self, fault: str) -> Unavailable:
+        return Unavailable(
+            f"The encryption key {fault}. Put the original {KEY_FILE} back in SYNC_HOME, "
+            "or set SYNC_ENCRYPTION_KEY to its content."
+        )

@@ -1,0 +1,57 @@
+"""Small text files. A crash in a write leaves the old content or the new, never a part."""
+
+import os
+import stat
+import tempfile
+from pathlib import Path
+
+from sync_hermes.core.errors import Invalid, TooLarge
+
+_MAX_CONFIG_BYTES = 5 << 20
+
+
+def read_config(path: Path) -> str:
+    """With its line ends as they are. A file that does not exist is empty."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(_MAX_CONFIG_BYTES + 1)
+    except FileNotFoundError:
+        return ""
+    if len(content) > _MAX_CONFIG_BYTES:
+        raise TooLarge(f"{path} is over {_MAX_CONFIG_BYTES >> 20} MB. Is it the right file?")
+    try:
+        return content.decode(
+            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
+        )
+    except UnicodeDecodeError:
+        raise Invalid(f"{path} is not UTF-8 text. Save it as UTF-8, and run this again.") from None
+
+
+def replace_file(path: Path, text: str, *, secret: bool = False) -> None:
+    """Writes through a symbolic link, and keeps the file's mode unless it holds a secret."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = _draft_beside(path, text)
+    if not secret:
+        draft.chmod(stat.S_IMODE(path.stat().st_mode) if path.exists() else 0o644)
+    draft.replace(path)
+
+
+def create_secret_file(path: Path, text: str) -> None:
+    """Does nothing where the file exists, so that of two racing writers one wins whole."""
+    draft = _draft_beside(path, text)
+    try:
+        os.link(draft, path)
+    except FileExistsError:
+        pass
+    finally:
+        draft.unlink()
+
+
+def _draft_beside(path: Path, text: str) -> Path:
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
+        file.write(text)
+        file.flush()
+        os.fsync(descriptor)
+    return Path(name)

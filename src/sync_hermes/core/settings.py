@@ -1,0 +1,58 @@
+"""Every setting, read from the environment in one place."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Self
+
+from sync_hermes.core.errors import Invalid
+from sync_hermes.core.text import shorten
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    database_url: str | None = field(default=None, repr=False)
+    url: str | None = None
+    api_key: str | None = field(default=None, repr=False)
+    tenant: str = "default"
+    rate_limit: int = 600
+    model_dir: Path | None = None
+    encryption_key: str | None = field(default=None, repr=False)
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        return cls(
+            home=_folder("SYNC_HOME") or _default_home(),
+            database_url=_text("SYNC_DATABASE_URL"),
+            url=_text("SYNC_URL"),
+            api_key=_text("SYNC_API_KEY"),
+            tenant=_text("SYNC_TENANT") or cls.tenant,
+            rate_limit=_count("SYNC_RATE_LIMIT", cls.rate_limit),
+            model_dir=_folder("SYNC_MODEL_DIR"),
+            encryption_key=_text("SYNC_ENCRYPTION_KEY"),
+        )
+
+
+def _text(name: str) -> str | None:
+    return os.environ.get(name, "").strip() or None
+
+
+def _folder(name: str) -> Path | None:
+    value = _text(name)
+    return Path(value).expanduser().absolute() if value else None
+
+
+def _count(name: str, default: int) -> int:
+    value = _text(name)
+    if value is None:
+        return default
+    if not (value.isascii() and value.isdigit() and len(value) < 10):
+        raise Invalid(f"{name} is '{shorten(value)}'. Set it to a whole number, or 0 for no limit.")
+    return int(value)
+
+
+def _default_home() -> Path:
+    from platformdirs import user_data_path
+
+    return user_data_path("sync-hermes", appauthor=False)

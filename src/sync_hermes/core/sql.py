@@ -1,0 +1,60 @@
+"""SQL that SQLAlchemy does not offer for both databases at once, or not fast enough."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any, TypeVar
+
+from sqlalchemy import Connection, Table
+from sqlalchemy.dialects import postgresql, sqlite
+
+T = TypeVar("T")
+
+
+def is_sqlite(db: Connection) -> bool:
+    return db.dialect.name == "sqlite"
+
+
+def upsert(db: Connection, table: Table, key: list[str], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Inserts the rows. One whose `key` exists replaces the other columns that it gives."""
+    if not rows:
+        return
+    insert = sqlite.insert(table) if is_sqlite(db) else postgresql.insert(table)
+    changes = {name: insert.excluded[name] for name in rows[0] if name not in key}
+    db.execute(insert.on_conflict_do_update(index_elements=key, set_=changes), rows)
+
+
+def insert_missing(db: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    if rows:
+        insert = sqlite.insert(table) if is_sqlite(db) else postgresql.insert(table)
+        db.execute(insert.on_conflict_do_nothing(), rows)
+
+
+def chunks(items: Collection[T], size: int = 5_000) -> Iterator[list[T]]:
+    """Parts that fit in one statement's parameters, on either database."""
+    listed = list(items)
+    for start in range(0, len(listed), size):
+        yield listed[start : start + size]
+
+
+def run_on_driver(db: Connection, sql: str, values: Sequence[object]) -> list[tuple[Any, ...]]:
+    """Runs SQL with `?` marks in the connection's transaction, past SQLAlchemy.
+
+    For the few statements of a profile read, where SQLAlchemy would take most of the time.
+    """
+    if not db.in_transaction():
+        db.begin()
+    driver: Any = db.connection.driver_connection
+    cursor = driver.execute(sql if is_sqlite(db) else sql.replace("?", "%s"), values)
+    return list(cursor.fetchall()) if cursor.description else []
+
+
+def marks(rows: int, width: int) -> str:
+    """`(?, ?), (?, ?)`: the marks for that many rows of that many values."""
+    return ", ".join([f"({', '.join('?' * width)})"] * rows)
+
+
+def driver_time(db: Connection, moment: datetime) -> object:
+    """An `Instant` as `run_on_driver` must be given it."""
+    if is_sqlite(db):
+        return moment.astimezone(UTC).isoformat(" ", "microseconds").removesuffix("+00:00")
+    return moment

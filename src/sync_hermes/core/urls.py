@@ -1,0 +1,32 @@
+"""The address of a service, as people type it."""
+
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from sync_hermes.core.errors import Invalid
+
+DEFAULT_PORT = 8420
+
+
+def service_url(text: str) -> str:
+    """The address without a closing slash, or the API's path that was pasted with it."""
+    url = text.strip().rstrip("/").removesuffix("/mcp").removesuffix("/api/agent/v1")
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not url.isprintable() or any(mark in url for mark in " ?#@"):
+        raise Invalid(
+            "The service's URL should look like http://127.0.0.1:8420 or "
+            "https://sync.example.com, with no query and no password."
+        )
+    return url
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

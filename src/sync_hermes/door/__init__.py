@@ -1,0 +1,1 @@
+"""The one way in: authenticate, limit, authorize, run, audit."""

@@ -1,0 +1,101 @@
+"""The door's first two steps: authenticate and rate-limit."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import datetime
+from ipaddress import IPv6Address
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from sync_hermes.access.call import Caller, Target
+from sync_hermes.access.keys import KnownKey, digest_of, look_up
+from sync_hermes.access.rate_limit import Turn, forget_closed_windows, take_turns
+from sync_hermes.audit.log import Entry
+from sync_hermes.core.errors import RateLimited, SyncError, Unauthenticated
+from sync_hermes.core.ids import new_id
+
+FAILED_SIGN_INS_A_MINUTE = 60
+
+_HOW_TO_SIGN_IN = (
+    "Send `Authorization: Bearer KEY`, with a key from `sync-hermes key create PERSON`."
+)
+_UNCOUNTED = Turn(0, 0)
+
+
+class Knock(NamedTuple):
+    key: str
+    address: str
+    surface: str
+    operation: str  # For the audit row of a refusal.
+
+
+def admit(
+    db: Connection, knocks: Sequence[Knock], limit: int, at: datetime
+) -> tuple[list[Caller | SyncError], list[Entry]]:
+    """A caller or a refusal for each knock, and the audit entries that are due."""
+    digests = [digest_of(knock.key) for knock in knocks]
+    known = look_up(db, set(digests))
+    keys = [known.get(digest) for digest in digests]
+
+    buckets = [_bucket(knock, key, limit) for knock, key in zip(knocks, keys, strict=True)]
+    turns = iter(take_turns(db, [bucket for bucket in buckets if bucket], at))
+
+    results: list[Caller | SyncError] = []
+    entries = []
+    for knock, key, bucket in zip(knocks, keys, buckets, strict=True):
+        turn = next(turns) if bucket else _UNCOUNTED
+        caller = key and Caller(
+            key.kind, key.tenant_id, knock.surface, key.person, key.id, key.scopes
+        )
+        refusal: SyncError
+        if caller and key and not key.revoked:
+            if turn.number <= limit:
+                results.append(caller)
+                continue
+            allowed, refusal = limit, _over_limit(limit, turn)
+        else:
+            allowed, refusal = FAILED_SIGN_INS_A_MINUTE, _no_valid_key(key, turn)
+            if turn.number == 1:
+                forget_closed_windows(db, at)
+        results.append(refusal)
+        # Past a limit only the first refusal is logged, so that nobody can flood the log.
+        if turn.number <= allowed + 1:
+            entries.append(
+                Entry(new_id(at), knock.surface, knock.operation, refusal.code, caller, Target())
+            )
+    return results, entries
+
+
+def _bucket(knock: Knock, key: KnownKey | None, limit: int) -> str | None:
+    """A valid key is counted by itself, so that strangers at its address cannot lock it out."""
+    if key and not key.revoked:
+        return key.id if limit else None
+    return "address_" + hashlib.sha256(_network_of(knock.address)).hexdigest()[:24]
+
+
+def _network_of(address: str) -> bytes:
+    try:
+        ipv6 = IPv6Address(address)
+    except ValueError:
+        return address.encode()
+    # One IPv6 customer has a whole /64 to send from.
+    return ipv6.ipv4_mapped.packed if ipv6.ipv4_mapped else ipv6.packed[:8]
+
+
+def _over_limit(limit: int, turn: Turn) -> RateLimited:
+    return RateLimited(
+        f"This key has made its {limit} calls for the minute. Wait {turn.seconds_left} s, or ask "
+        "the operator to raise SYNC_RATE_LIMIT.",
+        turn.seconds_left,
+    )
+
+
+def _no_valid_key(key: KnownKey | None, turn: Turn) -> SyncError:
+    fault = "This key was revoked." if key else "There is no valid key in this call."
+    if turn.number > FAILED_SIGN_INS_A_MINUTE:
+        return RateLimited(
+            f"{fault} Too many such calls came from your address. {_HOW_TO_SIGN_IN}",
+            turn.seconds_left,
+        )
+    return Unauthenticated(f"{fault} {_HOW_TO_SIGN_IN}")

@@ -1,0 +1,103 @@
+"""Every call passes here. Nothing is answered before its audit row is committed."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection
+
+from sync_hermes.access.call import Call, Caller, Handler
+from sync_hermes.access.permissions import check_caller, check_target
+from sync_hermes.api.fields import Input, parse
+from sync_hermes.api.operation import Operation
+from sync_hermes.audit import log
+from sync_hermes.core.clock import Clock
+from sync_hermes.core.database import Database
+from sync_hermes.core.errors import SyncError
+from sync_hermes.core.ids import new_id
+from sync_hermes.core.progress import Progress, silent
+from sync_hermes.door.admission import Knock, admit
+
+
+class Request(NamedTuple):
+    operation: Operation[Any, Any]
+    # An error stands for arguments that a surface could not read, so that this is audited too.
+    arguments: Input | Mapping[str, Any] | SyncError
+    progress: Progress = silent
+
+
+class Door:
+    def __init__(
+        self, database: Database, handlers: Iterable[Handler], rate_limit: int, clock: Clock
+    ) -> None:
+        self._database = database
+        self._handlers = dict(handlers)
+        self._rate_limit = rate_limit
+        self._clock = clock
+
+    def admit(self, knocks: Sequence[Knock]) -> list[Caller | SyncError]:
+        """Authenticates and rate-limits. Apart from `run`, so that no stranger's body is read."""
+        at = self._clock()
+        with self._database.connect() as db:
+            admitted, entries = admit(db, knocks, self._rate_limit, at)
+            log.append(db, at, entries)
+            db.commit()
+        return admitted
+
+    def run(self, caller: Caller, request: Request) -> bytes:
+        """Authorizes, runs and audits. The reply is JSON. A call that fails changes nothing."""
+        with self._database.connect() as db:
+            call = _new_call(db, caller, request, self._clock())
+            try:
+                reply = self._handle(call, request)
+            except Exception as error:
+                db.rollback()
+                outcome = error.code if isinstance(error, SyncError) else SyncError.code
+                log.append(db, call.at, [_entry(call, request, outcome)])
+                db.commit()
+                raise
+            log.append(db, call.at, [_entry(call, request, log.OK)])
+            db.commit()
+        return reply
+
+    def admit_and_run(self, visits: Sequence[tuple[Knock, Request]]) -> list[bytes | SyncError]:
+        """Both steps for many quick reads, which share one commit: its wait is most of a read."""
+        at = self._clock()
+        replies: list[bytes | SyncError] = []
+        with self._database.connect() as db:
+            admitted, entries = admit(db, [knock for knock, _ in visits], self._rate_limit, at)
+            for caller, (_, request) in zip(admitted, visits, strict=True):
+                assert request.operation.quick, "only a read can be refused without a rollback"
+                if isinstance(caller, SyncError):
+                    replies.append(caller)
+                    continue
+                call = _new_call(db, caller, request, at)
+                try:
+                    replies.append(self._handle(call, request))
+                    entries.append(_entry(call, request, log.OK))
+                except SyncError as refusal:
+                    replies.append(refusal)
+                    entries.append(_entry(call, request, refusal.code))
+            log.append(db, at, entries)
+            db.commit()
+        return replies
+
+    def _handle(self, call: Call, request: Request) -> bytes:
+        operation, arguments, _ = request
+        check_caller(call.caller, operation)
+        if isinstance(arguments, SyncError):
+            raise arguments
+        if not isinstance(arguments, Input):
+            arguments = parse(operation.input, arguments)
+        check_target(call, operation.rule, arguments)
+        reply = self._handlers[operation](call, arguments)
+        return reply if isinstance(reply, bytes) else reply.model_dump_json().encode()
+
+
+def _new_call(db: Connection, caller: Caller, request: Request, at: datetime) -> Call:
+    return Call(new_id(at), at, caller, db, request.progress)
+
+
+def _entry(call: Call, request: Request, outcome: str) -> log.Entry:
+    caller = call.caller
+    return log.Entry(call.id, caller.surface, request.operation.name, outcome, caller, call.target)

@@ -1,0 +1,78 @@
+"""The door as an event loop needs it: never blocking, and with waiting calls taken together."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from typing import Generic, TypeVar
+
+from sync_hermes.access.call import Caller
+from sync_hermes.core.errors import SyncError
+from sync_hermes.door.admission import Knock
+from sync_hermes.door.door import Door, Request
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_LARGEST_GROUP = 64
+_CALLS_AT_ONCE = 12  # With the grouping thread, within the pool of 15 PostgreSQL connections.
+
+
+class Lobby:
+    def __init__(self, door: Door) -> None:
+        self._door = door
+        self._callers = ThreadPoolExecutor(_CALLS_AT_ONCE, "door")
+        self._grouper = ThreadPoolExecutor(1, "door-groups")
+        self._admissions = _Queue(door.admit, self._grouper)
+        self._quick_reads = _Queue(door.admit_and_run, self._grouper)
+
+    async def admit(self, knock: Knock) -> Caller:
+        return await self._admissions.join(knock)
+
+    async def run(self, caller: Caller, request: Request) -> bytes:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._callers, self._door.run, caller, request)
+
+    async def quick_read(self, knock: Knock, request: Request) -> bytes:
+        return await self._quick_reads.join((knock, request))
+
+    def close(self) -> None:
+        self._callers.shutdown()
+        self._grouper.shutdown()
+
+
+class _Queue(Generic[Item, Result]):
+    """Group commit. A lone call goes at once; those that arrive meanwhile form the next group."""
+
+    def __init__(
+        self, serve: Callable[[Sequence[Item]], list[Result | SyncError]], thread: Executor
+    ) -> None:
+        self._serve = serve
+        self._thread = thread
+        self._waiting: list[tuple[Item, asyncio.Future[Result]]] = []
+        self._serving: asyncio.Task[None] | None = None
+
+    def join(self, item: Item) -> asyncio.Future[Result]:
+        loop = asyncio.get_running_loop()
+        future: asyncio.Future[Result] = loop.create_future()
+        self._waiting.append((item, future))
+        if self._serving is None or self._serving.done():
+            self._serving = loop.create_task(self._serve_all())
+        return future
+
+    async def _serve_all(self) -> None:
+        loop = asyncio.get_running_loop()
+        while self._waiting:
+            group, self._waiting = self._waiting[:_LARGEST_GROUP], self._waiting[_LARGEST_GROUP:]
+            results: Sequence[Result | Exception]
+            try:
+                items = [item for item, _ in group]
+                results = await loop.run_in_executor(self._thread, self._serve, items)
+            except Exception as failure:
+                results = [failure] * len(group)
+            for (_, future), result in zip(group, results, strict=True):
+                if future.cancelled():
+                    continue
+                if isinstance(result, Exception):
+                    future.set_exception(result)
+                else:
+                    future.set_result(result)
