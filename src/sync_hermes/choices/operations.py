@@ -1,0 +1,64 @@
+from collections.abc import Callable
+from functools import partial
+
+from sqlalchemy import select
+
+from sync_hermes.access import directory
+from sync_hermes.access.call import Call, Handler, Named, handles
+from sync_hermes.access.tables import people, teams
+from sync_hermes.api import choices as api
+from sync_hermes.choices import store
+from sync_hermes.choices.models import Change, Learner
+from sync_hermes.choices.recording import record
+from sync_hermes.choices.tables import choices, scenarios
+from sync_hermes.core.errors import NotFound
+from sync_hermes.core.paging import page_of
+from sync_hermes.core.text import fold
+
+NewLearner = Callable[[Call], Learner]
+
+
+def handlers(new_learner: NewLearner) -> list[Handler]:
+    return [
+        handles(api.RECORD_CHOICES, partial(record_choices, new_learner)),
+        handles(api.LIST_CHOICES, list_choices),
+        handles(api.GET_RECENT_DECISIONS, get_recent_decisions),
+        handles(api.DELETE_CHOICE, partial(delete_choice, new_learner)),
+    ]
+
+
+def record_choices(new_learner: NewLearner, call: Call, new: api.NewChoices) -> api.Recorded:
+    return record(call, new.team, new.choices, new_learner(call), skip_bad=new.skip_bad)
+
+
+def list_choices(call: Call, query: api.ChoiceQuery) -> api.Choices:
+    listed = store.newest_first().where(choices.c.person_id == call.person.id)
+    if query.team:
+        listed = listed.where(teams.c.folded == fold(query.team))
+    rows, total = page_of(call.db, listed, query.limit, query.offset)
+    return api.Choices(choices=[api.Choice(**row) for row in rows], total=total)
+
+
+def get_recent_decisions(call: Call, query: api.RecentQuery) -> api.RecentDecisions:
+    listed = store.newest_first().where(choices.c.person_id == call.person.id).limit(query.limit)
+    rows = call.db.execute(listed).mappings()
+    return api.RecentDecisions(decisions=[api.Choice(**row) for row in rows])
+
+
+def delete_choice(new_learner: NewLearner, call: Call, named: api.ChoiceId) -> api.Choice:
+    directory.lock_tenant(call)
+    own = call.caller.person
+    found = call.db.execute(
+        select(people.c.id, people.c.handle, choices.c.scenario_id, scenarios.c.team_id)
+        .select_from(choices.join(people).join(scenarios))
+        .where(choices.c.id == named.id)
+        .where(people.c.id == own.id if own else people.c.tenant_id == call.caller.tenant_id)
+    ).first()
+    if found is None:
+        raise NotFound(f"You have no choice {named.id}. `sync-hermes choice list` shows the ids.")
+    call.target.person, call.target.object_id = Named(found.id, found.handle), str(named.id)
+
+    shown = call.db.execute(store.newest_first().where(choices.c.id == named.id)).mappings().one()
+    store.remove(call.db, named.id, found.scenario_id)
+    new_learner(call).learn(Change(found.team_id, deleted=[(found.id, found.scenario_id)]))
+    return api.Choice(**shown)

@@ -1,0 +1,147 @@
+"""Lays rows over what is stored: which scenario each means, and which choice stands."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from enum import IntEnum
+
+from sync_hermes.api.choice_table import BadRow, ChoiceRow
+from sync_hermes.choices.models import Answer, Plan, Scenario, Stored
+from sync_hermes.core.text import count_of, fold, shorten
+
+_Numbered = tuple[int, ChoiceRow]  # With its position in the input, from 1.
+
+
+class Say(IntEnum):
+    """What an input may change in a scenario that people outside that input have answered."""
+
+    NOTHING = 0
+    DETAILS = 1  # Context, category and options, and a question where there was none.
+    WORDING = 2
+
+
+def plan_rows(
+    rows: Sequence[ChoiceRow], stored: Mapping[str, Stored], say: Say, now: datetime
+) -> Plan:
+    by_scenario: dict[str, list[_Numbered]] = defaultdict(list)
+    for position, row in enumerate(rows, 1):
+        by_scenario[row.scenario_id].append((position, row))
+
+    plan = Plan()
+    standing: list[tuple[int, ChoiceRow, Answer]] = []
+    kept = 0
+    for ref, group in by_scenario.items():
+        before = stored.get(ref) or Stored(Scenario(ref), {})
+        answered_by_others = bool(before.answers.keys() - {fold(row.person) for _, row in group})
+        may_change = say if answered_by_others else Say.WORDING
+        group = _agreeing_rows(group, before.scenario, may_change, plan.bad_rows)
+        scenario = _described(before.scenario, [row for _, row in group])
+        if may_change is Say.NOTHING and scenario != before.scenario:
+            scenario, kept = before.scenario, kept + 1
+        if latest := _latest_answers(group, scenario, before, now, plan.bad_rows):
+            standing += latest
+            plan.scenarios[ref] = scenario
+            if ref not in stored or scenario != before.scenario:
+                plan.changed_scenarios.add(ref)
+
+    # In row order, which is what orders choices of the same date.
+    for _, row, answer in sorted(standing, key=lambda entry: entry[0]):
+        _add(plan, row, answer, stored.get(row.scenario_id))
+    plan.bad_rows.sort(key=lambda bad: bad.line)
+    if kept:
+        plan.notes.append(
+            f"Kept the stored context, category and options of {count_of(kept, 'scenario')} "
+            "that others have answered. An admin can change them."
+        )
+    return plan
+
+
+def _agreeing_rows(
+    group: list[_Numbered], stored: Scenario, may_change: Say, bad_rows: list[BadRow]
+) -> list[_Numbered]:
+    """Two questions under one id would merge two decisions, or reword what others answered."""
+    needed = Say.WORDING if stored.question else Say.DETAILS
+    question = stored.wording if may_change < needed else None
+    where = "as others answered it"
+    agreeing = []
+    for position, row in group:
+        if question is None and row.question:
+            question, where = row.question, f"on line {row.line or position}"
+        if question and row.question and fold(row.question) != fold(question):
+            cause = (
+                f"scenario '{shorten(stored.ref)}' is '{shorten(question)}' {where}. "
+                "Give this question another scenario id, or leave it empty"
+            )
+            bad_rows.append(BadRow(line=row.line or position, cause=cause))
+        else:
+            agreeing.append((position, row))
+    return agreeing
+
+
+def _described(stored: Scenario, rows: list[ChoiceRow]) -> Scenario:
+    options = _spellings([*stored.options, *(option for row in rows for option in row.options)])
+    return Scenario(
+        ref=stored.ref,
+        question=next((row.question for row in rows if row.question), stored.question),
+        context=next((row.context for row in rows if row.context), stored.context),
+        category=next((row.category for row in rows if row.category), stored.category),
+        options=tuple(options.values()),
+    )
+
+
+def _latest_answers(
+    group: list[_Numbered],
+    scenario: Scenario,
+    before: Stored,
+    now: datetime,
+    bad_rows: list[BadRow],
+) -> list[tuple[int, ChoiceRow, Answer]]:
+    seen = [answer.choice for answer in before.answers.values()] + [r.choice for _, r in group]
+    options = _spellings(scenario.options or seen)
+    latest: dict[str, tuple[int, ChoiceRow, Answer]] = {}
+    for position, row in group:
+        strays = [c for c in (row.choice, row.first_choice) if c and fold(c) not in options]
+        if strays and scenario.options:
+            offered = shorten(" | ".join(scenario.options), 120)
+            cause = f"'{shorten(strays[0])}' is not one of the scenario's options ({offered})"
+            bad_rows.append(BadRow(line=row.line or position, cause=cause))
+            continue
+        answer = Answer(
+            choice=options[fold(row.choice)],
+            first_choice=row.first_choice and options.get(fold(row.first_choice), row.first_choice),
+            rationale=row.rationale,
+            moved_by=tuple(_spellings(row.moved_by).values()),
+            decided_at=row.decided_at or now,
+            dated=row.decided_at is not None,
+        )
+        rival = latest.get(fold(row.person))
+        if rival is None or answer.decided_at >= rival[2].decided_at:
+            latest[fold(row.person)] = (position, row, answer)
+    return list(latest.values())
+
+
+def _add(plan: Plan, row: ChoiceRow, answer: Answer, stored: Stored | None) -> None:
+    person = fold(row.person)
+    plan.people.setdefault(person, row.person)
+    present = stored.answers.get(person) if stored else None
+    if present and not _supersedes(answer, present):
+        plan.unchanged += 1
+        return
+    plan.writes[person, row.scenario_id] = answer
+    if present:
+        plan.replaced.append((person, row.scenario_id))
+
+
+def _supersedes(new: Answer, old: Answer) -> bool:
+    if new._replace(decided_at=old.decided_at, dated=old.dated) != old:
+        return new.decided_at >= old.decided_at
+    # The same choice again is news only if it brings a date, or a later one.
+    return new.dated and (not old.dated or new.decided_at > old.decided_at)
+
+
+def _spellings(texts: Iterable[str]) -> dict[str, str]:
+    """Each text as it was first spelt, by its folded form."""
+    spellings: dict[str, str] = {}
+    for text in dict.fromkeys(texts):
+        spellings.setdefault(fold(text), text)
+    return spellings

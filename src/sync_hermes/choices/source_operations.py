@@ -1,0 +1,119 @@
+from typing import Any
+
+from sqlalchemy import Row, Select, delete, select, update
+
+from sync_hermes.access.call import Call, Handler, Named, handles
+from sync_hermes.access.permissions import enter_or_found_team
+from sync_hermes.access.tables import teams
+from sync_hermes.api import sources as api
+from sync_hermes.api.choice_table import refuse
+from sync_hermes.api.choices import Recorded
+from sync_hermes.api.fields import Input
+from sync_hermes.api.rules import Role
+from sync_hermes.choices import source_query
+from sync_hermes.choices.operations import NewLearner
+from sync_hermes.choices.planning import Say
+from sync_hermes.choices.readers import ReadOptions, read_records
+from sync_hermes.choices.recording import record
+from sync_hermes.choices.tables import pulled_rows, sources
+from sync_hermes.core.encryption import Cipher
+from sync_hermes.core.errors import NotFound
+from sync_hermes.core.sql import chunks, insert_missing, upsert
+from sync_hermes.core.text import fold
+
+_SourceRow = Row[*tuple[Any, ...]]
+
+
+def handlers(cipher: Cipher, new_learner: NewLearner) -> list[Handler]:
+    return [
+        handles(api.ADD_SOURCE, lambda call, new: add_source(cipher, call, new)),
+        handles(api.LIST_SOURCES, list_sources),
+        handles(api.PULL_SOURCE, lambda call, pull: pull_source(cipher, new_learner, call, pull)),
+        handles(api.REMOVE_SOURCE, remove_source),
+    ]
+
+
+def add_source(cipher: Cipher, call: Call, new: api.NewSource) -> api.Source:
+    # An empty row is enough to learn now, not at the first pull, that a column is missing.
+    read_records([(1, dict.fromkeys(source_query.columns_of(new.url, new.query)))])
+    enter_or_found_team(call, new.team, Role.OWNER)
+    before = call.db.execute(_sources(call).where(sources.c.folded == fold(new.name))).first()
+    if before and before.team_id != call.team.id:
+        call.db.execute(delete(sources).where(sources.c.id == before.id))
+    saved = {
+        "tenant_id": call.caller.tenant_id,
+        "team_id": call.team.id,
+        "name": new.name,
+        "folded": fold(new.name),
+        "encrypted_url": cipher.encrypt(new.url),
+        "query": new.query,
+        "date_order": new.date_order,
+    }
+    upsert(call.db, sources, ["tenant_id", "folded"], [saved])
+    return _shown(_find(call, new.name))
+
+
+def list_sources(call: Call, _: Input) -> api.Sources:
+    rows = call.db.execute(_sources(call).order_by(sources.c.folded))
+    return api.Sources(sources=[_shown(row) for row in rows])
+
+
+def pull_source(cipher: Cipher, new_learner: NewLearner, call: Call, pull: api.Pull) -> Recorded:
+    source = _find(call, pull.name)
+    its_rows = pulled_rows.c.source_id == source.id
+    pulled = set(call.db.scalars(select(pulled_rows.c.fingerprint).where(its_rows)))
+    call.progress("Asking the source", 0, None)
+    present, new = source_query.fetch_new(
+        cipher.decrypt(source.encrypted_url), source.query, pulled
+    )
+
+    options = ReadOptions(date_order=source.date_order)
+    reading = read_records([(row.number, row.cells) for row in new], options)
+    if reading.bad_rows and not pull.skip_bad:
+        raise refuse(reading.bad_rows)
+    recorded = record(
+        call,
+        source.team,
+        reading.rows,
+        new_learner(call),
+        skip_bad=pull.skip_bad,
+        admins_say=Say.WORDING,
+    )
+    recorded.include(reading.bad_rows, reading.notes)
+
+    # A skipped row stays new, so that each pull names it until it is mended.
+    skipped = {bad.line for bad in recorded.skipped}
+    taken = [row.fingerprint for row in new if row.number not in skipped]
+    insert_missing(
+        call.db, pulled_rows, [{"source_id": source.id, "fingerprint": f} for f in taken]
+    )
+    for gone in chunks(pulled - present):
+        call.db.execute(delete(pulled_rows).where(its_rows, pulled_rows.c.fingerprint.in_(gone)))
+    call.db.execute(update(sources).where(sources.c.id == source.id).values(pulled_at=call.at))
+    return recorded
+
+
+def remove_source(call: Call, named: api.SourceName) -> api.Source:
+    source = _find(call, named.name)
+    call.db.execute(delete(sources).where(sources.c.id == source.id))
+    return _shown(source)
+
+
+def _sources(call: Call) -> Select[*tuple[Any, ...]]:
+    return (
+        select(sources, teams.c.handle.label("team"))
+        .join_from(sources, teams)
+        .where(sources.c.tenant_id == call.caller.tenant_id)
+    )
+
+
+def _find(call: Call, name: str) -> _SourceRow:
+    source = call.db.execute(_sources(call).where(sources.c.folded == fold(name))).first()
+    if source is None:
+        raise NotFound(f"There is no source '{name}'. `sync-hermes source list` shows them.")
+    call.target.team, call.target.object_id = Named(source.team_id, source.team), str(source.id)
+    return source
+
+
+def _shown(row: _SourceRow) -> api.Source:
+    return api.Source(name=row.name, team=row.team, query=row.query, pulled_at=row.pulled_at)

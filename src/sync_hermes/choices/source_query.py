@@ -1,0 +1,97 @@
+"""Runs a saved query against someone's own PostgreSQL, and changes nothing there.
+
+What is new is told by each row's fingerprint, which that server computes. Unlike a timestamp, it
+also finds rows that arrive late or are edited, and the query needs no special column.
+"""
+
+from collections.abc import Iterator, Set
+from contextlib import closing, contextmanager
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sync_hermes.api.choice_table import MAX_ROWS
+from sync_hermes.core.errors import Invalid, TooLarge, Unavailable
+from sync_hermes.core.text import shorten
+
+if TYPE_CHECKING:
+    from psycopg import Connection
+
+_QUERY_SECONDS = 300
+_FINGERPRINT = "md5(sync_row::text)"
+
+
+class NewRow(NamedTuple):
+    number: int  # In the query's whole result, from 1.
+    fingerprint: str
+    cells: dict[str, Any]
+
+
+def columns_of(url: str, query: str) -> list[str]:
+    with _read_only(url) as source, source.cursor("sync_columns") as cursor:
+        cursor.execute(f"SELECT * FROM {_as_table(query)} LIMIT %s", [0])
+        return [column.name for column in cursor.description or ()]
+
+
+def fetch_new(url: str, query: str, pulled: Set[str]) -> tuple[set[str], list[NewRow]]:
+    """The fingerprints of all rows, and the rows whose fingerprints are not in `pulled`."""
+    table = _as_table(query)
+    with _read_only(url) as source:
+        with source.cursor("sync_fingerprints") as cursor:
+            cursor.itersize = 10_000
+            cursor.execute(f"SELECT {_FINGERPRINT} FROM {table}", [])
+            found = [fingerprint for (fingerprint,) in islice(cursor, MAX_ROWS + 1)]
+        if len(found) > MAX_ROWS:
+            raise TooLarge(f"The query gives more than {MAX_ROWS:,} rows. Narrow it with WHERE.")
+        numbers = {mark: number for number, mark in enumerate(found, 1) if mark not in pulled}
+        if not numbers:
+            return set(found), []
+        with source.cursor("sync_rows") as cursor:
+            cursor.itersize = 2_000
+            cursor.execute(
+                f"SELECT {_FINGERPRINT}, * FROM {table} WHERE {_FINGERPRINT} = ANY(%s)",
+                [list(numbers)],
+            )
+            names = [column.name for column in cursor.description or ()][1:]
+            rows = {mark: dict(zip(names, cells, strict=True)) for mark, *cells in cursor}
+    if len(rows) < len(numbers):
+        raise Invalid("The query gives other rows each time. Take random() and the like out of it.")
+    return set(found), sorted(NewRow(numbers[mark], mark, cells) for mark, cells in rows.items())
+
+
+def _as_table(query: str) -> str:
+    # The line break ends a closing comment. A named cursor takes one statement and no more.
+    statement = query.strip().removesuffix(";").replace("%", "%%")
+    return f"({statement}\n) AS sync_row"
+
+
+@contextmanager
+def _read_only(url: str) -> Iterator["Connection[tuple[Any, ...]]"]:
+    """One snapshot, in a read-only transaction that is never committed."""
+    import psycopg
+
+    try:
+        source = psycopg.connect(url, connect_timeout=15, application_name="sync-hermes")
+    except psycopg.ProgrammingError:  # Its message would repeat the password.
+        raise Invalid(
+            "That is not a PostgreSQL URL. Write it as postgresql://USER:PASSWORD@HOST/DATABASE."
+        ) from None
+    except psycopg.Error as error:
+        raise Unavailable(f"The source cannot be reached: {_cause(error)}") from None
+    with closing(source):
+        source.read_only = True
+        source.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        try:
+            source.execute(f"SET LOCAL statement_timeout = '{_QUERY_SECONDS}s'")
+            source.execute("SET LOCAL timezone = 'UTC'")
+            yield source
+        except psycopg.OperationalError as error:
+            raise Unavailable(f"The source did not finish the query: {_cause(error)}") from None
+        except psycopg.Error as error:
+            raise Invalid(
+                f"The source refused the query: {_cause(error)}. It must be one SELECT, and "
+                "change nothing."
+            ) from None
+
+
+def _cause(error: Exception) -> str:
+    return shorten(str(error).partition("\n")[0], 200)

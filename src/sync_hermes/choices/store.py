@@ -1,0 +1,104 @@
+"""Scenarios and choices in the database."""
+
+import hashlib
+from collections.abc import Collection
+from typing import Any
+
+from sqlalchemy import Connection, Row, Select, delete, exists, func, select
+
+from sync_hermes.access import directory, membership
+from sync_hermes.access.call import Call
+from sync_hermes.access.tables import people, teams
+from sync_hermes.choices.models import Answer, Change, Plan, Scenario, Stored
+from sync_hermes.choices.tables import choices, scenarios
+from sync_hermes.core.sql import chunks, upsert
+
+
+def scenario_of(row: Row[*tuple[Any, ...]]) -> Scenario:
+    return Scenario(row.ref, row.question, row.context, row.category, tuple(row.options))
+
+
+def load(db: Connection, team_id: int, refs: Collection[str]) -> dict[str, Stored]:
+    """Those of the scenarios that exist, each with everyone's answer."""
+    found = {
+        row.id: Stored(scenario_of(row), {})
+        for row in _scenario_rows(db, select(scenarios), team_id, refs)
+    }
+    answers = select(choices.c.scenario_id, people.c.folded, *choices.c[Answer._fields]).join_from(
+        choices, people
+    )
+    for part in chunks(found):
+        rows = db.execute(answers.where(choices.c.scenario_id.in_(part)))
+        for scenario_id, person, choice, first_choice, rationale, moved_by, *when in rows:
+            answer = Answer(choice, first_choice, rationale, tuple(moved_by), *when)
+            found[scenario_id].answers[person] = answer
+    return {stored.scenario.ref: stored for stored in found.values()}
+
+
+def save(call: Call, plan: Plan) -> Change:
+    everyone = directory.ensure_people(call, plan.people.values())
+    membership.enrol(call, call.team, everyone.values())
+
+    described = [
+        {"team_id": call.team.id, "ref_digest": _digest(ref), **scenario._asdict()}
+        for ref, scenario in plan.scenarios.items()
+        if ref in plan.changed_scenarios
+    ]
+    upsert(call.db, scenarios, ["team_id", "ref_digest"], described)
+    listed = select(scenarios.c.ref, scenarios.c.id)
+    ids = {row.ref: row.id for row in _scenario_rows(call.db, listed, call.team.id, plan.scenarios)}
+
+    answers = {(everyone[who].id, ids[ref]): answer for (who, ref), answer in plan.writes.items()}
+    recorded = {"recorded_at": call.at, "recorded_in": call.id}
+    done = 0
+    for part in chunks(answers.items()):
+        rows = [
+            {"person_id": person, "scenario_id": scenario, **answer._asdict(), **recorded}
+            for (person, scenario), answer in part
+        ]
+        upsert(call.db, choices, ["scenario_id", "person_id"], rows)
+        done += len(part)
+        call.progress("Saving choices", done, len(answers))
+    return Change(
+        call.team.id,
+        rationales={pair: answer.rationale for pair, answer in answers.items()},
+        replaced=[(everyone[who].id, ids[ref]) for who, ref in plan.replaced],
+        changed_scenario_ids={ids[ref] for ref in plan.changed_scenarios},
+    )
+
+
+def remove(db: Connection, choice_id: int, scenario_id: int) -> None:
+    """A scenario goes with its last choice: its question may be as personal as the answer."""
+    db.execute(delete(choices).where(choices.c.id == choice_id))
+    answered = exists().where(choices.c.scenario_id == scenario_id)
+    db.execute(delete(scenarios).where(scenarios.c.id == scenario_id, ~answered))
+
+
+def newest_first() -> Select[*tuple[Any, ...]]:
+    """Choices with the fields of the API's `Choice`."""
+    return (
+        select(
+            choices.c.id,
+            teams.c.handle.label("team"),
+            scenarios.c.ref.label("scenario"),
+            func.coalesce(scenarios.c.question, scenarios.c.ref).label("question"),
+            *choices.c[Answer._fields],
+        )
+        .select_from(choices.join(scenarios).join(teams))
+        .order_by(choices.c.decided_at.desc(), choices.c.id.desc())
+    )
+
+
+def _scenario_rows(
+    db: Connection, query: Select[*tuple[Any, ...]], team_id: int, refs: Collection[str]
+) -> list[Row[*tuple[Any, ...]]]:
+    in_team = query.where(scenarios.c.team_id == team_id)
+    return [
+        row
+        for part in chunks([_digest(ref) for ref in refs])
+        for row in db.execute(in_team.where(scenarios.c.ref_digest.in_(part)))
+    ]
+
+
+def _digest(ref: str) -> str:
+    return hashlib.sha256(ref.encode()).hexdigest()
