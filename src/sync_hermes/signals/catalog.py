@@ -25,3 +25,8 @@ SIGNALS = (
 )
 
 NAMES = tuple(signal.name for signal in SIGNALS)
+
+
+def spoken(name: str) -> str:
+    """A signal's name as it stands in a sentence."""
+    return name.replace("long_term", "the long term")

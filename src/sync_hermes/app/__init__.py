@@ -1,0 +1,1 @@
+"""Wiring: opens the store, migrates it and puts the handlers behind the door."""

@@ -1,0 +1,77 @@
+"""The service: one store, and every handler behind one door."""
+
+from functools import partial
+from types import TracebackType
+from typing import Any, Self
+
+from sync_hermes.access import key_operations, team_operations
+from sync_hermes.access.call import Caller, Handler
+from sync_hermes.access.directory import ensure_tenant
+from sync_hermes.api.client import Client
+from sync_hermes.api.fields import Input
+from sync_hermes.api.operation import Operation
+from sync_hermes.api.rules import CallerKind
+from sync_hermes.app.migrations import migrate
+from sync_hermes.audit import operations as audit_operations
+from sync_hermes.choices import operations as choice_operations
+from sync_hermes.choices import source_operations
+from sync_hermes.core.clock import Clock, system_clock
+from sync_hermes.core.database import Database
+from sync_hermes.core.encryption import Cipher
+from sync_hermes.core.progress import Progress, silent
+from sync_hermes.core.settings import Settings
+from sync_hermes.door.door import Door, Request
+from sync_hermes.language.embedder import Embedder
+from sync_hermes.profiles import operations as profile_operations
+from sync_hermes.profiles.learner import ProfileLearner
+from sync_hermes.signals.text import TextReader
+
+
+class Service:
+    """Opening it creates and migrates the store."""
+
+    def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
+        self.settings = settings
+        self.database = Database(settings)
+        self._clock = clock
+        migrate(self.database)
+        self.door = Door(self.database, handlers(settings), settings.rate_limit, clock)
+
+    def as_operator(self, progress: Progress = silent) -> Client:
+        """Whoever can open the store is its operator. They too go through the door."""
+        with self.database.connect() as db:
+            tenant_id = ensure_tenant(db, self.settings.tenant, self._clock())
+            db.commit()
+        operator = Caller(CallerKind.OPERATOR, tenant_id, "cli")
+        return Client(_InProcess(self.door, operator, progress))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
+    ) -> None:
+        self.database.close()
+
+
+def handlers(settings: Settings) -> list[Handler]:
+    reader = TextReader(Embedder(settings.model_dir))
+    new_learner = partial(ProfileLearner, reader)
+    return [
+        *profile_operations.handlers(reader),
+        *choice_operations.handlers(new_learner),
+        *source_operations.handlers(Cipher(settings), new_learner),
+        *team_operations.handlers(),
+        *key_operations.handlers(),
+        *audit_operations.handlers(),
+    ]
+
+
+class _InProcess:
+    def __init__(self, door: Door, caller: Caller, progress: Progress) -> None:
+        self._door = door
+        self._caller = caller
+        self._progress = progress
+
+    def send(self, operation: Operation[Any, Any], arguments: Input) -> bytes:
+        return self._door.run(self._caller, Request(operation, arguments, self._progress))

@@ -1,0 +1,1 @@
+"""The profile, its context block, and feedback on it."""

@@ -1,0 +1,75 @@
+from functools import partial
+from typing import Any
+
+from sqlalchemy import Select, select
+
+from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.api import profiles as api
+from sync_hermes.audit.log import OK
+from sync_hermes.audit.tables import audit_log
+from sync_hermes.core.errors import NotFound
+from sync_hermes.core.paging import page_of
+from sync_hermes.core.sql import upsert
+from sync_hermes.profiles import store
+from sync_hermes.profiles.building import build_profile
+from sync_hermes.profiles.situation import focus
+from sync_hermes.profiles.tables import feedback
+from sync_hermes.signals.store import reasons_of
+from sync_hermes.signals.text import TextReader
+
+
+def handlers(reader: TextReader) -> list[Handler]:
+    return [
+        handles(api.GET_PROFILE, partial(get_profile, reader)),
+        handles(api.SUBMIT_FEEDBACK, submit_feedback),
+        handles(api.LIST_FEEDBACK, list_feedback),
+    ]
+
+
+def get_profile(reader: TextReader, call: Call, query: api.ProfileQuery) -> api.Profile | bytes:
+    """The read's id is that of its audit row, which also names the revision that was read."""
+    written = store.load(call.db, call.person.id) or store.Written.of(
+        build_profile(call.person.handle, [], [], {})
+    )
+    call.target.object_id = written.revision
+    reply = b'{"read_id":"%b","situation":null,%b' % (call.id.encode(), written.body[1:])
+    if not query.situation:
+        return reply
+    profile = api.Profile.model_validate_json(reply)
+    [topic] = reader.topics([query.situation])
+    focus(profile, query.situation, topic, *reasons_of(call.db, call.person.id))
+    return profile
+
+
+def submit_feedback(call: Call, new: api.NewFeedback) -> api.Feedback:
+    own_read = select(audit_log.c.id).where(
+        audit_log.c.id == new.read_id,
+        audit_log.c.operation == api.GET_PROFILE.name,
+        audit_log.c.outcome == OK,
+        audit_log.c.person_id == call.person.id,
+    )
+    if call.db.scalar(own_read) is None:
+        raise NotFound("No read of your profile has that read_id. Send the one that came with it.")
+    call.target.object_id = new.read_id
+    given = {"person_id": call.person.id, "given_at": call.at}
+    # A thumb that is sent twice, once bare, keeps its comment.
+    before = call.db.execute(select(feedback).where(feedback.c.read_id == new.read_id)).first()
+    comment = new.comment or (before.comment if before and before.useful == new.useful else None)
+    upsert(call.db, feedback, ["read_id"], [{**new.model_dump(), **given, "comment": comment}])
+    stored = call.db.execute(_with_reads().where(feedback.c.read_id == new.read_id))
+    return api.Feedback(**stored.mappings().one())
+
+
+def list_feedback(call: Call, query: api.FeedbackQuery) -> api.FeedbackList:
+    theirs = _with_reads().where(feedback.c.person_id == call.person.id)
+    listed = theirs.order_by(feedback.c.given_at.desc())
+    rows, total = page_of(call.db, listed, query.limit, query.offset)
+    return api.FeedbackList(feedback=[api.Feedback(**row) for row in rows], total=total)
+
+
+def _with_reads() -> Select[*tuple[Any, ...]]:
+    return select(
+        *feedback.c["read_id", "useful", "comment", "given_at"],
+        audit_log.c.at.label("read_at"),
+        audit_log.c.object_id.label("revision"),
+    ).join_from(feedback, audit_log, audit_log.c.id == feedback.c.read_id)

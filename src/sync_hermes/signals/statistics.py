@@ -1,0 +1,53 @@
+"""The arithmetic of a profile. Rows are observations; columns are signals."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+_Z_95 = 1.96
+_PRIOR_PRECISION = 1.0  # Of a log odds ratio: two in three people are within a factor of e.
+
+
+class Lean(NamedTuple):
+    score: Floats
+    low: Floats
+    high: Floats
+
+
+def estimate_lean(shown: Floats, expected: Floats, weights: Floats) -> Lean:
+    """By what odds ratio each signal shows more often than expected, shrunk towards 1.
+
+    The mode and curvature of the posterior of the log odds ratio, given as Yule's Q, which runs
+    from -1 to 1. An observation that was certain either way has no effect.
+    """
+    log_odds = np.zeros(shown.shape[1])
+    precision = np.full_like(log_odds, _PRIOR_PRECISION)
+    for _ in range(50):
+        raised = expected * np.exp(log_odds)
+        chance = raised / (raised + 1 - expected)
+        precision = weights @ (chance * (1 - chance)) + _PRIOR_PRECISION
+        step = (weights @ (shown - chance) - _PRIOR_PRECISION * log_odds) / precision
+        log_odds += np.clip(step, -0.5, 0.5)  # A full Newton step can overshoot and swing.
+        if np.abs(step).max() < 1e-5:
+            break
+    margin = _Z_95 / np.sqrt(precision)
+    return Lean(*(np.tanh((log_odds + shift) / 2) for shift in (0, -margin, margin)))
+
+
+def chance_of_at_least(count: int, chances: Floats) -> float:
+    """That `count` or more of some independent events happen, each with its own chance. Exact."""
+    distribution = np.ones(1)
+    for chance in chances:
+        distribution = np.convolve(distribution, [1 - chance, chance])
+    return float(distribution[count:].sum())
+
+
+def wilson_interval(count: int, out_of: int) -> tuple[float, float]:
+    centre = (count + _Z_95**2 / 2) / (out_of + _Z_95**2)
+    margin = _Z_95 * math.sqrt(count * (out_of - count) / out_of + _Z_95**2 / 4)
+    margin /= out_of + _Z_95**2
+    return max(0.0, centre - margin), min(1.0, centre + margin)
