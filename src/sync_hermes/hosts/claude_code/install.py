@@ -1,0 +1,113 @@
+"""Sets up, and takes out, the skill, the hooks, the MCP server and the key."""
+
+import json
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sync_hermes.core.files import read_config, replace_file
+from sync_hermes.hosts import skill
+from sync_hermes.hosts.claude_code.project import HOOK_MODULE, Project, read_json, section
+from sync_hermes.hosts.connection import (
+    AUTHORIZATION,
+    SERVER_NAME,
+    Connection,
+    check_name_is_free,
+    service_of,
+)
+from sync_hermes.hosts.plugin.installation import KEY_NAME
+
+_HOOKS = {
+    "UserPromptSubmit": None,
+    "SessionStart": "compact",
+    "PostToolUse": "mcp__sync__sync_submit_feedback",
+}
+_ALLOWED = tuple(
+    f"mcp__sync__sync_{name}" for name in ("get_profile", "get_recent_decisions", "submit_feedback")
+)
+
+
+def install(project: Project, connection: Connection) -> list[str]:
+    servers, settings = read_json(project.servers), read_json(project.settings)
+    check_name_is_free(section(servers, "mcpServers", dict).get(SERVER_NAME), project.servers)
+    servers["mcpServers"][SERVER_NAME] = {
+        "type": "http",
+        "url": connection.mcp_url,
+        "headers": {"Authorization": AUTHORIZATION},
+    }
+    _take_out(settings)
+    section(settings, "env", dict)[KEY_NAME] = connection.key
+    section(settings, "enabledMcpjsonServers", list).append(SERVER_NAME)
+    section(section(settings, "permissions", dict), "allow", list).extend(_ALLOWED)
+    # With -P, a `sync_hermes` folder in the project is not taken for the package.
+    arguments = ["-P", "-m", HOOK_MODULE, "${CLAUDE_PROJECT_DIR}", connection.url]
+    hook = {"type": "command", "command": sys.executable, "args": arguments, "timeout": 15}
+    for event, matcher in _HOOKS.items():
+        group = {"matcher": matcher, "hooks": [hook]} if matcher else {"hooks": [hook]}
+        section(section(settings, "hooks", dict), event, list).append(group)
+
+    _keep_out_of_git(project)
+    _write(project.settings, settings, secret=True)
+    _write(project.servers, servers)
+    return skill.install(project.skills)
+
+
+def uninstall(project: Project) -> list[str]:
+    servers, settings = read_json(project.servers), read_json(project.settings)
+    if service_of(section(servers, "mcpServers", dict).get(SERVER_NAME)):
+        del servers["mcpServers"][SERVER_NAME]
+        _drop_if_empty(servers, "mcpServers")
+        _write(project.servers, servers)
+    _take_out(settings)
+    _write(project.settings, settings, secret=True)
+    with suppress(FileNotFoundError):
+        shutil.rmtree(project.conversations)
+    return skill.uninstall(project.skills)
+
+
+def our_hooks(settings: dict[str, Any], event: str) -> list[dict[str, Any]]:
+    groups = section(section(settings, "hooks", dict), event, list)
+    listed = [section(group, "hooks", list) for group in groups if isinstance(group, dict)]
+    return [hook for hooks in listed for hook in hooks if HOOK_MODULE in json.dumps(hook)]
+
+
+def _take_out(settings: dict[str, Any]) -> None:
+    section(settings, "env", dict).pop(KEY_NAME, None)
+    _remove(settings, "enabledMcpjsonServers", [SERVER_NAME])
+    _remove(section(settings, "permissions", dict), "allow", list(_ALLOWED))
+    for event in _HOOKS:
+        ours = our_hooks(settings, event)
+        groups = [group for group in settings["hooks"][event] if isinstance(group, dict)]
+        for group in groups:
+            _remove(group, "hooks", ours)
+        _remove(settings["hooks"], event, [group for group in groups if "hooks" not in group])
+    for name in ("env", "permissions", "hooks"):
+        _drop_if_empty(settings, name)
+
+
+def _remove(parent: dict[str, Any], name: str, unwanted: list[Any]) -> None:
+    parent[name] = [item for item in section(parent, name, list) if item not in unwanted]
+    _drop_if_empty(parent, name)
+
+
+def _drop_if_empty(parent: dict[str, Any], name: str) -> None:
+    if not parent[name]:
+        del parent[name]
+
+
+def _keep_out_of_git(project: Project) -> None:
+    """Claude Code has git ignore its local settings only when it created them itself."""
+    path = project.settings.with_name(".gitignore")
+    lines = read_config(path).splitlines()
+    private = (project.settings.name, f"{project.conversations.name}/")
+    if missing := [name for name in private if name not in lines]:
+        replace_file(path, "\n".join([*lines, *missing]) + "\n")
+
+
+def _write(path: Path, content: dict[str, Any], secret: bool = False) -> None:
+    if content:
+        replace_file(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n", secret=secret)
+    else:
+        path.unlink(missing_ok=True)

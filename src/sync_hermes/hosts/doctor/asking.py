@@ -1,0 +1,39 @@
+"""Runs a host's own command for one question."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.text import shorten
+
+_SECONDS = 900  # A local model on a laptop may need minutes for the first prompt.
+
+
+def run_host(
+    program: str, arguments: Sequence[str], folder: Path, environment: Mapping[str, str]
+) -> subprocess.CompletedProcess[str]:
+    path = shutil.which(program)
+    if path is None:
+        raise Unavailable(f"`{program}` is not on the PATH. Add its folder, and try again.")
+    # Without ours, so that the run shows what was installed and not what this shell has set.
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("SYNC_")}
+    try:
+        done = subprocess.run(
+            [path, *arguments],
+            cwd=folder,
+            env={**inherited, **environment},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise Unavailable(f"`{program}` gave no answer in {_SECONDS} s. Check its model.") from None
+    if done.returncode:
+        said = shorten((done.stdout + done.stderr)[-300:], 300)
+        raise Unavailable(f"`{program}` failed: {said} Check that it can chat by itself.")
+    return done

@@ -1,0 +1,32 @@
+"""What the doctor needs to know of any host."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from sync_hermes.hosts import skill
+from sync_hermes.hosts.connection import Connection
+from sync_hermes.hosts.doctor.findings import Finding, failed, passed, warning
+
+
+class Answer(NamedTuple):
+    text: str
+    read_id: str | None  # Of the profile that the plugin or the hook fetched for that turn.
+
+
+class Host(Protocol):
+    def check(self) -> Iterator[Finding]:
+        """The links on this machine. Raises `SyncError` for a file that cannot be read."""
+
+    def connection(self) -> Connection | None: ...
+
+    def ask(self, question: str) -> Answer: ...
+
+
+def check_skill(skills: Path, reinstall: str) -> Finding:
+    path = skill.path_in(skills)
+    if not path.is_file():
+        return failed("skill", f"{path} is missing.", reinstall)
+    if path.read_bytes() != skill.text().encode():
+        return warning("skill", f"{path} was edited, or is of another release.", reinstall)
+    return passed("skill", skill.NAME)

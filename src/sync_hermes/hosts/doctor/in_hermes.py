@@ -1,0 +1,88 @@
+"""The links inside a Hermes home."""
+
+import re
+import shlex
+import shutil
+from collections.abc import Iterator
+
+from sync_hermes.core.files import read_config
+from sync_hermes.core.urls import DEFAULT_PORT
+from sync_hermes.hosts.connection import AUTHORIZATION, Connection, service_of
+from sync_hermes.hosts.doctor.asking import run_host
+from sync_hermes.hosts.doctor.findings import Finding, failed, passed, warning
+from sync_hermes.hosts.doctor.host import Answer, check_skill
+from sync_hermes.hosts.hermes.config import Config
+from sync_hermes.hosts.hermes.home import Home
+from sync_hermes.hosts.hermes.install import plugin_files
+from sync_hermes.hosts.plugin.conversation import Conversation
+from sync_hermes.hosts.plugin.installation import CONVERSATIONS, Installation, key_in
+
+_GATEWAY_TOKEN = re.compile(r"^(TELEGRAM|DISCORD|SLACK)_BOT_TOKEN=\S", re.MULTILINE)
+
+
+class InHermes:
+    def __init__(self, home: Home) -> None:
+        self._home = home
+        self._installation = Installation.read(home.plugin)
+
+    def check(self) -> Iterator[Finding]:
+        home, config = self._home, Config(self._home.config)
+        url = service_of(config.server) or self._installation.url
+        reinstall = (
+            f"Run `sync-hermes hermes install --home {shlex.quote(str(home.folder))} "
+            f"--url {url or f'http://127.0.0.1:{DEFAULT_PORT}'}`."
+        )
+        yield self._check_server(config, reinstall)
+        if key_in(home.folder):
+            yield passed("key file", str(home.env))
+        else:
+            yield failed("key file", f"{home.env} has no SYNC_API_KEY.", reinstall)
+        yield check_skill(home.skills, reinstall)
+        yield self._check_plugin(config, url, reinstall)
+        if (gateway := _GATEWAY_TOKEN.search(read_config(home.env))) and not self._owners:
+            fix = f"Install again with `--owner {gateway[1].lower()}:YOUR_USER_ID`."
+            yield warning("owner", "On the gateway, nobody gets the profile.", fix)
+        if shutil.which("hermes") is None:
+            yield warning("hermes", "It is not on the PATH.", "`doctor --live` needs it there.")
+
+    def connection(self) -> Connection | None:
+        url = service_of(Config(self._home.config).server) or self._installation.url
+        key = key_in(self._home.folder)
+        return Connection(url, key) if url and key else None
+
+    def ask(self, question: str) -> Answer:
+        arguments = ["chat", "-Q", "--source", "tool", "--max-turns", "6", "-t", "skills,sync"]
+        folder = self._home.folder.absolute()
+        done = run_host(
+            "hermes", [*arguments, f"--query={question}"], folder, {"HERMES_HOME": str(folder)}
+        )
+        session = re.search(r"^session_id: (\S+)", done.stderr + "\n" + done.stdout, re.MULTILINE)
+        conversation = session and Conversation(self._home.plugin / CONVERSATIONS, session[1])
+        text = done.stdout.replace(session[0], "") if session else done.stdout
+        return Answer(text.strip(), conversation.read_id if conversation else None)
+
+    @property
+    def _owners(self) -> tuple[str, ...]:
+        return self._installation.owners
+
+    def _check_server(self, config: Config, reinstall: str) -> Finding:
+        name, server = "MCP server", config.server
+        if not service_of(server):
+            return failed(name, f"{self._home.config} has no server `sync` of ours.", reinstall)
+        if server.get("enabled") is False:
+            return failed(name, "The server `sync` is switched off.", reinstall)
+        if server.get("headers") is None or AUTHORIZATION not in str(server["headers"]):
+            return failed(name, "The server `sync` is not sent the key from .env.", reinstall)
+        return passed(name, server["url"])
+
+    def _check_plugin(self, config: Config, url: str, reinstall: str) -> Finding:
+        folder = self._home.plugin
+        if not self._installation.url or not (folder / "__init__.py").is_file():
+            return failed("plugin", f"{folder} is missing or incomplete.", reinstall)
+        if not config.plugin_enabled:
+            return failed("plugin", "It is not enabled in config.yaml.", reinstall)
+        if self._installation.url != url:
+            return failed("plugin", f"It calls {self._installation.url}, not {url}.", reinstall)
+        if any(read_config(folder / name) != text for name, text in plugin_files().items()):
+            return failed("plugin", "It was edited, or is of another release.", reinstall)
+        return passed("plugin", f"enabled, for {', '.join(['the keyboard', *self._owners])}")

@@ -1,0 +1,1 @@
+"""Installing into a Hermes home."""

@@ -1,0 +1,138 @@
+"""Edits Hermes's `config.yaml`, and leaves the rest of it as its owner wrote it."""
+
+import io
+import re
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.error import YAMLError
+from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
+
+from sync_hermes.core.errors import Invalid
+from sync_hermes.core.files import read_config, replace_file
+from sync_hermes.core.text import shorten
+from sync_hermes.hosts.connection import AUTHORIZATION, SERVER_NAME, check_name_is_free, service_of
+from sync_hermes.hosts.hermes.home import PLUGIN_NAME
+
+DISCOVERY = "mcp_discovery_timeout"
+DISCOVERY_SECONDS = 30  # Hermes's own 1.5 s drops a server that is slow to answer, silently.
+
+_COMMENT_LINE = re.compile(r"^[ \t]*#.*$", re.MULTILINE)
+
+
+class Config:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._original = read_config(path)
+        self._text = self._original.replace("\r\n", "\n")
+        self._yaml = _styled_like(self._text)
+        try:
+            loaded = self._yaml.load(self._text)
+        except (YAMLError, RecursionError) as error:
+            raise self._unusable(f"is not valid YAML ({shorten(str(error), 200)})") from None
+        if not isinstance(loaded, dict | None):
+            raise self._unusable("should hold settings as `name: value`")
+        self.settings: dict[str, Any] = CommentedMap() if loaded is None else loaded
+
+    @property
+    def server(self) -> Any:
+        return self._peek(self.settings, "mcp_servers", dict).get(SERVER_NAME)
+
+    @property
+    def plugin_enabled(self) -> bool:
+        return self._lists_plugin("enabled") and not self._lists_plugin("disabled")
+
+    def add(self, mcp_url: str) -> None:
+        check_name_is_free(self.server, self._path)
+        server = self._section(self._section(self.settings, "mcp_servers", dict), SERVER_NAME, dict)
+        server["url"] = mcp_url
+        server.pop("enabled", None)
+        self._section(server, "headers", dict)["Authorization"] = AUTHORIZATION
+        seconds = self.settings.get(DISCOVERY)
+        if not isinstance(seconds, int | float) or seconds < DISCOVERY_SECONDS:
+            self.settings[DISCOVERY] = DISCOVERY_SECONDS
+        self._unlist_plugin("disabled")
+        if not self._lists_plugin("enabled"):
+            plugins = self._section(self.settings, "plugins", dict)
+            self._section(plugins, "enabled", list).append(PLUGIN_NAME)
+
+    def remove(self, discovery_before: float | None) -> None:
+        if service_of(self.server):
+            del self.settings["mcp_servers"][SERVER_NAME]
+            _drop_if_empty(self.settings, "mcp_servers")
+        if self._unlist_plugin("enabled"):
+            _drop_if_empty(self.settings["plugins"], "enabled")
+            _drop_if_empty(self.settings, "plugins")
+            if self.settings.get(DISCOVERY) == DISCOVERY_SECONDS:
+                self.settings[DISCOVERY] = discovery_before
+                _drop_if_empty(self.settings, DISCOVERY)
+
+    def save(self) -> None:
+        stream = io.StringIO()
+        if self.settings:
+            self._yaml.dump(self.settings, stream)
+        text = _with_comments_of(self._text, stream.getvalue())
+        if text != self._text:
+            replace_file(
+                self._path, text.replace("\n", "\r\n" if "\r\n" in self._original else "\n")
+            )
+
+    def _lists_plugin(self, name: str) -> bool:
+        return PLUGIN_NAME in self._peek(self._peek(self.settings, "plugins", dict), name, list)
+
+    def _unlist_plugin(self, name: str) -> bool:
+        if listed := self._lists_plugin(name):
+            self.settings["plugins"][name].remove(PLUGIN_NAME)
+        return listed
+
+    def _peek(self, parent: dict[str, Any], name: str, kind: type) -> Any:
+        value = parent.get(name)
+        if value is not None and not isinstance(value, kind):
+            raise self._unusable(f"has a `{name}` that is no {'list' if kind is list else 'map'}")
+        return value or kind()
+
+    def _section(self, parent: dict[str, Any], name: str, kind: type) -> Any:
+        if not self._peek(parent, name, kind):  # An empty `{}` would hold ours on one line.
+            parent[name] = kind()
+        return parent[name]
+
+    def _unusable(self, fault: str) -> Invalid:
+        return Invalid(f"{self._path} {fault}. Nothing was changed. Mend it, and run this again.")
+
+
+def _drop_if_empty(parent: dict[str, Any], name: str) -> None:
+    if parent[name] in (None, {}, []):
+        del parent[name]
+
+
+def _with_comments_of(before: str, after: str) -> str:
+    """ruamel drops the comments that follow a removed setting, and those of an empty file."""
+    kept = {line.strip() for line in _COMMENT_LINE.findall(after)}
+    lost = "".join(
+        f"{line}\n" for line in _COMMENT_LINE.findall(before) if line.strip() not in kept
+    )
+    only_comments = not _COMMENT_LINE.sub("", before).strip()
+    return lost + after if only_comments else after + lost
+
+
+def _styled_like(text: str) -> YAML:
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.explicit_start = bool(re.search(r"^---[ \t]*$", text, re.MULTILINE)) or None
+    yaml.width = 100_000
+    nested = re.search(r"^\w.*:[ \t]*(?:#.*)?\n(?:\s*#.*\n)*( +)\w", text, re.MULTILINE)
+    listed = re.search(r"^( *)\w.*:[ \t]*(?:#.*)?\n(?:\s*#.*\n)*( *)- ", text, re.MULTILINE)
+    offset = max(0, len(listed[2]) - len(listed[1])) if listed else 2
+    yaml.indent(mapping=len(nested[1]) if nested else 2, sequence=offset + 2, offset=offset)
+    if re.search(r": null\b", text):
+        yaml.Representer = _SpellsOutNull
+    return yaml
+
+
+class _SpellsOutNull(RoundTripRepresenter):
+    yaml_representers = {  # noqa: RUF012
+        **RoundTripRepresenter.yaml_representers,
+        type(None): SafeRepresenter.represent_none,
+    }

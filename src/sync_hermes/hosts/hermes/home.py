@@ -1,0 +1,32 @@
+"""Where things are in a Hermes home."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+PLUGIN_NAME = "sync-hermes"
+
+
+@dataclass(frozen=True)
+class Home:
+    folder: Path
+
+    @classmethod
+    def at(cls, folder: Path | None) -> "Home":
+        return cls(Path(folder or os.environ.get("HERMES_HOME") or "~/.hermes").expanduser())
+
+    @property
+    def config(self) -> Path:
+        return self.folder / "config.yaml"
+
+    @property
+    def env(self) -> Path:
+        return self.folder / ".env"
+
+    @property
+    def skills(self) -> Path:
+        return self.folder / "skills"
+
+    @property
+    def plugin(self) -> Path:
+        return self.folder / "plugins" / PLUGIN_NAME

@@ -1,0 +1,79 @@
+"""Sets up, and takes out, the skill, the plugin, the MCP server and the key."""
+
+import json
+import re
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sync_hermes.core.errors import Invalid
+from sync_hermes.core.files import read_config, replace_file
+from sync_hermes.hosts import plugin, skill
+from sync_hermes.hosts.connection import Connection
+from sync_hermes.hosts.hermes.config import DISCOVERY, Config
+from sync_hermes.hosts.hermes.home import Home
+from sync_hermes.hosts.plugin.installation import KEY_NAME, SETTINGS_FILE
+
+_KEY_LINE = re.compile(rf"^[ \t]*(?:export[ \t]+)?{KEY_NAME}[ \t]*=.*\n?", re.MULTILINE)
+_DISCOVERY_BEFORE = "discovery_timeout_before"
+
+
+def install(home: Home, connection: Connection, owners: Sequence[str] | None) -> list[str]:
+    """Gives remarks for the user. `owners` of None keeps those of the last install."""
+    settings = _settings(home)
+    if owners is not None:
+        settings["owners"] = [_checked_owner(owner) for owner in owners]
+    config, env = Config(home.config), read_config(home.env)
+    settings = {"owners": [], _DISCOVERY_BEFORE: config.settings.get(DISCOVERY), **settings}
+    config.add(connection.mcp_url)
+
+    # All is read and checked by now. The config goes last, since it switches the rest on.
+    replace_file(home.env, _with_key(env, connection.key), secret=True)
+    for name, text in plugin_files().items():
+        replace_file(home.plugin / name, text)
+    settings["url"] = connection.url
+    replace_file(home.plugin / SETTINGS_FILE, json.dumps(settings, indent=2, sort_keys=True) + "\n")
+    remarks = skill.install(home.skills)
+    config.save()
+    return remarks
+
+
+def uninstall(home: Home) -> list[str]:
+    config, env = Config(home.config), read_config(home.env)
+    if config.settings:
+        config.remove(_settings(home).get(_DISCOVERY_BEFORE))
+        config.save()
+    if _KEY_LINE.search(env):
+        replace_file(home.env, _KEY_LINE.sub("", env), secret=True)
+    with suppress(FileNotFoundError):
+        shutil.rmtree(home.plugin)
+    return skill.uninstall(home.skills)
+
+
+def plugin_files() -> dict[str, str]:
+    source = Path(plugin.__file__).parent
+    files = sorted([*source.glob("*.py"), source / "plugin.yaml"])
+    return {file.name: file.read_text(encoding="utf-8") for file in files}
+
+
+def _settings(home: Home) -> dict[str, Any]:
+    try:
+        return dict(json.loads(read_config(home.plugin / SETTINGS_FILE)))
+    except (TypeError, ValueError):
+        return {}
+
+
+def _with_key(env: str, key: str) -> str:
+    line = f"{KEY_NAME}={key}" + ("\r\n" if "\r\n" in env else "\n")
+    if _KEY_LINE.search(env):
+        return _KEY_LINE.sub(line, env)
+    return env + ("\n" if env and not env.endswith("\n") else "") + line
+
+
+def _checked_owner(owner: str) -> str:
+    platform, colon, sender = owner.strip().partition(":")
+    if not re.fullmatch(r"[A-Za-z][\w-]*", platform) or (colon and not sender):
+        raise Invalid("Write an owner as PLATFORM:USER_ID, such as telegram:123456789.")
+    return platform.lower() + colon + sender

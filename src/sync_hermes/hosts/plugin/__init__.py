@@ -1,0 +1,16 @@
+"""The Hermes plugin. This folder is copied into a Hermes home, and runs in Hermes's own Python.
+
+So it uses the standard library and relative imports only.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from .turns import Turns
+
+
+def register(ctx: Any) -> None:
+    turns = Turns(Path(__file__).parent)
+    ctx.register_hook("pre_llm_call", turns.begin)
+    ctx.register_middleware("llm_request", turns.add_briefing)
+    ctx.register_hook("pre_tool_call", turns.guard_tools)

@@ -1,0 +1,65 @@
+"""The two calls that are made from inside a host."""
+
+import json
+from http.client import HTTPException
+from typing import Any, NamedTuple
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
+
+_SECONDS = 3  # The person is waiting for their turn.
+_MAX_REPLY = 2 << 20
+_REFUSALS = {401: "the key was refused", 429: "the key made too many calls"}
+
+
+class ServiceError(Exception):
+    """Its message is fit for a prompt: it repeats nothing that the other side said."""
+
+
+class Read(NamedTuple):
+    read_id: str
+    confidence: float
+    block: str
+
+
+class Service(NamedTuple):
+    url: str
+    key: str
+
+    def read_profile(self) -> Read:
+        reply = self._call("/profile")
+        try:
+            confidence = float(reply["model_confidence"])
+            return Read(str(reply["read_id"]), confidence, str(reply["context_block"]))
+        except (KeyError, TypeError, ValueError):
+            raise ServiceError("the service's reply was no profile") from None
+
+    def send_thumb(self, read_id: str, useful: bool) -> None:
+        self._call("/feedback", json.dumps({"read_id": read_id, "useful": useful}).encode())
+
+    def _call(self, path: str, body: bytes | None = None) -> Any:
+        if not (self.url and self.key):
+            raise ServiceError("the service's address or key is not set")
+        headers = {
+            "Authorization": f"Bearer {self.key}",
+            "Content-Type": "application/json",
+            "User-Agent": "sync-hermes-plugin",
+        }
+        try:
+            is_local = urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
+            opener = build_opener(_NoRedirects, ProxyHandler({} if is_local else None))
+            request = Request(f"{self.url}/api/agent/v1{path}", body, headers)
+            with opener.open(request, timeout=_SECONDS) as response:
+                return json.loads(response.read(_MAX_REPLY))
+        except HTTPError as error:
+            cause = _REFUSALS.get(error.code, f"the service answered {error.code}")
+            raise ServiceError(cause) from None
+        except (OSError, HTTPException, ValueError):
+            raise ServiceError("the service did not answer") from None
+
+
+class _NoRedirects(HTTPRedirectHandler):
+    """urllib would take the key along to wherever a redirect points."""
+
+    def redirect_request(self, *args: Any, **kwargs: Any) -> None:
+        return None
