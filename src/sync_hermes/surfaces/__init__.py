@@ -1,0 +1,1 @@
+"""REST, MCP and the command line. They translate, and decide nothing."""

@@ -1,0 +1,135 @@
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sync_hermes.core.errors import Invalid, SyncError
+from sync_hermes.core.settings import Settings
+from sync_hermes.surfaces.cli import output
+from sync_hermes.surfaces.cli.options import HermesHome, Json
+
+if TYPE_CHECKING:
+    from sync_hermes.hosts.connection import Connection
+
+hermes_group = typer.Typer(name="hermes", help="Give your Hermes Agent your profile.")
+claude_code_group = typer.Typer(name="claude-code", help="Give Claude Code your profile.")
+
+Url = Annotated[str, typer.Option(envvar="SYNC_URL", help="The service, as the agent reaches it.")]
+ProjectFolder = Annotated[
+    Path, typer.Option("--project", file_okay=False, help="The folder that you run `claude` in.")
+]
+
+
+@hermes_group.command("install")
+def install_in_hermes(
+    url: Url,
+    home: HermesHome = None,
+    owner: Annotated[
+        list[str] | None,
+        typer.Option(help="Who you are on a gateway, as PLATFORM:USER_ID. Repeat it for several."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Set up the skill, the plugin, the MCP server and the key. Safe to run again.
+
+    The key comes from SYNC_API_KEY, or the last install, or is asked for.
+    """
+    from sync_hermes.hosts.hermes.home import Home
+    from sync_hermes.hosts.hermes.install import install
+    from sync_hermes.hosts.plugin.installation import key_in
+
+    at = Home.at(home)
+    connection = _connection(url, key_in(at.folder))
+    _installed(at.folder, connection, install(at, connection, owner), "--home", as_json)
+
+
+@hermes_group.command("uninstall")
+def uninstall_from_hermes(home: HermesHome = None, as_json: Json = False) -> None:
+    """Take out what `install` set up."""
+    from sync_hermes.hosts.hermes.home import Home
+    from sync_hermes.hosts.hermes.install import uninstall
+
+    at = Home.at(home)
+    _removed(at.folder, uninstall(at), as_json)
+
+
+@claude_code_group.command("install")
+def install_in_claude_code(url: Url, folder: ProjectFolder = Path(), as_json: Json = False) -> None:
+    """Set up the skill, the prompt hook, the MCP server and the key. Safe to run again.
+
+    The key comes from SYNC_API_KEY, or the last install, or is asked for.
+    """
+    from sync_hermes.hosts.claude_code.install import install
+    from sync_hermes.hosts.claude_code.project import Project
+
+    project = Project(folder.expanduser().absolute())
+    connection = _connection(url, project.key())
+    _installed(project.folder, connection, install(project, connection), "--project", as_json)
+
+
+@claude_code_group.command("uninstall")
+def uninstall_from_claude_code(folder: ProjectFolder = Path(), as_json: Json = False) -> None:
+    """Take out what `install` set up."""
+    from sync_hermes.hosts.claude_code.install import uninstall
+    from sync_hermes.hosts.claude_code.project import Project
+
+    project = Project(folder.expanduser().absolute())
+    _removed(project.folder, uninstall(project), as_json)
+
+
+def _connection(url: str, installed_key: str) -> "Connection":
+    from sync_hermes.hosts.connection import Connection
+
+    key = Settings.from_environment().api_key or installed_key
+    if not key:
+        key = _ask_for_key()
+    return Connection.checked(url, key)
+
+
+def _ask_for_key() -> str:
+    if sys.stdin.isatty():
+        return str(typer.prompt("The agent's key", hide_input=True, err=True))
+    if piped := sys.stdin.readline(1_000).strip():
+        return piped
+    raise Invalid("Set SYNC_API_KEY to an agent key, from `sync-hermes key create PERSON`.")
+
+
+def _installed(
+    folder: Path, connection: "Connection", remarks: list[str], flag: str, as_json: bool
+) -> None:
+    from contextlib import closing
+
+    from sync_hermes.api.access import GET_IDENTITY
+    from sync_hermes.api.client import Client
+    from sync_hermes.api.http import HttpTransport
+
+    person = None
+    try:
+        with closing(HttpTransport(*connection, read_seconds=5)) as transport:
+            person = Client(transport).call(GET_IDENTITY).person
+    except SyncError as error:  # The service may well be started later.
+        remarks.append(f"Installed, but the agent will have no profile yet. {error}")
+    whose = f"{person}'s profile" if person else "Sync"
+    done = (
+        f"Set up {whose} in {folder}. Restart the agent, and check the chain with\n"
+        f"  sync-hermes doctor {flag} {folder}"
+    )
+    _report(
+        {"folder": str(folder), "url": connection.url, "person": person}, done, remarks, as_json
+    )
+
+
+def _removed(folder: Path, remarks: list[str], as_json: bool) -> None:
+    done = f"Sync is out of {folder}. Its key works until `sync-hermes key revoke`."
+    _report({"folder": str(folder)}, done, remarks, as_json)
+
+
+def _report(facts: dict[str, str | None], done: str, remarks: list[str], as_json: bool) -> None:
+    for remark in remarks:
+        output.remark(remark)
+    if as_json:
+        print(json.dumps({**facts, "remarks": remarks}, indent=2))
+    else:
+        output.say(done)

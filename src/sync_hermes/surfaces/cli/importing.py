@@ -1,0 +1,85 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from sync_hermes.core.text import count_of
+from sync_hermes.surfaces.cli import output
+from sync_hermes.surfaces.cli.options import Json, SkipBad, Team
+from sync_hermes.surfaces.cli.session import connect
+
+if TYPE_CHECKING:
+    from sync_hermes.api.choices import Recorded
+
+commands = typer.Typer()
+
+DateOrder = Annotated[
+    Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 03/04/2025.")
+]
+
+_MOST_NAMED = 20
+
+
+@commands.command("import")
+def import_choices(
+    path: Annotated[Path, typer.Argument(help="A file, a Polis folder, or - for standard input.")],
+    team: Team,
+    skip_bad: SkipBad = False,
+    date_order: DateOrder = None,
+    encoding: Annotated[str | None, typer.Option(help="Such as cp1252. Else detected.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook.")] = None,
+    layout: Annotated[
+        Literal["table", "form"] | None, typer.Option(help="Else told from the header.")
+    ] = None,
+    person_column: Annotated[
+        str | None, typer.Option(help="The column that says who answered.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Import choices, and bring the profiles up to date.
+
+    Reads a choice table (CSV, TSV, xlsx, JSON, JSON Lines), a form's response sheet or a Polis
+    export. It records all or nothing, and importing the same twice changes nothing.
+    """
+    from sync_hermes.api.choice_table import refuse
+    from sync_hermes.api.choices import RECORD_CHOICES
+    from sync_hermes.choices.readers import ReadOptions, read_bytes, read_path
+    from sync_hermes.choices.readers.limits import MAX_BYTES
+
+    options = ReadOptions(date_order, encoding, sheet, layout, person_column)
+    with output.progress_bar() as progress:
+        if path == Path("-"):
+            piped = sys.stdin.buffer.read(MAX_BYTES + 1)
+            reading = read_bytes(piped, "standard input", options, progress)
+        else:
+            reading = read_path(path, options, progress)
+        if reading.bad_rows and not (skip_bad and reading.rows):
+            raise refuse(reading.bad_rows)
+        with connect(progress) as client:
+            progress("Recording", 0, len(reading.rows))
+            recorded = client.call(
+                RECORD_CHOICES, team=team, choices=reading.rows, skip_bad=skip_bad
+            )
+    recorded.include(reading.bad_rows, reading.notes)
+    show_recorded(recorded, as_json)
+
+
+def show_recorded(recorded: "Recorded", as_json: bool) -> None:
+    for note in recorded.notes:
+        output.remark(note)
+    for bad in recorded.skipped[:_MOST_NAMED]:
+        output.remark(f"Skipped line {bad.line}: {bad.cause}")
+    if unnamed := recorded.skipped[_MOST_NAMED:]:
+        output.remark(f"Skipped {len(unnamed):,} more; --json lists them all.")
+    if as_json:
+        output.print_json(recorded)
+    elif not recorded.choices:
+        output.say("Nothing new.")
+    else:
+        output.say(
+            f"{count_of(recorded.choices, 'choice')} by "
+            f"{count_of(recorded.people, 'person', 'people')} in "
+            f"{count_of(recorded.scenarios, 'scenario')}: {recorded.added:,} new, "
+            f"{recorded.updated:,} updated, {recorded.unchanged:,} unchanged."
+        )

@@ -1,0 +1,74 @@
+"""The command's entry point. Commands import what is heavy when they run, so help is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from sync_hermes import __version__
+from sync_hermes.core.errors import SyncError
+from sync_hermes.core.text import printable
+from sync_hermes.surfaces.cli import (
+    audit,
+    choices,
+    doctor,
+    hosts,
+    importing,
+    keys,
+    profiles,
+    serving,
+    sources,
+    teams,
+)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"sync-hermes {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A measured profile of how you decide, delivered to your agent.
+
+    With SYNC_URL and SYNC_API_KEY set, a command calls that service as the key's person.
+    Without, it opens the store in SYNC_HOME as the operator. New here? Try `sync-hermes demo`.
+    """
+
+
+def command_line() -> typer.Typer:
+    root = typer.Typer(
+        name="sync-hermes",
+        callback=_root,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for commands in (serving.commands, importing.commands, profiles.commands, doctor.commands):
+        root.add_typer(commands)
+    for group in (
+        choices.group,
+        sources.group,
+        profiles.feedback_group,
+        teams.group,
+        keys.group,
+        audit.group,
+        hosts.hermes_group,
+        hosts.claude_code_group,
+    ):
+        root.add_typer(group, no_args_is_help=True)
+    return root
+
+
+def main() -> None:
+    try:
+        command_line()()
+    except (SyncError, OSError) as error:
+        lines = [f"Error: {error}", *(f"Cause: {note}" for note in getattr(error, "__notes__", ()))]
+        sys.exit(printable("\n".join(lines)))

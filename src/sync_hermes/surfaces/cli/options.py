@@ -1,0 +1,21 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
+Team = Annotated[str, typer.Option("--team", help="The team's handle.")]
+Person = Annotated[
+    str | None, typer.Argument(metavar="[PERSON]", help="A handle. With a key, its own person.")
+]
+Limit = Annotated[int, typer.Option(help="How many to show, up to 1,000.")]
+Offset = Annotated[int, typer.Option(help="How many to skip.")]
+SkipBad = Annotated[
+    bool, typer.Option("--skip-bad", help="Name the bad rows, and take all the others.")
+]
+HermesHome = Annotated[
+    Path | None,
+    typer.Option("--home", file_okay=False, help="Hermes's home. Else HERMES_HOME, or ~/.hermes."),
+]

@@ -1,0 +1,85 @@
+"""Printing. Stored text is shown as text: never as markup, never as a terminal's commands."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+from sync_hermes.core.progress import Progress
+from sync_hermes.core.text import one_line, printable
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+    from rich.console import Console
+
+
+def print_json(reply: "BaseModel") -> None:
+    print(json.dumps(reply.model_dump(mode="json"), indent=2))
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    """Lines are left for the terminal to wrap, so that a command or a key can be copied."""
+    _console().print(printable(text), style=style, soft_wrap=True)
+
+
+def paragraph(text: str) -> None:
+    console = _console()
+    console.print(printable(text), width=min(console.width, 100))
+
+
+def remark(text: str) -> None:
+    """On standard error, which stays free for this under --json."""
+    print(printable(text), file=sys.stderr)
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]], empty: str = "") -> None:
+    from rich import box
+    from rich.table import Column, Table
+
+    columns = (Column(header, overflow="fold") for header in headers)
+    drawn = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        drawn.add_row(*map(_cell, row))
+    _console().print(drawn if drawn.row_count else empty)
+
+
+def more(shown: int, offset: int, total: int) -> None:
+    if offset + shown < total:
+        say(f"{offset + 1} to {offset + shown} of {total:,}. For more: --offset {offset + shown}")
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar on a terminal. In a log, a line for each stage that is long."""
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, SpinnerColumn
+    from rich.progress import Progress as Bars
+
+    console = Console(stderr=True)
+    columns = (SpinnerColumn(), "{task.description}", BarColumn(), MofNCompleteColumn())
+    with Bars(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
+        task = bars.add_task("Starting", total=None)
+        logged = set()
+
+        def report(stage: str, done: int, total: int | None) -> None:
+            bars.update(task, description=stage, completed=done, total=total or done + 1)
+            if not console.is_terminal and stage not in logged and (total or done) >= 1_000:
+                logged.add(stage)
+                remark(f"{stage}...")
+
+        yield report
+
+
+def _console() -> "Console":
+    from rich.console import Console
+
+    width = None if sys.stdout.isatty() else 200
+    return Console(markup=False, emoji=False, highlight=False, width=width)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    return "" if value is None else one_line(str(value))

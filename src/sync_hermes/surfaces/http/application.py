@@ -1,0 +1,42 @@
+"""The web application: the routes, in the order in which they are tried."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing
+
+from fastapi import FastAPI
+from starlette.exceptions import HTTPException
+from starlette.routing import Route
+
+from sync_hermes.api.operation import MCP_PATH
+from sync_hermes.app.service import Service
+from sync_hermes.door.lobby import Lobby
+from sync_hermes.surfaces.http import pages, rest
+from sync_hermes.surfaces.http.addresses import Addresses
+from sync_hermes.surfaces.http.mcp import McpEndpoint
+from sync_hermes.surfaces.http.problems import on_error
+
+
+def create_application(service: Service, addresses: Addresses) -> FastAPI:
+    lobby = Lobby(service.door)
+    mcp = McpEndpoint(lobby, addresses)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with service, closing(lobby):
+            async with mcp.running():
+                yield
+
+    application = FastAPI(
+        lifespan=lifespan,
+        openapi_url=None,  # Ours comes from the registry.
+        exception_handlers={HTTPException: on_error, Exception: on_error},
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
+
+    @application.get("/healthz")
+    async def healthz() -> dict[str, str]:
+        return {"status": "ok"}
+
+    application.router.routes += [*rest.routes(lobby), Route(MCP_PATH, mcp)]
+    application.include_router(pages.router(addresses.public_url))
+    return application

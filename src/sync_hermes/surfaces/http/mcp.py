@@ -1,0 +1,137 @@
+"""An MCP tool for each operation that the registry marks as one. Stateless, with JSON replies."""
+
+import json
+from collections.abc import Collection
+from contextlib import AbstractAsyncContextManager
+from typing import Any
+
+import mcp_types as types
+from mcp import MCPError
+from mcp.server import Server, ServerRequestContext
+from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.transport_security import TransportSecuritySettings
+from starlette.requests import Request as HttpRequest
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
+
+from sync_hermes import __version__
+from sync_hermes.access.call import Caller
+from sync_hermes.access.permissions import may_call
+from sync_hermes.api.operation import Operation
+from sync_hermes.api.registry import OPERATIONS
+from sync_hermes.core.errors import SyncError
+from sync_hermes.core.text import shorten
+from sync_hermes.door.door import Request
+from sync_hermes.door.lobby import Lobby
+from sync_hermes.surfaces.http.addresses import Addresses
+from sync_hermes.surfaces.http.bearer import knock_from
+from sync_hermes.surfaces.http.problems import problem, refusal, tell_operator
+
+_CALLER = "sync_hermes.caller"
+_MAX_BODY = 1 << 20
+# Some hosts give their model both the text and the structured result, and others the text alone.
+# So where a reply has these fields, the text repeats only them.
+_GIST = ("read_id", "model_confidence", "context_block")
+
+
+class McpEndpoint:
+    """Every request, the handshake too, is admitted by the door before the SDK sees it."""
+
+    def __init__(self, lobby: Lobby, addresses: Addresses) -> None:
+        self._lobby = lobby
+        self._addresses = addresses
+        self._operations = {op.tool_name: op for op in OPERATIONS if op.tool}
+        self._tools = {name: _tool(operation) for name, operation in self._operations.items()}
+        server: Server[Any] = Server(
+            "sync",
+            version=__version__,
+            title="Sync Hermes",
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            get_tool_input_schema=lambda name: None,  # No argument is mirrored in a header.
+        )
+        self._sessions = StreamableHTTPSessionManager(
+            server,
+            json_response=True,
+            stateless=True,
+            max_request_body_size=_MAX_BODY,
+            # `_misdirected` checks Host and Origin in its place, and can name the fix.
+            security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        )
+
+    def running(self) -> AbstractAsyncContextManager[None]:
+        return self._sessions.run()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if refused := self._misdirected(HttpRequest(scope)) or await self._admit(scope):
+            await refused(scope, receive, send)
+        else:
+            await self._sessions.handle_request(scope, receive, send)
+
+    def _misdirected(self, request: HttpRequest) -> Response | None:
+        fix = "Start the service with --public-url set to the address that clients use."
+        if not self._addresses.answers_to(request.headers.get("host", "")):
+            return problem(421, "misdirected", f"This service does not go by that name. {fix}")
+        origin = request.headers.get("origin")
+        if origin and not self._addresses.is_own_origin(origin):
+            return problem(403, "forbidden", f"Pages of that origin may not call here. {fix}")
+        return None
+
+    async def _admit(self, scope: Scope) -> Response | None:
+        try:
+            scope[_CALLER] = await self._lobby.admit(knock_from(scope, "mcp", "mcp_request"))
+        except SyncError as error:
+            return refusal(error)
+        if scope["method"] != "POST":
+            detail = "This MCP server is stateless: it has no stream and no session. Use POST."
+            return problem(405, "method_not_allowed", detail, {"Allow": "POST"})
+        return None
+
+    async def _list_tools(
+        self, context: ServerRequestContext[Any], _: types.PaginatedRequestParams | None
+    ) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[self._tools[name] for name in self._allowed(context)])
+
+    async def _call_tool(
+        self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        operation = self._operations.get(params.name.replace("sync.", "sync_", 1))
+        if operation is None:
+            tools = ", ".join(self._allowed(context))
+            message = f"There is no tool '{shorten(params.name)}'. The tools are: {tools}."
+            raise MCPError(types.INVALID_PARAMS, message)
+        # Models send null for an argument that they mean to leave out.
+        given = {name: v for name, v in (params.arguments or {}).items() if v is not None}
+        try:
+            reply = await self._lobby.run(_caller(context), Request(operation, given))
+        except SyncError as error:
+            tell_operator(error)
+            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+        result = json.loads(reply)
+        gist = {name: result[name] for name in _GIST} if result.keys() >= set(_GIST) else result
+        text = types.TextContent(text=json.dumps(gist, ensure_ascii=False))
+        return types.CallToolResult(content=[text], structured_content=result)
+
+    def _allowed(self, context: ServerRequestContext[Any]) -> Collection[str]:
+        caller = _caller(context)
+        return [name for name, operation in self._operations.items() if may_call(caller, operation)]
+
+
+def _caller(context: ServerRequestContext[Any]) -> Caller:
+    assert context.request, "only HTTP is served"
+    caller: Caller = context.request.scope[_CALLER]
+    return caller
+
+
+def _tool(operation: Operation[Any, Any]) -> types.Tool:
+    arguments = operation.input.model_json_schema()
+    arguments["properties"].pop("person", None)  # Only the operator names a person.
+    return types.Tool(
+        name=operation.tool_name,
+        description=operation.summary,
+        input_schema=arguments,
+        output_schema=operation.output.model_json_schema(mode="serialization"),
+        annotations=types.ToolAnnotations(
+            read_only_hint=not operation.writes, open_world_hint=False
+        ),
+    )

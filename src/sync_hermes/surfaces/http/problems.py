@@ -1,0 +1,44 @@
+"""Errors as RFC 9457 problem documents."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from sync_hermes.api.openapi import Problem
+from sync_hermes.core.errors import RateLimited, SyncError, Unauthenticated
+
+_log = logging.getLogger("sync_hermes")
+
+
+def problem(
+    status: int, code: str, detail: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    document = Problem(title=HTTPStatus(status).phrase, status=status, detail=detail, code=code)
+    return Response(document.model_dump_json(), status, headers, "application/problem+json")
+
+
+def refusal(error: SyncError) -> Response:
+    tell_operator(error)
+    headers = {}
+    if isinstance(error, Unauthenticated):
+        headers["WWW-Authenticate"] = "Bearer"
+    if isinstance(error, RateLimited):
+        headers["Retry-After"] = str(error.retry_after)
+    return problem(error.status, error.code, str(error), headers)
+
+
+def tell_operator(error: SyncError) -> None:
+    for note in getattr(error, "__notes__", ()):
+        _log.error("%s: %s", error.code, note)
+
+
+async def on_error(request: Request, error: Exception) -> Response:
+    """For what no endpoint answered: a path or a method that we lack, or a fault of ours."""
+    if not isinstance(error, HTTPException):
+        return problem(500, SyncError.code, "The service failed. The cause is in its log.")
+    code = HTTPStatus(error.status_code).name.lower()
+    return problem(error.status_code, code, "/api/docs lists the routes.", error.headers)

@@ -1,0 +1,49 @@
+"""Runs the web application, in one process or several."""
+
+import socket
+from contextlib import suppress
+from functools import partial
+
+import uvicorn
+from fastapi import FastAPI
+from uvicorn.supervisors import Multiprocess
+
+from sync_hermes.app.service import Service
+from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.settings import Settings
+from sync_hermes.surfaces.http.addresses import Addresses
+from sync_hermes.surfaces.http.application import create_application
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Apart from `serve`, so that a taken port is known before anything is promised."""
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        listener = socket.create_server(address, family=family, backlog=2048)
+    except (OSError, UnicodeError) as error:
+        raise Unavailable(
+            f"Cannot listen on {host} port {port} ({error}). Choose another with --host or --port."
+        ) from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def serve(settings: Settings, addresses: Addresses, listener: socket.socket, workers: int) -> None:
+    config = uvicorn.Config(
+        partial(_application, settings, addresses),
+        factory=True,
+        workers=workers,
+        log_level="warning",
+        access_log=False,  # A query may hold the user's words. The audit log has every call.
+        server_header=False,
+        timeout_graceful_shutdown=30,
+    )
+    if workers > 1:
+        Multiprocess(config, sockets=[listener]).run()
+    else:
+        with suppress(KeyboardInterrupt):  # uvicorn raises it again after a clean shutdown.
+            uvicorn.Server(config).run(sockets=[listener])
+
+
+def _application(settings: Settings, addresses: Addresses) -> FastAPI:
+    return create_application(Service(settings), addresses)
