@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NoReturn
 
+import psycopg
 import pytest
 
 ROOT = Path(__file__).parent.parent
@@ -20,3 +21,20 @@ def shared_data(name: str) -> Path:
     if not path.exists():
         missing(f"the public data set ../shared/data/{name}")
     return path
+
+
+def hermes_bin() -> Path:
+    folder = Path(os.environ.get("SYNC_TEST_HERMES_VENV") or ROOT / ".venv-hermes") / "bin"
+    if not (folder / "hermes").exists():
+        missing("Hermes in .venv-hermes, which `make test` installs")
+    return folder
+
+
+def postgresql_url() -> str:
+    """Of a database in which the tests may create schemas."""
+    url = os.environ.get("SYNC_TEST_POSTGRESQL_URL") or "postgresql:///postgres"
+    try:
+        psycopg.connect(url, connect_timeout=5).close()
+    except psycopg.OperationalError:
+        missing("PostgreSQL on its local socket, or at SYNC_TEST_POSTGRESQL_URL")
+    return url

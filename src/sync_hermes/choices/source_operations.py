@@ -34,8 +34,8 @@ def handlers(cipher: Cipher, new_learner: NewLearner) -> list[Handler]:
 
 
 def add_source(cipher: Cipher, call: Call, new: api.NewSource) -> api.Source:
-    # An empty row is enough to learn now, not at the first pull, that a column is missing.
-    read_records([(1, dict.fromkeys(source_query.columns_of(new.url, new.query)))])
+    # A stand-in row is enough to learn now, not at the first pull, that a column is missing.
+    read_records([(1, dict.fromkeys(source_query.columns_of(new.url, new.query), "?"))])
     enter_or_found_team(call, new.team, Role.OWNER)
     before = call.db.execute(_sources(call).where(sources.c.folded == fold(new.name))).first()
     if before and before.team_id != call.team.id:

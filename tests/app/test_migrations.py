@@ -1,0 +1,58 @@
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from sync_hermes.app.migrations import HEAD, VERSION_TABLE, alembic_config
+from sync_hermes.app.service import Service
+from sync_hermes.core.errors import Invalid, Unavailable
+from sync_hermes.core.schema import metadata
+from sync_hermes.core.settings import Settings
+from tests.support.site import command, command_json
+
+
+def test_the_migrations_add_up_to_the_schema(site):
+    with site.service.database.connect() as db:
+        context = MigrationContext.configure(db, opts={"version_table": VERSION_TABLE})
+
+        assert compare_metadata(context, metadata) == []
+        assert ScriptDirectory.from_config(alembic_config(db)).get_current_head() == HEAD
+
+
+def test_processes_that_meet_an_empty_store_together_all_succeed(any_settings):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: command("team", "add-member", "crew", f"p{n}"), range(4)))
+
+    assert command_json("team", "members", "crew")["total"] == 4
+
+
+def test_a_store_of_a_newer_release_is_refused_untouched(site):
+    site.sql(f"UPDATE {VERSION_TABLE} SET version_num = '9999'")
+
+    with pytest.raises(Unavailable, match="Upgrade Sync Hermes"):
+        site.beside()
+
+    assert site.sql(f"SELECT version_num FROM {VERSION_TABLE}") == [("9999",)]
+
+
+def test_a_new_store_is_closed_to_other_users(sqlite_site):
+    home = sqlite_site.settings.home
+
+    assert stat.S_IMODE(home.stat().st_mode) == 0o700
+    assert {stat.S_IMODE(file.stat().st_mode) for file in home.iterdir()} == {0o600}
+
+
+def test_a_store_that_cannot_be_opened_says_why(tmp_path):
+    settings = Settings(home=tmp_path)
+    (tmp_path / "sync.db").write_text("not a database, " * 100)
+
+    with pytest.raises(Unavailable, match="file is not a database"):
+        Service(settings)
+    with pytest.raises(Unavailable, match="Set SYNC_HOME"):
+        Service(replace(settings, home=tmp_path / "sync.db" / "below"))
+    with pytest.raises(Invalid, match="not a PostgreSQL URL"):
+        Service(replace(settings, database_url="mysql://localhost/sync"))

@@ -1,0 +1,63 @@
+import itertools
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sync_hermes.signals.catalog import NAMES
+from sync_hermes.signals.expectation import Teammates
+from sync_hermes.signals.history import Quote, Reason, Setting, TeamHistory
+from sync_hermes.signals.measurement import measure
+from sync_hermes.signals.statistics import chance_of_at_least, estimate_lean, wilson_interval
+from sync_hermes.signals.text import reference_shares
+
+chances = st.lists(st.floats(0.001, 0.999), min_size=1, max_size=8)
+
+
+@given(chances, st.integers(0, 8))
+def test_the_tail_equals_a_count_of_all_outcomes(each, count):
+    counted = sum(
+        math.prod(p if happened else 1 - p for p, happened in zip(each, outcome, strict=True))
+        for outcome in itertools.product([0, 1], repeat=len(each))
+        if sum(outcome) >= count
+    )
+
+    assert chance_of_at_least(count, np.array(each)) == pytest.approx(counted)
+
+
+@given(st.lists(st.tuples(st.booleans(), st.floats(0.001, 0.999)), min_size=1, max_size=60))
+def test_the_score_is_the_peak_of_the_posterior(observations):
+    shown, expected = np.array(observations, dtype=float).T[:, :, None]
+    grid = np.linspace(-12, 12, 9601)
+    density = (shown * grid - np.log(1 - expected + expected * np.exp(grid))).sum(0) - grid**2 / 2
+
+    lean = estimate_lean(shown, expected, np.ones(len(shown)))
+
+    assert lean.score[0] == pytest.approx(np.tanh(grid[density.argmax()] / 2), abs=0.002)
+
+
+def test_wilsons_interval_matches_its_published_value():
+    assert wilson_interval(81, 263) == pytest.approx((0.2553, 0.3662), abs=1e-4)
+
+
+def test_people_who_differ_only_by_topic_and_length_get_no_traits():
+    """Each scenario draws its own signals. Half the people always say three things, half one."""
+    random = np.random.default_rng(7)
+    reasons = []
+    for number in range(120):
+        setting = Setting(number, 1, "", "", None, {})
+        topic = random.dirichlet(np.full(len(NAMES), 0.5))
+        for person in random.choice(60, size=12, replace=False):
+            said = random.choice(NAMES, size=3 if person % 2 else 1, replace=False, p=topic)
+            quotes = dict.fromkeys(map(str, said), Quote("x" * (number + 1), 1))
+            reasons.append(Reason(int(person), setting, "", quotes))
+    teams = {1: Teammates(TeamHistory({}, reasons, {}), reference_shares())}
+
+    with_trait = sum(
+        any(one.established for one in measure([r for r in reasons if r.person_id == p], [], teams))
+        for p in range(60)
+    )
+
+    assert with_trait <= 3
