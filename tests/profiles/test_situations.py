@@ -50,7 +50,7 @@ def test_a_situation_unlike_any_before_says_so(two_minds):
     focused = two_minds.profile("member", situation="Should I adopt a cat?")
 
     assert (focused.situation.reasons, focused.situation.precedents) == (0, [])
-    assert focused.context_block.startswith("No recorded reason")
+    assert focused.context_block.startswith("No known reason")
 
 
 def test_a_stated_category_is_kept_and_can_be_named_as_the_situation(sqlite_site):

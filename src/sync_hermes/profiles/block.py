@@ -32,7 +32,8 @@ def write_block(profile: StoredProfile, situation: Situation | None = None) -> s
         )
     leading = _leading(profile)
     opening = [_bearing(situation), _lead(profile, leading), _standing(profile, leading)]
-    details = [*_patterns(profile), _picks(profile), _habits(profile)]
+    patterns = _patterns(profile) if leading or profile.model_confidence >= LOW_CONFIDENCE else []
+    details = [*patterns, _picks(profile), _habits(profile)]
     quotes = _quotes(leading or _most_cited(profile), situation)
 
     while True:
@@ -49,44 +50,39 @@ def _most_cited(profile: StoredProfile) -> list[SignalScore]:
 
 
 def _leading(profile: StoredProfile) -> list[SignalScore]:
+    enough = profile.model_confidence >= LOW_CONFIDENCE
     least = max(MIN_REASONS, _LEADING_SHARE * profile.reasons_count)
-    return [s for s in _most_cited(profile) if s.established or s.reasons >= least]
+    return [s for s in _most_cited(profile) if s.established or (enough and s.reasons >= least)]
 
 
 def _bearing(situation: Situation | None) -> str:
     if situation is None:
         return ""
     if not situation.reasons:
-        return "No recorded reason of this person's is about a decision like this one."
+        return "No known reason of this person's is about a decision like this one."
     counts = _listed(f"{spoken(name)} ({n})" for name, n in list(situation.signals.items())[:3])
-    given = count_of(situation.reasons, "reason")
-    return f"In decisions like this one, this person gave {given}, citing {counts}."
+    given = count_of(situation.reasons, "known reason")
+    return f"In decisions like this one, this person has {given}, citing {counts}."
 
 
 def _lead(profile: StoredProfile, leading: list[SignalScore]) -> str:
-    choices, reasons = count_of(profile.choices_count, "choice"), profile.reasons_count
+    """A rationale in which we find no signal may still be a reason, so none is denied."""
+    choices = count_of(profile.choices_count, "choice")
+    read = f"{count_of(profile.reasons_count, 'reason')} in which a signal could be read"
     if leading:
-        first, *rest = (f"{_glossed(s.name)} in {s.reasons}" for s in leading)
-        then = f", then {_listed(rest)}" if rest else ""
+        first, *rest = leading
+        also = "".join(f", {_glossed(signal.name)} in {signal.reasons}" for signal in rest)
         return (
-            f"Over the last {choices}, this person tends to lead with {first} of their "
-            f"{reasons} stated reasons{then}."
+            f"Over the last {choices}, this person tends to lead with {_glossed(first.name)}. "
+            f"It shows in {first.reasons} of the {read}{also}."
         )
-    if not reasons:
-        return (
-            f"Little is known about how this person decides: in {choices} they gave no reason "
-            "that shows what they weigh."
-        )
+    little = f"Little is known about how this person decides: their {choices} hold"
+    if not profile.reasons_count:
+        return f"{little} no reason in which a signal could be read."
     counts = _listed(f"{spoken(s.name)} ({s.reasons})" for s in _most_cited(profile))
     if profile.model_confidence >= LOW_CONFIDENCE:
-        return (
-            f"Over the last {choices}, no one signal leads this person's {reasons} stated "
-            f"reasons. The most cited are {counts}."
-        )
-    return (
-        f"Little is known about how this person decides: in {choices} they gave "
-        f"{count_of(reasons, 'reason')}, touching on {counts}. That is too few to call a pattern."
-    )
+        return f"Over the last {choices}, no one signal leads. The {read} most often cite {counts}."
+    return f"{little} {read}, touching on {counts}. That is too few to call a pattern."
 
 
 def _standing(profile: StoredProfile, leading: list[SignalScore]) -> str:
@@ -97,10 +93,11 @@ def _standing(profile: StoredProfile, leading: list[SignalScore]) -> str:
 
 
 def _patterns(profile: StoredProfile) -> list[str]:
+    strong = [pattern for pattern in profile.patterns if 2 * pattern.reasons >= pattern.out_of]
     return [
         f"In {quoted(pattern.category, 6)} decisions they cite {spoken(pattern.signal)} in "
         f"{pattern.reasons} of {pattern.out_of} reasons."
-        for pattern in profile.patterns[:2]
+        for pattern in strong[:2]
     ]
 
 

@@ -1,25 +1,20 @@
 """Edits Hermes's `config.yaml`, and leaves the rest of it as its owner wrote it."""
 
-import io
-import re
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
 
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.files import read_config, replace_file
 from sync_hermes.core.text import shorten
 from sync_hermes.hosts.connection import AUTHORIZATION, SERVER_NAME, check_name_is_free, service_of
 from sync_hermes.hosts.hermes.home import PLUGIN_NAME
+from sync_hermes.hosts.hermes.yaml_style import rewritten, styled_like
 
 DISCOVERY = "mcp_discovery_timeout"
 DISCOVERY_SECONDS = 30  # Hermes's own 1.5 s drops a server that is slow to answer, silently.
-
-_COMMENT_LINE = re.compile(r"^[ \t]*#.*$", re.MULTILINE)
 
 
 class Config:
@@ -27,9 +22,8 @@ class Config:
         self._path = path
         self._original = read_config(path)
         self._text = self._original.replace("\r\n", "\n")
-        self._yaml = _styled_like(self._text)
         try:
-            loaded = self._yaml.load(self._text)
+            loaded = styled_like(self._text).load(self._text)
         except (YAMLError, RecursionError) as error:
             raise self._unusable(f"is not valid YAML ({shorten(str(error), 200)})") from None
         if not isinstance(loaded, dict | None):
@@ -70,10 +64,7 @@ class Config:
                 _drop_if_empty(self.settings, DISCOVERY)
 
     def save(self) -> None:
-        stream = io.StringIO()
-        if self.settings:
-            self._yaml.dump(self.settings, stream)
-        text = _with_comments_of(self._text, stream.getvalue())
+        text = rewritten(self._text, self.settings)
         if text != self._text:
             replace_file(
                 self._path, text.replace("\n", "\r\n" if "\r\n" in self._original else "\n")
@@ -105,34 +96,3 @@ class Config:
 def _drop_if_empty(parent: dict[str, Any], name: str) -> None:
     if parent[name] in (None, {}, []):
         del parent[name]
-
-
-def _with_comments_of(before: str, after: str) -> str:
-    """ruamel drops the comments that follow a removed setting, and those of an empty file."""
-    kept = {line.strip() for line in _COMMENT_LINE.findall(after)}
-    lost = "".join(
-        f"{line}\n" for line in _COMMENT_LINE.findall(before) if line.strip() not in kept
-    )
-    only_comments = not _COMMENT_LINE.sub("", before).strip()
-    return lost + after if only_comments else after + lost
-
-
-def _styled_like(text: str) -> YAML:
-    yaml = YAML()
-    yaml.preserve_quotes = True
-    yaml.explicit_start = bool(re.search(r"^---[ \t]*$", text, re.MULTILINE)) or None
-    yaml.width = 100_000
-    nested = re.search(r"^\w.*:[ \t]*(?:#.*)?\n(?:\s*#.*\n)*( +)\w", text, re.MULTILINE)
-    listed = re.search(r"^( *)\w.*:[ \t]*(?:#.*)?\n(?:\s*#.*\n)*( *)- ", text, re.MULTILINE)
-    offset = max(0, len(listed[2]) - len(listed[1])) if listed else 2
-    yaml.indent(mapping=len(nested[1]) if nested else 2, sequence=offset + 2, offset=offset)
-    if re.search(r": null\b", text):
-        yaml.Representer = _SpellsOutNull
-    return yaml
-
-
-class _SpellsOutNull(RoundTripRepresenter):
-    yaml_representers = {  # noqa: RUF012
-        **RoundTripRepresenter.yaml_representers,
-        type(None): SafeRepresenter.represent_none,
-    }

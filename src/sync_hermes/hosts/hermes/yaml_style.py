@@ -1,0 +1,64 @@
+"""Writes YAML back the way that it was written: indents, quotes, comments and blank lines."""
+
+import io
+import re
+from collections import Counter
+from difflib import SequenceMatcher
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
+
+
+def styled_like(text: str) -> YAML:
+    yaml = YAML()
+    yaml.preserve_quotes = True
+    yaml.explicit_start = bool(re.search(r"^---[ \t]*$", text, re.MULTILINE)) or None
+    yaml.width = 100_000
+    nested = re.search(r"^\w.*:[ \t]*(?:#.*)?\n(?: *#.*\n)*( +)\w", text, re.MULTILINE)
+    listed = re.search(r"^( *)\w.*:[ \t]*(?:#.*)?\n(?: *#.*\n)*( *)- ", text, re.MULTILINE)
+    offset = max(0, len(listed[2]) - len(listed[1])) if listed else 2
+    yaml.indent(mapping=len(nested[1]) if nested else 2, sequence=offset + 2, offset=offset)
+    if re.search(r": null\b", text):
+        yaml.Representer = _SpellsOutNull
+    return yaml
+
+
+def rewritten(text: str, settings: dict[str, Any]) -> str:
+    """`text`, changed to hold `settings`, which were loaded from it by `styled_like(text)`."""
+    yaml, stream = styled_like(text), io.StringIO()
+    if settings:
+        yaml.dump(settings, stream)
+    mended = "".join(f"{line}\n" for line in _with_remarks_of(text, stream.getvalue()))
+    # Inside a block of text, a line that looks like a remark is none.
+    return mended if (yaml.load(mended) or {}) == settings else stream.getvalue()
+
+
+def _with_remarks_of(before: str, after: str) -> list[str]:
+    """ruamel ties a remark to the setting above it. So it drops the remark with that setting,
+    and adds a new setting between a remark and what the remark is about. This undoes both.
+    """
+    old, new = before.splitlines(), after.splitlines()
+    lost = Counter(filter(_is_remark, old)) - Counter(new)
+    lines: list[str] = []
+    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if change in ("delete", "replace"):
+            dropped = [line for line in old[start:end] if lost[line] > 0]
+            lost -= Counter(dropped)
+            lines += dropped
+        at = len(lines)
+        while change == "insert" and at and _is_remark(lines[at - 1]):
+            at -= 1
+        lines[at:at] = new[new_start:new_end]
+    return lines
+
+
+def _is_remark(line: str) -> bool:
+    return line.strip()[:1] in ("", "#")
+
+
+class _SpellsOutNull(RoundTripRepresenter):
+    yaml_representers = {  # noqa: RUF012
+        **RoundTripRepresenter.yaml_representers,
+        type(None): SafeRepresenter.represent_none,
+    }

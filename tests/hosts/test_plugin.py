@@ -1,0 +1,115 @@
+"""The plugin's parts that a scripted OpenAI-style model does not reach."""
+
+import ast
+import sys
+from copy import deepcopy
+
+import pytest
+from ruamel.yaml import YAML
+
+from sync_hermes.api.registry import OPERATIONS
+from sync_hermes.hosts import skill
+from sync_hermes.hosts.hermes.install import plugin_files
+from sync_hermes.hosts.plugin.audience import is_owner
+from sync_hermes.hosts.plugin.briefing import FEEDBACK_LINE
+from sync_hermes.hosts.plugin.placement import add_to_system
+from sync_hermes.hosts.plugin.thumbs import thumb_in
+
+USER = {"role": "user", "content": "Ship it?"}
+BLOCKS = [{"type": "text", "text": "Own.", "cache_control": {"type": "ephemeral"}}]
+OURS = {"type": "text", "text": "Ours."}
+
+
+def test_the_plugin_needs_only_the_standard_library():
+    imported = set()
+    for name, source in plugin_files().items():
+        for node in ast.walk(ast.parse(source if name.endswith(".py") else "")):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and not node.level:
+                imported.add(node.module)
+
+    assert "json" in imported
+    assert {name.partition(".")[0] for name in imported} <= sys.stdlib_module_names
+
+
+@pytest.mark.parametrize(
+    ("api_mode", "request_", "changed"),
+    [
+        (
+            "chat_completions",
+            {"messages": [USER]},
+            {"messages": [{"role": "system", "content": "Ours."}, USER]},
+        ),
+        (
+            "chat_completions",
+            {"messages": [{"role": "developer", "content": BLOCKS}, USER]},
+            {"messages": [{"role": "developer", "content": [*BLOCKS, OURS]}, USER]},
+        ),
+        ("anthropic_messages", {"system": BLOCKS, "messages": [USER]}, {"system": [*BLOCKS, OURS]}),
+        ("anthropic_messages", {"messages": [USER]}, {"system": "Ours."}),
+        (
+            "codex_responses",
+            {"instructions": "Own.", "input": [USER]},
+            {"instructions": "Own.\n\nOurs."},
+        ),
+        (
+            "bedrock_converse",
+            {"system": [{"text": "Own."}], "messages": []},
+            {"system": [{"text": "Own."}, {"text": "Ours."}]},
+        ),
+    ],
+)
+def test_the_briefing_ends_the_system_prompt_in_each_api(api_mode, request_, changed):
+    sent = deepcopy(request_)
+
+    add_to_system(sent, api_mode, "Ours.")
+
+    assert sent == request_ | changed
+
+
+@pytest.mark.parametrize(
+    ("platform", "sender", "expected"),
+    [
+        ("cli", "", True),
+        ("telegram", "100", True),
+        ("cron", "", True),
+        ("telegram", "1000", False),
+        ("telegram", "", False),
+        ("discord", "100", False),
+        ("api_server", "", False),
+        ("subagent", "", False),
+        ("", "200", False),
+    ],
+)
+def test_who_is_the_owner(platform, sender, expected):
+    assert is_owner(platform, sender, ["telegram:100", "cron"]) is expected
+
+
+@pytest.mark.parametrize(
+    ("message", "answer", "expected"),
+    [
+        ("👍", FEEDBACK_LINE, True),
+        (" 👍🏽👍🏽! ", f"**{FEEDBACK_LINE}**", True),
+        ("👎️", FEEDBACK_LINE, False),
+        ("👍👎", FEEDBACK_LINE, None),
+        ("👍 but why?", FEEDBACK_LINE, None),
+        ("👍", "Shall I delete the folder?", None),
+        ([{"type": "image"}], FEEDBACK_LINE, None),
+    ],
+)
+def test_only_a_bare_thumb_on_our_question_is_taken_as_feedback(message, answer, expected):
+    history = [{"role": "assistant", "content": answer}, {"role": "user", "content": message}]
+
+    assert thumb_in(message, history) is expected
+
+
+def test_the_skill_is_in_the_agent_skills_format_and_names_real_tools():
+    _, front, body = skill.text().split("---\n", 2)
+    fields = YAML(typ="safe").load(front)
+
+    assert (fields["name"], fields["description"]) == (skill.NAME, skill.description())
+    assert len(fields["description"]) <= 1024
+    assert all(f"`{op.tool_name}`" in body for op in OPERATIONS if op.tool)
+    assert FEEDBACK_LINE in body
+    assert "curl" not in body

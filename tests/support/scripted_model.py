@@ -1,0 +1,78 @@
+"""A stand-in for an LLM, with OpenAI's chat API. It proves plumbing, never behaviour."""
+
+import json
+import threading
+import uuid
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def calls(name, **arguments):
+    call = {"name": name, "arguments": json.dumps(arguments)}
+    return {
+        "tool_calls": [
+            {"index": 0, "id": f"call_{uuid.uuid4().hex}", "type": "function", "function": call}
+        ]
+    }
+
+
+class ScriptedModel:
+    """Each step is a text, a `calls(...)`, or a function from the request to one of those."""
+
+    def __init__(self):
+        self.script = []
+        self.requests = []
+        self.port = None
+
+    def reply_to(self, request):
+        self.requests.append(request)
+        step = self.script.pop(0) if self.script else "Done."
+        step = step(request) if callable(step) else step
+        return {"role": "assistant", **({"content": step} if isinstance(step, str) else step)}
+
+
+def text_of(request, role=None):
+    return "\n".join(
+        str(message.get("content"))
+        for message in request["messages"]
+        if role in (None, message["role"])
+    )
+
+
+@contextmanager
+def scripted_model():
+    model = ScriptedModel()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            if not self.path.endswith("/chat/completions"):
+                return self.send_error(404)
+            message = model.reply_to(request)
+            choice = {
+                "index": 0,
+                "finish_reason": "tool_calls" if "tool_calls" in message else "stop",
+            }
+            reply = {"id": "scripted", "created": 0, "model": "scripted"}
+            if not request.get("stream"):
+                whole = {**reply, "choices": [{**choice, "message": message}]}
+                return self._send("application/json", json.dumps(whole))
+            chunk = {**reply, "choices": [{**choice, "delta": message}]}
+            return self._send("text/event-stream", f"data: {json.dumps(chunk)}\n\ndata: [DONE]\n\n")
+
+        def _send(self, media_type, body):
+            self.send_response(200)
+            self.send_header("Content-Type", media_type)
+            self.end_headers()
+            self.wfile.write(body.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        model.port = server.server_port
+        threading.Thread(target=server.serve_forever, args=(0.05,)).start()
+        try:
+            yield model
+        finally:
+            server.shutdown()
