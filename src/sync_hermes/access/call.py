@@ -1,6 +1,6 @@
 """What a handler is given: who calls, about what, in which transaction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -59,11 +59,20 @@ class Call:
         return self.target.team
 
 
+# Of a quick operation: the replies to several calls without arguments, from one look-up.
+_Together = Callable[[Sequence[Call]], list[bytes]]
+
+
 class Handler(NamedTuple):
     operation: Operation[Any, Any]
     run: Callable[[Call, Any], Any]
+    run_together: _Together | None
 
 
-def handles(operation: Operation[In, Out], run: Callable[[Call, In], Out | bytes]) -> Handler:
+def handles(
+    operation: Operation[In, Out],
+    run: Callable[[Call, In], Out | bytes],
+    together: _Together | None = None,
+) -> Handler:
     """Pairs them, with their types checked. Bytes are the reply, already written as JSON."""
-    return Handler(operation, run)
+    return Handler(operation, run, together)

@@ -33,7 +33,7 @@ class Operation(Generic[In, Out]):
     route: Route | None = None
     tool: bool = False
     writes: bool = False
-    # Without arguments it is one look-up, so such calls may share a transaction and its commit.
+    # Without arguments it only looks something up, so such calls can share a query and a commit.
     quick: bool = False
 
     @property

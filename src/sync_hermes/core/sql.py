@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from sqlalchemy import Connection, Table
@@ -44,8 +45,17 @@ def run_on_driver(db: Connection, sql: str, values: Sequence[object]) -> list[tu
     if not db.in_transaction():
         db.begin()
     driver: Any = db.connection.driver_connection
-    cursor = driver.execute(sql if is_sqlite(db) else sql.replace("?", "%s"), values)
-    return list(cursor.fetchall()) if cursor.description else []
+    if is_sqlite(db):
+        return list(driver.execute(sql, values))
+    # A raw cursor takes PostgreSQL's own marks, and so does not parse the statement in Python.
+    cursor = db.dialect.loaded_dbapi.RawCursor(driver).execute(_numbered(sql), values, binary=True)
+    return list(cursor.fetchall()) if cursor.rownumber is not None else []
+
+
+@lru_cache(maxsize=512)
+def _numbered(sql: str) -> str:
+    first, *rest = sql.split("?")
+    return first + "".join(f"${number}{part}" for number, part in enumerate(rest, 1))
 
 
 def marks(rows: int, width: int) -> str:

@@ -31,7 +31,7 @@ class Door:
         self, database: Database, handlers: Iterable[Handler], rate_limit: int, clock: Clock
     ) -> None:
         self._database = database
-        self._handlers = dict(handlers)
+        self._handlers = {handler.operation: handler for handler in handlers}
         self._rate_limit = rate_limit
         self._clock = clock
 
@@ -49,7 +49,8 @@ class Door:
         with self._database.connect() as db:
             call = _new_call(db, caller, request, self._clock())
             try:
-                reply = self._handle(call, request)
+                reply = self._handlers[request.operation].run(call, _authorize(call, request))
+                answer = reply if isinstance(reply, bytes) else reply.model_dump_json().encode()
             except Exception as error:
                 db.rollback()
                 outcome = error.code if isinstance(error, SyncError) else SyncError.code
@@ -58,40 +59,45 @@ class Door:
                 raise
             log.append(db, call.at, [_entry(call, request, log.OK)])
             db.commit()
-        return reply
+        return answer
 
-    def admit_and_run(self, visits: Sequence[tuple[Knock, Request]]) -> list[bytes | SyncError]:
-        """Both steps for many quick reads, which share one commit: its wait is most of a read."""
-        at = self._clock()
-        replies: list[bytes | SyncError] = []
+    def admit_and_run(
+        self, operation: Operation[Any, Any], knocks: Sequence[Knock]
+    ) -> list[bytes | SyncError]:
+        """Both steps for many calls of a quick operation. The commit is most of a read's cost."""
+        at, request = self._clock(), Request(operation, operation.input())
+        run_together = self._handlers[operation].run_together
+        assert run_together, f"{operation.name} is not quick"
+        results: list[Call | SyncError] = []
         with self._database.connect() as db:
-            admitted, entries = admit(db, [knock for knock, _ in visits], self._rate_limit, at)
-            for caller, (_, request) in zip(admitted, visits, strict=True):
-                assert request.operation.quick, "only a read can be refused without a rollback"
+            admitted, entries = admit(db, knocks, self._rate_limit, at)
+            for caller in admitted:
                 if isinstance(caller, SyncError):
-                    replies.append(caller)
+                    results.append(caller)
                     continue
                 call = _new_call(db, caller, request, at)
                 try:
-                    replies.append(self._handle(call, request))
-                    entries.append(_entry(call, request, log.OK))
+                    _authorize(call, request)
+                    results.append(call)
                 except SyncError as refusal:
-                    replies.append(refusal)
+                    results.append(refusal)
                     entries.append(_entry(call, request, refusal.code))
-            log.append(db, at, entries)
+            calls = [call for call in results if isinstance(call, Call)]
+            replies = iter(run_together(calls) if calls else ())
+            log.append(db, at, entries + [_entry(call, request, log.OK) for call in calls])
             db.commit()
-        return replies
+        return [next(replies) if isinstance(result, Call) else result for result in results]
 
-    def _handle(self, call: Call, request: Request) -> bytes:
-        operation, arguments, _ = request
-        check_caller(call.caller, operation)
-        if isinstance(arguments, SyncError):
-            raise arguments
-        if not isinstance(arguments, Input):
-            arguments = parse(operation.input, arguments)
-        check_target(call, operation.rule, arguments)
-        reply = self._handlers[operation](call, arguments)
-        return reply if isinstance(reply, bytes) else reply.model_dump_json().encode()
+
+def _authorize(call: Call, request: Request) -> Input:
+    operation, arguments, _ = request
+    check_caller(call.caller, operation)
+    if isinstance(arguments, SyncError):
+        raise arguments
+    if not isinstance(arguments, Input):
+        arguments = parse(operation.input, arguments)
+    check_target(call, operation.rule, arguments)
+    return arguments
 
 
 def _new_call(db: Connection, caller: Caller, request: Request, at: datetime) -> Call:

@@ -3,9 +3,12 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from typing import Generic, TypeVar
+from functools import partial
+from typing import Any, Generic, TypeVar
 
 from sync_hermes.access.call import Caller
+from sync_hermes.api.operation import Operation
+from sync_hermes.api.registry import OPERATIONS
 from sync_hermes.core.errors import SyncError
 from sync_hermes.door.admission import Knock
 from sync_hermes.door.door import Door, Request
@@ -23,7 +26,11 @@ class Lobby:
         self._callers = ThreadPoolExecutor(_CALLS_AT_ONCE, "door")
         self._grouper = ThreadPoolExecutor(1, "door-groups")
         self._admissions = _Queue(door.admit, self._grouper)
-        self._quick_reads = _Queue(door.admit_and_run, self._grouper)
+        self._quick_reads = {
+            operation: _Queue(partial(door.admit_and_run, operation), self._grouper)
+            for operation in OPERATIONS
+            if operation.quick
+        }
 
     async def admit(self, knock: Knock) -> Caller:
         return await self._admissions.join(knock)
@@ -32,8 +39,8 @@ class Lobby:
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._callers, self._door.run, caller, request)
 
-    async def quick_read(self, knock: Knock, request: Request) -> bytes:
-        return await self._quick_reads.join((knock, request))
+    async def quick_read(self, knock: Knock, operation: Operation[Any, Any]) -> bytes:
+        return await self._quick_reads[operation].join(knock)
 
     def close(self) -> None:
         self._callers.shutdown()
@@ -62,6 +69,7 @@ class _Queue(Generic[Item, Result]):
     async def _serve_all(self) -> None:
         loop = asyncio.get_running_loop()
         while self._waiting:
+            await self._gather()
             group, self._waiting = self._waiting[:_LARGEST_GROUP], self._waiting[_LARGEST_GROUP:]
             results: Sequence[Result | Exception]
             try:
@@ -76,3 +84,11 @@ class _Queue(Generic[Item, Result]):
                     future.set_exception(result)
                 else:
                     future.set_result(result)
+
+    async def _gather(self) -> None:
+        """Lets the loop take in the calls that are already on its sockets. It waits for none."""
+        size = 0
+        while size < len(self._waiting) < _LARGEST_GROUP:
+            size = len(self._waiting)
+            for _ in range(3):  # To read a request, to start its task, and for that to join.
+                await asyncio.sleep(0)

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -20,19 +21,27 @@ from sync_hermes.signals.text import TextReader
 
 def handlers(reader: TextReader) -> list[Handler]:
     return [
-        handles(api.GET_PROFILE, partial(get_profile, reader)),
+        handles(api.GET_PROFILE, partial(get_profile, reader), together=read_profiles),
         handles(api.SUBMIT_FEEDBACK, submit_feedback),
         handles(api.LIST_FEEDBACK, list_feedback),
     ]
 
 
+def read_profiles(calls: Sequence[Call]) -> list[bytes]:
+    """A read's id is that of its audit row, which also names the revision that was read."""
+    stored = store.load(calls[0].db, {call.person.id for call in calls})
+    replies = []
+    for call in calls:
+        revision, body = stored.get(call.person.id) or store.Written.of(
+            build_profile(call.person.handle, [], [], {})
+        )
+        call.target.object_id = revision
+        replies.append(b'{"read_id":"%b","situation":null,%b' % (call.id.encode(), body[1:]))
+    return replies
+
+
 def get_profile(reader: TextReader, call: Call, query: api.ProfileQuery) -> api.Profile | bytes:
-    """The read's id is that of its audit row, which also names the revision that was read."""
-    written = store.load(call.db, call.person.id) or store.Written.of(
-        build_profile(call.person.handle, [], [], {})
-    )
-    call.target.object_id = written.revision
-    reply = b'{"read_id":"%b","situation":null,%b' % (call.id.encode(), written.body[1:])
+    [reply] = read_profiles([call])
     if not query.situation:
         return reply
     profile = api.Profile.model_validate_json(reply)

@@ -1,13 +1,13 @@
 """Profiles are kept as the bytes of their reply, so that a read computes nothing."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from sqlalchemy import Connection, select
 
 from sync_hermes.api.profiles import StoredProfile
-from sync_hermes.core.sql import run_on_driver, upsert
+from sync_hermes.core.sql import marks, run_on_driver, upsert
 from sync_hermes.profiles.tables import profiles
 
 
@@ -21,9 +21,10 @@ class Written(NamedTuple):
         return cls(hashlib.sha256(body).hexdigest()[:16], body)
 
 
-def load(db: Connection, person_id: int) -> Written | None:
-    rows = run_on_driver(db, "SELECT revision, body FROM profiles WHERE person_id = ?", [person_id])
-    return Written(*rows[0]) if rows else None
+def load(db: Connection, person_ids: Collection[int]) -> dict[int, Written]:
+    listed = "SELECT person_id, revision, body FROM profiles WHERE person_id IN "
+    rows = run_on_driver(db, listed + marks(1, len(person_ids)), list(person_ids))
+    return {person_id: Written(revision, body) for person_id, revision, body in rows}
 
 
 def save(db: Connection, built: Mapping[int, StoredProfile]) -> None:

@@ -47,9 +47,12 @@ def _with_remarks_of(before: str, after: str) -> list[str]:
             lost -= Counter(dropped)
             lines += dropped
         at = len(lines)
-        while change == "insert" and at and _is_remark(lines[at - 1]):
+        added = new[new_start:new_end]
+        surplus = max(0, len(added) - (end - start))  # Lines that take no old line's place.
+        while at and _is_remark(lines[at - 1]):
             at -= 1
-        lines[at:at] = new[new_start:new_end]
+        lines[at:at] = added[:surplus]
+        lines += added[surplus:]
     return lines
 
 

@@ -37,7 +37,6 @@ class _Endpoint:
         self._lobby = lobby
         self._operation = operation
         self._route = route
-        self._quick_read = Request(operation, operation.input()) if operation.quick else None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -51,8 +50,8 @@ class _Endpoint:
 
     async def _answer(self, scope: Scope, receive: Receive) -> bytes:
         knock = knock_from(scope, "rest", self._operation.name)
-        if self._quick_read and not scope["query_string"]:
-            return await self._lobby.quick_read(knock, self._quick_read)
+        if self._operation.quick and not scope["query_string"]:
+            return await self._lobby.quick_read(knock, self._operation)
         caller = await self._lobby.admit(knock)
         arguments: dict[str, Any] | SyncError = {}
         try:
