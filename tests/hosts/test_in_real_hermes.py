@@ -56,7 +56,7 @@ def test_a_conversation_from_the_block_to_a_thumb(sqlite_site, key, hermes):
     )
     assert thumbs(sqlite_site)[1:] == [(read_id_in(asked_again), False, "too vague")]
     assert "Ship on Friday?" in text_of(told)
-    assert text_of(told).count(block) == 1
+    assert text_of(told).count(block) == text_of(told, "user").count("From Sync:") == 1
     assert text_of(told, "system") == text_of(asked_again, "system")
 
 

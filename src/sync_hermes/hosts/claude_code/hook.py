@@ -26,7 +26,7 @@ def context_for(event: dict[str, Any], project: Project, url: str) -> str | None
     key = ""
     with suppress(SyncError, OSError):
         key = project.key()
-    text = conversation.brief(Service(url, key))
+    text = conversation.brief(Service(url, key)).text
     return text if conversation.is_news else None
 
 

@@ -1,24 +1,40 @@
 """What the model is told. `benchmarks/advice.py` measures this wording on a real model."""
 
+from typing import NamedTuple
+
 from .service import Read
 
 FEEDBACK_LINE = "Was this useful? 👍 👎"
+THUMB_RECORDED = "(Sync has already recorded this thumb as feedback. Just acknowledge it.)"
 
-_BRIEFING = """\
+_PROFILE = """\
 # Sync profile
 
 Measured from the user's recorded choices (read_id: {read_id}, model_confidence: {confidence}):
 
 {block}
 
-When the user asks for a decision or an opinion, answer as their chief of staff:
-- Take a position in your first sentence, speaking to them as "you". Do not narrate the profile.
-- Name the one or two signals from it that bear on the question.
-- Claim no pattern that is not in it. If its confidence is low, hedge or ask.
-- Use at most 120 words, and end with this line: {feedback_line}
-Send their thumb with sync_submit_feedback and the read_id above.
-For an email or other writing, let the profile shape the stance and the reasons, unmentioned, \
-with no word cap and no thumbs line."""
+Claim no pattern that is not in this profile. If its confidence is low, hedge or ask.
+For an email or other writing, let it shape the stance and the reasons, unmentioned, with no word \
+cap and no thumbs line.
+When the user gives a thumb, send it with sync_submit_feedback and the read_id above.
+
+When the user asks for a decision or an opinion, take a position, and do not narrate the profile. \
+Reply in at most 120 words"""
+
+# The signal comes before the advice: a small model that picks first goes on to ignore the profile.
+_FORM = """\
+, in these three lines:
+
+You give weight to ({signals}: the one or two that bear on this, or say that none does).
+So my advice is to (the one option that fits), because (the reason).
+{feedback_line}"""
+
+_NO_SIGNALS = ", say that you advise on the merits, and end with this line: {feedback_line}"
+
+_REMINDER = """\
+(From Sync: if this asks for a decision, reply in three lines: "You give weight to {signals} ...", \
+"So my advice is to ..." and "{feedback_line}")"""
 
 _NO_PROFILE = """\
 # Sync profile
@@ -26,12 +42,22 @@ _NO_PROFILE = """\
 You have no profile of this user, because {cause}. Do not guess or invent how they decide. If they \
 ask for a decision, say that you have no profile, and advise on the merits."""
 
-THUMB_RECORDED = "(Sync has already recorded this thumb as feedback. Just acknowledge it.)"
+
+class Briefing(NamedTuple):
+    text: str  # For the system prompt.
+    reminder: str = ""  # For after the user's message. Without it, a small model drops the form.
 
 
-def with_profile(read: Read) -> str:
-    return _BRIEFING.format(**read._asdict(), feedback_line=FEEDBACK_LINE)
+def with_profile(read: Read) -> Briefing:
+    values = {
+        **read._asdict(),
+        "signals": " or ".join(read.signals),
+        "feedback_line": FEEDBACK_LINE,
+    }
+    if not read.signals:
+        return Briefing((_PROFILE + _NO_SIGNALS).format(**values))
+    return Briefing((_PROFILE + _FORM).format(**values), _REMINDER.format(**values))
 
 
-def without_profile(cause: str) -> str:
-    return _NO_PROFILE.format(cause=cause)
+def without_profile(cause: str) -> Briefing:
+    return Briefing(_NO_PROFILE.format(cause=cause))

@@ -27,7 +27,7 @@ class Conversation:
     def read_id(self) -> str | None:
         return self._state.get("read_id")
 
-    def brief(self, service: Service) -> str:
+    def brief(self, service: Service) -> briefing.Briefing:
         """Reads the profile afresh, so that a new choice or a revoked key shows at once.
 
         While the profile is the same, so is the text, down to its `read_id`: a provider's prompt

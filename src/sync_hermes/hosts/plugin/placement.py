@@ -1,4 +1,4 @@
-"""Adds text to the system prompt of a request, in the shape of each provider's API."""
+"""Adds text to a request, in the shape of each provider's API."""
 
 from typing import Any
 
@@ -17,6 +17,16 @@ def add_to_system(request: dict[str, Any], api_mode: str, text: str) -> None:
             request["messages"] = [{**first, "content": _extended(first["content"], text)}, *rest]
         else:
             request["messages"] = [{"role": "system", "content": text}, first, *rest]
+
+
+def add_to_question(request: dict[str, Any], text: str) -> None:
+    """Only to a message of plain text. Others may be a tool's result, in the user's role."""
+    field = "messages" if "messages" in request else "input"
+    messages = list(request.get(field) or ())
+    asked = [index for index, message in enumerate(messages) if message.get("role") == "user"]
+    if asked and isinstance((question := messages[asked[-1]]).get("content"), str):
+        messages[asked[-1]] = {**question, "content": _extended(question["content"], text)}
+        request[field] = messages
 
 
 def _extended(content: str | list[Any] | None, text: str) -> str | list[Any]:

@@ -20,6 +20,7 @@ class Read(NamedTuple):
     read_id: str
     confidence: float
     block: str
+    signals: list[str]  # Those that the person cites most, up to three.
 
 
 class Service(NamedTuple):
@@ -30,8 +31,9 @@ class Service(NamedTuple):
         reply = self._call("/profile")
         try:
             confidence = float(reply["model_confidence"])
-            return Read(str(reply["read_id"]), confidence, str(reply["context_block"]))
-        except (KeyError, TypeError, ValueError):
+            cited = _most_cited(reply["signals"])
+            return Read(str(reply["read_id"]), confidence, str(reply["context_block"]), cited)
+        except (AttributeError, KeyError, TypeError, ValueError):
             raise ServiceError("the service's reply was no profile") from None
 
     def send_thumb(self, read_id: str, useful: bool) -> None:
@@ -56,6 +58,12 @@ class Service(NamedTuple):
             raise ServiceError(cause) from None
         except (OSError, HTTPException, ValueError):
             raise ServiceError("the service did not answer") from None
+
+
+def _most_cited(signals: list[dict[str, Any]]) -> list[str]:
+    ranked = sorted(signals, key=lambda signal: (not signal["established"], -signal["reasons"]))
+    least = max([1, *(signal["reasons"] / 3 for signal in signals)])
+    return [s["label"].lower() for s in ranked if s["established"] or s["reasons"] >= least][:3]
 
 
 class _NoRedirects(HTTPRedirectHandler):

@@ -13,7 +13,7 @@ from . import briefing
 from .audience import is_owner
 from .conversation import Conversation
 from .installation import CONVERSATIONS, Installation
-from .placement import add_to_system
+from .placement import add_to_question, add_to_system
 from .service import Service, ServiceError
 from .thumbs import thumb_in
 
@@ -23,7 +23,7 @@ _NOT_THE_OWNER = "it is given only to its owner, in private"
 
 
 class _Turn(NamedTuple):
-    text: str
+    told: briefing.Briefing
     conversation: Conversation | None  # Only the owner's turn has one.
 
 
@@ -71,7 +71,9 @@ class Turns:
             return None
         # In place as well as returned: Hermes 0.19 gives every plugin the same request, and
         # keeps only the last one's result.
-        add_to_system(request, api_mode, turn.text)
+        add_to_system(request, api_mode, turn.told.text)
+        if turn.told.reminder:
+            add_to_question(request, turn.told.reminder)
         return {"request": request}
 
     def guard_tools(
