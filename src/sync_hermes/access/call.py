@@ -9,14 +9,8 @@ from sqlalchemy import Connection
 
 from sync_hermes.api.operation import In, Operation, Out
 from sync_hermes.api.rules import CallerKind
+from sync_hermes.core.named import Named
 from sync_hermes.core.progress import Progress
-
-
-class Named(NamedTuple):
-    """A person or a team."""
-
-    id: int
-    handle: str
 
 
 class Caller(NamedTuple):
@@ -47,6 +41,11 @@ class Call:
     db: Connection  # The door commits, together with the audit row. A handler never does.
     progress: Progress
     target: Target = field(default_factory=Target)
+
+    def undo(self) -> None:
+        """Drops all that the call has written so far, as a dry run does. It is still audited."""
+        self.db.rollback()
+        self.target = Target()  # It may name a team that now does not exist.
 
     @property
     def person(self) -> Named:

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from sqlalchemy import Connection, Table, select, update
 
-from sync_hermes.access.call import Call, Named
+from sync_hermes.access.call import Call
 from sync_hermes.access.tables import people, teams, tenants
+from sync_hermes.core.named import Named
 from sync_hermes.core.sql import chunks, insert_missing
 from sync_hermes.core.text import fold
 

@@ -3,7 +3,7 @@ from typing import Any
 from sqlalchemy import RowMapping, Select, func, insert, select, update
 
 from sync_hermes.access import directory
-from sync_hermes.access.call import Call, Handler, Named, handles
+from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.keys import digest_of, new_key
 from sync_hermes.access.permissions import visible_person
 from sync_hermes.access.tables import keys, people
@@ -11,6 +11,7 @@ from sync_hermes.api import access as api
 from sync_hermes.api.fields import Input
 from sync_hermes.api.rules import CallerKind
 from sync_hermes.core.errors import Conflict, NotFound
+from sync_hermes.core.named import Named
 from sync_hermes.core.paging import page_of
 
 MAX_LIVE_KEYS = 100

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from sync_hermes.access.call import Named
 from sync_hermes.api.rules import CallerKind
+from sync_hermes.core.named import Named
 from sync_hermes.core.sql import marks, run_on_driver
 
 

@@ -6,23 +6,31 @@ from typing import Any
 from sqlalchemy import exists, select
 
 from sync_hermes.access import directory, membership
-from sync_hermes.access.call import Call, Caller, Named
+from sync_hermes.access.call import Call, Caller
 from sync_hermes.access.tables import keys, members, people
 from sync_hermes.api.fields import Input
 from sync_hermes.api.operation import Operation
 from sync_hermes.api.rules import About, CallerKind, Role, Rule
 from sync_hermes.core.errors import Forbidden, Invalid, NotFound
+from sync_hermes.core.named import Named
 from sync_hermes.core.sql import chunks
 from sync_hermes.core.text import fold
 
 
 def may_call(caller: Caller, operation: Operation[Any, Any]) -> bool:
-    return caller.kind in operation.rule.callers
+    rule = operation.rule
+    in_scope = caller.kind is not CallerKind.AGENT or rule.scope in (None, *caller.scopes)
+    return caller.kind in rule.callers and in_scope
 
 
 def check_caller(caller: Caller, operation: Operation[Any, Any]) -> None:
     if may_call(caller, operation):
         return
+    if caller.kind in operation.rule.callers:
+        raise Forbidden(
+            f"{operation.name} needs an agent key with more scope: "
+            f"`sync-hermes key create PERSON --scope {operation.rule.scope}`."
+        )
     if caller.kind is CallerKind.OPERATOR:
         raise Forbidden(f"{operation.name} needs a person's key. Set SYNC_URL and SYNC_API_KEY.")
     if CallerKind.HUMAN in operation.rule.callers:
@@ -60,10 +68,8 @@ def visible_person(call: Call, handle: str | None) -> Named:
 
 def enter_team(call: Call, handle: str, least: Role = Role.MEMBER) -> Role:
     """Makes the team the call's target, and gives the caller's role in it."""
-    team = directory.find_team(call, handle)
-    person = call.caller.person
-    role = team and (membership.role_of(call, team, person) if person else Role.OWNER)
-    if not role:
+    team, role = membership.team_and_role(call, handle)
+    if not (team and role):
         raise NotFound(
             f"No team '{handle}' is visible to you. `sync-hermes team list` shows yours."
         )

@@ -3,12 +3,19 @@
 from typing import Any
 
 from sync_hermes.api import access, audit, choices, profiles, sources
+from sync_hermes.api.ledger import importing, origins, tasks, waiting, work, workflows
 from sync_hermes.api.operation import Operation
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *profiles.OPERATIONS,
     *choices.OPERATIONS,
     *sources.OPERATIONS,
+    *tasks.OPERATIONS,
+    *work.OPERATIONS,
+    *workflows.OPERATIONS,
+    *waiting.OPERATIONS,
+    *origins.OPERATIONS,
+    *importing.OPERATIONS,
     *access.OPERATIONS,
     *audit.OPERATIONS,
 )

@@ -8,6 +8,7 @@ class CallerKind(StrEnum):
     AGENT = "agent"
     HUMAN = "human"
     OPERATOR = "operator"
+    SERVICE = "service"  # Running one of its own jobs.
 
 
 class Role(StrEnum):
@@ -32,7 +33,7 @@ class About(Enum):
     TEAM = "the team named"
 
 
-ANYONE = frozenset(CallerKind)
+ANYONE = frozenset({CallerKind.AGENT, CallerKind.HUMAN, CallerKind.OPERATOR})
 ANY_KEY = frozenset({CallerKind.AGENT, CallerKind.HUMAN})
 PEOPLE = frozenset({CallerKind.HUMAN, CallerKind.OPERATOR})
 OPERATOR = frozenset({CallerKind.OPERATOR})
@@ -44,3 +45,4 @@ class Rule:
     about: About
     role: Role = Role.MEMBER  # The least role in the team that it is about.
     founds_team: bool = False  # Whether that team may be one that does not exist yet.
+    scope: Scope | None = None  # What an agent key needs besides.

@@ -8,7 +8,7 @@ from pydantic import Field
 from sync_hermes.api.choices import Recorded
 from sync_hermes.api.fields import AboutTeam, Input, Name, Output, Remark
 from sync_hermes.api.operation import Operation
-from sync_hermes.api.rules import OPERATOR, About, Rule
+from sync_hermes.api.rules import OPERATOR, About, CallerKind, Rule
 
 
 class NewSource(AboutTeam):
@@ -16,13 +16,17 @@ class NewSource(AboutTeam):
     url: Remark = Field(min_length=1, repr=False, description="A PostgreSQL URL. Stored encrypted.")
     query: Remark = Field(min_length=1, description="One SELECT that gives the choice table.")
     date_order: Literal["dmy", "mdy"] | None = Field(None, description="For dates held as text.")
+    every_minutes: int = Field(15, ge=0, le=525_600, description="0 is only when asked.")
 
 
 class Source(Output):
+    id: int
     name: str
     team: str
     query: str
+    every_minutes: int
     pulled_at: datetime | None
+    last_job: str | None = Field(description="How the latest scheduled pull stands.")
 
 
 class Sources(Output):
@@ -37,6 +41,8 @@ class Pull(SourceName):
     skip_bad: bool = False
 
 
+_ALSO_ON_SCHEDULE = Rule(OPERATOR | {CallerKind.SERVICE}, About.CALLER)
+
 ADD_SOURCE = Operation(
     "add_source",
     "Save a read-only query against a PostgreSQL database, or replace the one of that name.",
@@ -45,15 +51,13 @@ ADD_SOURCE = Operation(
     Rule(OPERATOR, About.TEAM, founds_team=True),
     writes=True,
 )
-LIST_SOURCES = Operation(
-    "list_sources", "The saved sources.", Input, Sources, Rule(OPERATOR, About.CALLER)
-)
+LIST_SOURCES = Operation("list_sources", "The saved sources.", Input, Sources, _ALSO_ON_SCHEDULE)
 PULL_SOURCE = Operation(
     "pull_source",
     "Record the rows of a saved source that are new or changed since its last pull.",
     Pull,
     Recorded,
-    Rule(OPERATOR, About.CALLER),
+    _ALSO_ON_SCHEDULE,
     writes=True,
 )
 REMOVE_SOURCE = Operation(

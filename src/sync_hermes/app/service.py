@@ -11,6 +11,7 @@ from sync_hermes.api.client import Client
 from sync_hermes.api.fields import Input
 from sync_hermes.api.operation import Operation
 from sync_hermes.api.rules import CallerKind
+from sync_hermes.app.jobs import known_jobs
 from sync_hermes.app.migrations import migrate
 from sync_hermes.audit import operations as audit_operations
 from sync_hermes.choices import operations as choice_operations
@@ -22,6 +23,8 @@ from sync_hermes.core.progress import Progress, silent
 from sync_hermes.core.settings import Settings
 from sync_hermes.door.door import Door, Request
 from sync_hermes.language.embedder import Embedder
+from sync_hermes.ledger import operations as ledger_operations
+from sync_hermes.ledger.runner import JobRunner
 from sync_hermes.profiles import operations as profile_operations
 from sync_hermes.profiles.learner import ProfileLearner
 from sync_hermes.signals.text import TextReader
@@ -36,6 +39,7 @@ class Service:
         self._clock = clock
         migrate(self.database)
         self.door = Door(self.database, handlers(settings), settings.rate_limit, clock)
+        self.jobs = JobRunner(self.database, clock, known_jobs(self._as_itself))
 
     def as_operator(self, progress: Progress = silent) -> Client:
         """Whoever can open the store is its operator. They too go through the door."""
@@ -43,7 +47,10 @@ class Service:
             tenant_id = ensure_tenant(db, self.settings.tenant, self._clock())
             db.commit()
         operator = Caller(CallerKind.OPERATOR, tenant_id, "cli")
-        return Client(_InProcess(self.door, operator, progress))
+        return Client(InProcess(self.door, operator, progress))
+
+    def _as_itself(self, tenant_id: int) -> Client:
+        return Client(InProcess(self.door, Caller(CallerKind.SERVICE, tenant_id, "job")))
 
     def __enter__(self) -> Self:
         return self
@@ -61,14 +68,17 @@ def handlers(settings: Settings) -> list[Handler]:
         *profile_operations.handlers(reader),
         *choice_operations.handlers(new_learner),
         *source_operations.handlers(Cipher(settings), new_learner),
+        *ledger_operations.handlers(),
         *team_operations.handlers(),
         *key_operations.handlers(),
         *audit_operations.handlers(),
     ]
 
 
-class _InProcess:
-    def __init__(self, door: Door, caller: Caller, progress: Progress) -> None:
+class InProcess:
+    """The transport for a caller who is already known."""
+
+    def __init__(self, door: Door, caller: Caller, progress: Progress = silent) -> None:
         self._door = door
         self._caller = caller
         self._progress = progress

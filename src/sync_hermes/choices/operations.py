@@ -4,7 +4,7 @@ from functools import partial
 from sqlalchemy import select
 
 from sync_hermes.access import directory
-from sync_hermes.access.call import Call, Handler, Named, handles
+from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.tables import people, teams
 from sync_hermes.api import choices as api
 from sync_hermes.choices import store
@@ -12,6 +12,7 @@ from sync_hermes.choices.models import Change, Learner
 from sync_hermes.choices.recording import record
 from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.errors import NotFound
+from sync_hermes.core.named import Named
 from sync_hermes.core.paging import page_of
 from sync_hermes.core.text import fold
 

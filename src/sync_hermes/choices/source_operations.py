@@ -2,7 +2,7 @@ from typing import Any
 
 from sqlalchemy import Row, Select, delete, select, update
 
-from sync_hermes.access.call import Call, Handler, Named, handles
+from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.permissions import enter_or_found_team
 from sync_hermes.access.tables import teams
 from sync_hermes.api import sources as api
@@ -18,8 +18,13 @@ from sync_hermes.choices.recording import record
 from sync_hermes.choices.tables import pulled_rows, sources
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import NotFound
+from sync_hermes.core.named import Named
 from sync_hermes.core.sql import chunks, insert_missing, upsert
 from sync_hermes.core.text import fold
+from sync_hermes.ledger import jobs
+from sync_hermes.ledger.wording import detail_of
+
+_JOB = api.PULL_SOURCE.name
 
 _SourceRow = Row[*tuple[Any, ...]]
 
@@ -39,7 +44,7 @@ def add_source(cipher: Cipher, call: Call, new: api.NewSource) -> api.Source:
     enter_or_found_team(call, new.team, Role.OWNER)
     before = call.db.execute(_sources(call).where(sources.c.folded == fold(new.name))).first()
     if before and before.team_id != call.team.id:
-        call.db.execute(delete(sources).where(sources.c.id == before.id))
+        _forget(call, before)
     saved = {
         "tenant_id": call.caller.tenant_id,
         "team_id": call.team.id,
@@ -50,12 +55,14 @@ def add_source(cipher: Cipher, call: Call, new: api.NewSource) -> api.Source:
         "date_order": new.date_order,
     }
     upsert(call.db, sources, ["tenant_id", "folded"], [saved])
-    return _shown(_find(call, new.name))
+    source = _find(call, new.name)
+    _schedule(call, source, new.every_minutes)
+    return _shown(call, source)
 
 
 def list_sources(call: Call, _: Input) -> api.Sources:
     rows = call.db.execute(_sources(call).order_by(sources.c.folded))
-    return api.Sources(sources=[_shown(row) for row in rows])
+    return api.Sources(sources=[_shown(call, row) for row in rows])
 
 
 def pull_source(cipher: Cipher, new_learner: NewLearner, call: Call, pull: api.Pull) -> Recorded:
@@ -95,8 +102,17 @@ def pull_source(cipher: Cipher, new_learner: NewLearner, call: Call, pull: api.P
 
 def remove_source(call: Call, named: api.SourceName) -> api.Source:
     source = _find(call, named.name)
+    _forget(call, source)
+    return _shown(call, source)
+
+
+def _forget(call: Call, source: _SourceRow) -> None:
     call.db.execute(delete(sources).where(sources.c.id == source.id))
-    return _shown(source)
+    _schedule(call, source, 0)
+
+
+def _schedule(call: Call, source: _SourceRow, minutes: int) -> None:
+    jobs.set_schedule(call.db, source.tenant_id, _JOB, source.id, 60 * minutes, call.at)
 
 
 def _sources(call: Call) -> Select[*tuple[Any, ...]]:
@@ -115,5 +131,10 @@ def _find(call: Call, name: str) -> _SourceRow:
     return source
 
 
-def _shown(row: _SourceRow) -> api.Source:
-    return api.Source(name=row.name, team=row.team, query=row.query, pulled_at=row.pulled_at)
+def _shown(call: Call, row: _SourceRow) -> api.Source:
+    job = jobs.latest(call.db, _JOB, row.id)
+    return api.Source(
+        **{name: getattr(row, name) for name in ("id", "name", "team", "query", "pulled_at")},
+        every_minutes=jobs.interval_of(call.db, _JOB, row.id) // 60,
+        last_job=job and f"{job.name} {job.state}: {detail_of(job)}".rstrip(": "),
+    )

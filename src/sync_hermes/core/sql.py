@@ -68,3 +68,23 @@ def driver_time(db: Connection, moment: datetime) -> object:
     if is_sqlite(db):
         return moment.astimezone(UTC).isoformat(" ", "microseconds").removesuffix("+00:00")
     return moment
+
+
+def time_from_driver(value: str | datetime) -> datetime:
+    if isinstance(value, str):
+        return datetime.fromisoformat(value + "+00:00")
+    return value.astimezone(UTC)
+
+
+def for_update(db: Connection, *, skip_locked: bool = False) -> str:
+    """The end of a SELECT whose rows stay as read. SQLite has none, and locks here and now."""
+    if not is_sqlite(db):
+        return " FOR NO KEY UPDATE" + " SKIP LOCKED" * skip_locked
+    driver: Any = db.connection.driver_connection
+    if not driver.in_transaction:
+        run_on_driver(db, "BEGIN IMMEDIATE", ())
+    return ""
+
+
+def is_deadlock(error: Exception) -> bool:
+    return getattr(getattr(error, "orig", error), "sqlstate", None) == "40P01"

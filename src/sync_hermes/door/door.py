@@ -16,6 +16,7 @@ from sync_hermes.core.database import Database
 from sync_hermes.core.errors import SyncError
 from sync_hermes.core.ids import new_id
 from sync_hermes.core.progress import Progress, silent
+from sync_hermes.core.sql import is_deadlock
 from sync_hermes.door.admission import Knock, admit
 
 
@@ -49,8 +50,7 @@ class Door:
         with self._database.connect() as db:
             call = _new_call(db, caller, request, self._clock())
             try:
-                reply = self._handlers[request.operation].run(call, _authorize(call, request))
-                answer = reply if isinstance(reply, bytes) else reply.model_dump_json().encode()
+                answer = self._handle(call, request)
             except Exception as error:
                 db.rollback()
                 outcome = error.code if isinstance(error, SyncError) else SyncError.code
@@ -87,6 +87,17 @@ class Door:
             log.append(db, at, entries + [_entry(call, request, log.OK) for call in calls])
             db.commit()
         return [next(replies) if isinstance(result, Call) else result for result in results]
+
+    def _handle(self, call: Call, request: Request, tries: int = 3) -> bytes:
+        try:
+            reply = self._handlers[request.operation].run(call, _authorize(call, request))
+        except Exception as error:
+            # PostgreSQL ends one of two calls that wait for each other. That one starts over.
+            if tries == 1 or not is_deadlock(error):
+                raise
+            call.undo()
+            return self._handle(call, request, tries - 1)
+        return reply if isinstance(reply, bytes) else reply.model_dump_json().encode()
 
 
 def _authorize(call: Call, request: Request) -> Input:

@@ -13,8 +13,8 @@ from sync_hermes.api.profiles import (
     Situation,
     StoredProfile,
 )
+from sync_hermes.core.quoting import quoted
 from sync_hermes.core.text import count_of
-from sync_hermes.profiles.quoting import quoted
 from sync_hermes.signals.catalog import SIGNALS, spoken
 from sync_hermes.signals.measurement import MIN_REASONS
 

@@ -26,15 +26,15 @@ Reply in at most 120 words"""
 _FORM = """\
 , in these three lines:
 
-You give weight to ({signals}: the one or two that bear on this, or say that none does).
+You give weight to ({signals}: the one or two that bear on this), which here means (what follows).
 So my advice is to (the one option that fits), because (the reason).
 {feedback_line}"""
 
 _NO_SIGNALS = ", say that you advise on the merits, and end with this line: {feedback_line}"
 
 _REMINDER = """\
-(From Sync: if this asks for a decision, reply in three lines: "You give weight to {signals} ...", \
-"So my advice is to ..." and "{feedback_line}")"""
+(From Sync: if this asks for a decision, reply in three lines: "You give weight to {signals}, \
+which here means ...", "So my advice is to ..." and "{feedback_line}")"""
 
 _NO_PROFILE = """\
 # Sync profile

@@ -28,6 +28,7 @@ def add(
         str | None, typer.Option(envvar="SYNC_SOURCE_URL", help="postgresql://... Else asked for.")
     ] = None,
     date_order: DateOrder = None,
+    every: Annotated[int, typer.Option(help="Minutes between pulls; 0 is only when asked.")] = 15,
     as_json: Json = False,
 ) -> None:
     """Save a read-only query, after trying it. The URL is stored encrypted."""
@@ -42,7 +43,13 @@ def add(
     url = url or typer.prompt("PostgreSQL URL", hide_input=True, err=True)
     with connect() as client:
         source = client.call(
-            ADD_SOURCE, name=name, team=team, url=url, query=query, date_order=date_order
+            ADD_SOURCE,
+            name=name,
+            team=team,
+            url=url,
+            query=query,
+            date_order=date_order,
+            every_minutes=every,
         )
     if as_json:
         return output.print_json(source)
@@ -69,8 +76,11 @@ def list_sources(as_json: Json = False) -> None:
     if as_json:
         return output.print_json(found)
     return output.table(
-        ("Name", "Team", "Last pull (UTC)", "Query"),
-        ((s.name, s.team, s.pulled_at or "never", shorten(s.query)) for s in found.sources),
+        ("Name", "Team", "Every (min)", "Last pull (UTC)", "Last job", "Query"),
+        (
+            (s.name, s.team, s.every_minutes, s.pulled_at or "never", s.last_job, shorten(s.query))
+            for s in found.sources
+        ),
         empty="No sources. Save one with `sync-hermes source add`.",
     )
 

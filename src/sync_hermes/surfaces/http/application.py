@@ -22,7 +22,7 @@ def create_application(service: Service, addresses: Addresses) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with service, closing(lobby):
+        with service, closing(lobby), service.jobs.in_background():
             async with mcp.running():
                 yield
 

@@ -1,0 +1,58 @@
+"""What needs a person. Their own Hermes relays it; we send nothing ourselves."""
+
+from datetime import datetime
+
+from pydantic import Field
+
+from sync_hermes.api.fields import AboutPerson, Input, Name, Output, Page
+from sync_hermes.api.operation import Operation, Route
+from sync_hermes.api.rules import ANY_KEY, ANYONE, About, Rule
+
+
+class WaitingQuery(AboutPerson, Page):
+    pass
+
+
+class WaitingItem(Output):
+    id: str = Field(description="Of what is waiting: for a task, the task's id.")
+    kind: str = Field(description="`question`, `review`, `stuck` or `finished`. More may come.")
+    team: str
+    since: datetime
+    text: str = Field(description="One sentence to relay. What others wrote is in quotes.")
+    memory_writeback: str | None
+
+
+class Waiting(Output):
+    items: list[WaitingItem]
+    total: int
+
+
+class Dismissal(Input):
+    ids: list[Name] = Field(min_length=1, max_length=1_000)
+
+
+class Dismissed(Output):
+    dismissed: list[str]
+
+
+GET_WAITING = Operation(
+    "get_waiting",
+    "What waits for the user: questions, reviews, stuck and finished work.",
+    WaitingQuery,
+    Waiting,
+    Rule(ANYONE, About.PERSON),
+    Route("GET", "/waiting"),
+    tool=True,
+)
+DISMISS_WAITING = Operation(
+    "dismiss_waiting",
+    "Drop stuck or finished work from the list, once relayed. It returns if its state changes.",
+    Dismissal,
+    Dismissed,
+    Rule(ANY_KEY, About.PERSON),
+    Route("POST", "/waiting/dismiss"),
+    tool=True,
+    writes=True,
+)
+
+OPERATIONS = (GET_WAITING, DISMISS_WAITING)

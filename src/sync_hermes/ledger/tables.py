@@ -1,0 +1,165 @@
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    text,
+)
+
+from sync_hermes.core.schema import Id, Instant, metadata, owned_by
+
+
+def _person(name: str) -> Column[int]:
+    """The team's work outlives a person."""
+    return Column(name, Id, ForeignKey("people.id", ondelete="SET NULL"))
+
+
+def _partial(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    """Finished tasks are in no such index, so that their number does not slow a claim."""
+    only = text(where)
+    return Index(name, *columns, unique=unique, sqlite_where=only, postgresql_where=only)
+
+
+workflows = Table(
+    "workflows",
+    metadata,
+    Column("id", Id, primary_key=True),
+    owned_by("team_id", "teams"),
+    Column("title", Text, nullable=False),
+    Column("idempotency_key", Text),
+    Column("created_at", Instant, nullable=False),
+    UniqueConstraint("team_id", "idempotency_key"),
+    sqlite_autoincrement=True,
+)
+
+tasks = Table(
+    "tasks",
+    metadata,
+    Column("id", Id, primary_key=True),
+    owned_by("tenant_id", "tenants"),
+    Column("team_id", Id, ForeignKey("teams.id", ondelete="CASCADE")),  # A job has none.
+    _person("requester_id"),
+    _person("assignee_id"),
+    _person("worker_id"),
+    Column("title", Text, nullable=False),
+    Column("description", Text, nullable=False),
+    Column("priority", Integer, nullable=False),
+    Column("capabilities", Text, nullable=False),  # As `[gpu][python]`.
+    Column("max_attempts", Integer, nullable=False),
+    Column("requires_review", Boolean, nullable=False),
+    Column("requires_publication", Boolean, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("cause", Text),
+    Column("attempt", Integer, nullable=False),
+    Column("failures", Integer, nullable=False),
+    Column("lease", Text),
+    Column("lease_seconds", Integer),
+    Column("lease_expires_at", Instant),
+    Column("not_before", Instant),
+    Column("linked", Boolean, nullable=False),
+    Column("dismissed", Boolean, nullable=False),
+    Column("summary", Text),
+    Column("origin", Text),  # JSON.
+    Column("idempotency_key", Text),
+    Column("imported_as", Text),
+    Column("workflow_id", Id, ForeignKey("workflows.id", ondelete="CASCADE")),
+    Column("step", Text),
+    Column("job", Text),
+    Column("subject_id", Id),  # What a job is about.
+    Column("created_at", Instant, nullable=False),
+    Column("changed_at", Instant, nullable=False),
+    Index(None, "team_id", "state"),
+    _partial("ix_tasks_open", "tenant_id", "priority", "id", where="state = 'open'"),
+    _partial("ix_tasks_leased", "lease_expires_at", where="lease_expires_at IS NOT NULL"),
+    _partial("ix_tasks_workflow", "workflow_id", where="workflow_id IS NOT NULL"),
+    _partial("ix_tasks_job", "job", "subject_id", "id", where="job IS NOT NULL"),
+    *(
+        _partial(f"uq_tasks_{name}", "team_id", name, where=f"{name} IS NOT NULL", unique=True)
+        for name in ("idempotency_key", "imported_as")
+    ),
+    sqlite_autoincrement=True,
+)
+
+# Only ever added to. Evidence is an event too.
+task_events = Table(
+    "task_events",
+    metadata,
+    owned_by("task_id", "tasks", primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("at", Instant, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    _person("actor_id"),
+    Column("attempt", Integer, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("kind", Text),
+    Column("uri", Text),
+    Column("sha256", Text),
+    sqlite_with_rowid=False,
+)
+
+task_links = Table(
+    "task_links",
+    metadata,
+    owned_by("task_id", "tasks", primary_key=True),
+    owned_by("other_id", "tasks", primary_key=True),  # The one that it depends on.
+    Column("kind", Text, primary_key=True),
+    Index(None, "other_id"),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("key_id", Text, ForeignKey("api_keys.id", ondelete="CASCADE"), primary_key=True),
+    Column("capabilities", Text, nullable=False),
+    Column("health", Text, nullable=False),
+    Column("note", Text),
+    Column("reported_at", Instant, nullable=False),
+)
+
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("job", Text, primary_key=True),
+    Column("subject_id", Id, primary_key=True),
+    owned_by("tenant_id", "tenants"),
+    Column("every_seconds", Integer, nullable=False),
+    Column("due_at", Instant, nullable=False),
+)
+
+personas = Table(
+    "personas",
+    metadata,
+    Column("id", Text, primary_key=True),
+    owned_by("person_id", "people"),
+    Column("name", Text, nullable=False),
+    Column("soul_ref", Text, nullable=False),
+    Column("memory_scope", Text, nullable=False),
+    UniqueConstraint("person_id", "name"),
+)
+
+instances = Table(
+    "hermes_instances",
+    metadata,
+    Column("id", Text, primary_key=True),
+    owned_by("person_id", "people"),
+    Column("name", Text, nullable=False),
+    Column("persona_id", Text, ForeignKey("personas.id", ondelete="CASCADE"), nullable=False),
+    UniqueConstraint("person_id", "name"),
+)
+
+bindings = Table(
+    "platform_bindings",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column(
+        "instance_id", Text, ForeignKey("hermes_instances.id", ondelete="CASCADE"), nullable=False
+    ),
+    Column("platform", Text, nullable=False),
+    Column("channel_ref", Text, nullable=False),
+    UniqueConstraint("instance_id", "platform", "channel_ref"),
+)

@@ -1,0 +1,63 @@
+"""A task, as callers get it."""
+
+import json
+from typing import Any
+
+from sync_hermes.api.ledger import models as api
+from sync_hermes.core.named import Named
+from sync_hermes.ledger.capabilities import names_in
+from sync_hermes.ledger.task import Task, workflow_name
+from sync_hermes.ledger.wording import detail_of, memory_writeback
+
+_IN_SUMMARY = ("title", "state", "cause", "priority", "step", "imported_as")
+_IN_FULL = (
+    "description",
+    "requires_review",
+    "requires_publication",
+    "attempt",
+    "max_attempts",
+    "lease_expires_at",
+    "not_before",
+    "links",
+    "summary",
+)
+
+
+def summary_of(task: Task) -> dict[str, Any]:
+    """The fields of the API's `TaskSummary`."""
+    return {
+        "id": task.name,
+        "team": _handle(task.team),
+        "requester": _handle(task.requester),
+        "assignee": _handle(task.assignee),
+        "worker": _handle(task.worker),
+        "workflow": task.workflow_id and workflow_name(task.workflow_id),
+        "created_at": task.created_at,
+        "changed_at": task.changed_at,
+        **{name: getattr(task, name) for name in _IN_SUMMARY},
+    }
+
+
+def view_of(task: Task) -> api.Task:
+    history, evidence = [], []
+    for at, action, state, by, attempt, note, kind, uri, sha256 in task.events:
+        common = {"at": at, "by": _handle(by), "attempt": attempt}
+        history.append({**common, "action": action, "state": state, "note": note})
+        if kind:
+            evidence.append({**common, "kind": kind, "uri": uri, "summary": note, "sha256": sha256})
+    return api.Task(
+        **summary_of(task),
+        **{name: getattr(task, name) for name in _IN_FULL},
+        detail=detail_of(task),
+        capabilities=names_in(task.capabilities),
+        depends_on=[link.task for link in task.links if link.kind == api.BLOCKS],
+        origin=task.origin and json.loads(task.origin),
+        memory_boundary={},
+        memory_writeback=memory_writeback(task),
+        evidence=evidence,
+        history=history,
+    )
+
+
+def _handle(who: Named | None) -> str | None:
+    return who.handle if who else None

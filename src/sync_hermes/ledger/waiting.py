@@ -1,0 +1,84 @@
+"""The tasks that need a person."""
+
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, case, select, update
+
+from sync_hermes.access import membership
+from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.api.ledger import waiting as api
+from sync_hermes.api.ledger.models import Cause
+from sync_hermes.core.paging import page_of
+from sync_hermes.ledger import states, store
+from sync_hermes.ledger.leases import end_lapsed
+from sync_hermes.ledger.tables import tasks
+from sync_hermes.ledger.task import number_in, task_name
+from sync_hermes.ledger.wording import memory_writeback, waiting_text
+
+UNCLAIMED_TOO_LONG = timedelta(hours=24)
+
+
+def handlers() -> list[Handler]:
+    return [handles(api.GET_WAITING, get_waiting), handles(api.DISMISS_WAITING, dismiss_waiting)]
+
+
+def get_waiting(call: Call, query: api.WaitingQuery) -> api.Waiting:
+    end_lapsed(call.db, call.caller.tenant_id, call.at)
+    kinds = _kinds(call)
+    rank = case(*((condition, rank) for rank, condition in enumerate(kinds.values())))
+    listed = (
+        select(tasks.c.id, rank.label("rank"))
+        .where(_in_their_teams(call), rank.is_not(None))
+        .order_by("rank", tasks.c.priority, tasks.c.changed_at.desc(), tasks.c.id)
+    )
+    rows, total = page_of(call.db, listed, query.limit, query.offset)
+    kind_of = {row["id"]: list(kinds)[row["rank"]] for row in rows}
+    items = [
+        api.WaitingItem(
+            id=task.name,
+            kind=kind_of[task.id],
+            team=task.team.handle if task.team else "",
+            since=task.changed_at,
+            text=waiting_text(task),
+            memory_writeback=memory_writeback(task),
+        )
+        for task in store.with_history(call.db, store.by_ids(call.db, list(kind_of)))
+    ]
+    return api.Waiting(items=items, total=total)
+
+
+def dismiss_waiting(call: Call, dismissal: api.Dismissal) -> api.Dismissed:
+    """A question or a review stays until someone deals with it."""
+    kinds = _kinds(call)
+    named = tasks.c.id.in_([number_in(name) for name in dismissal.ids])
+    dismissed = call.db.scalars(
+        update(tasks)
+        .where(named, _in_their_teams(call), kinds["stuck"] | kinds["finished"])
+        .values(dismissed=True)
+        .returning(tasks.c.id)
+    )
+    return api.Dismissed(dismissed=[task_name(task_id) for task_id in sorted(dismissed)])
+
+
+def _in_their_teams(call: Call) -> ColumnElement[bool]:
+    return tasks.c.team_id.in_(membership.teams_of(call.person))
+
+
+def _kinds(call: Call) -> dict[str, ColumnElement[bool]]:
+    """The most pressing first."""
+    task, me = tasks.c, call.person.id
+    # What the operator asked for is the concern of those who run the team.
+    theirs = (task.requester_id == me) | (
+        task.requester_id.is_(None) & task.team_id.in_(membership.teams_run_by(call.person))
+    )
+    news = theirs & ~task.dismissed
+    # Whoever did their own task cannot review it, so that falls to every other member.
+    to_review = (task.worker_id != me) & (theirs | (task.requester_id == task.worker_id))
+    unclaimed = (task.state == states.OPEN) & (task.changed_at < call.at - UNCLAIMED_TOO_LONG)
+    held_up = task.cause.in_([Cause.BLOCKER_FAILED, Cause.AWAITING_PUBLICATION])
+    return {
+        "question": theirs & (task.state == states.NEEDS_INPUT),
+        "review": to_review & (task.state == states.NEEDS_REVIEW) & task.cause.is_(None),
+        "stuck": news & (held_up | unclaimed | (task.state == states.FAILED)),
+        "finished": news & task.state.in_([states.COMPLETED, states.CANCELLED]),
+    }

@@ -1,0 +1,76 @@
+"""Claiming a task, and all that is done under its lease."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.access.permissions import enter_team
+from sync_hermes.api.ledger import work as api
+from sync_hermes.api.ledger.models import Task as TaskView
+from sync_hermes.api.operation import Operation
+from sync_hermes.ledger import attempts, dependencies, workers
+from sync_hermes.ledger.capabilities import covered_by
+from sync_hermes.ledger.creation import act_of
+from sync_hermes.ledger.leases import end_lapsed, lock_next
+from sync_hermes.ledger.task import Act, Task
+from sync_hermes.ledger.views import view_of
+from sync_hermes.ledger.visibility import IN_OWN_TEAM, as_target, enter_task
+
+Arguments = TypeVar("Arguments", bound=api.Leased)
+
+
+def handlers() -> list[Handler]:
+    return [
+        handles(api.CLAIM_TASK, claim_task),
+        _leased(api.HEARTBEAT_TASK, lambda t, act, a: attempts.heartbeat(t, act, a.lease_seconds)),
+        _leased(api.ADD_TASK_EVIDENCE, attempts.add_evidence),
+        _leased(api.SUBMIT_TASK, _submit),
+        _leased(api.FAIL_TASK, lambda t, act, a: attempts.fail(t, act, a.error, a.permanent)),
+        _leased(api.ASK_ON_TASK, lambda t, act, a: attempts.ask(t, act, a.question)),
+    ]
+
+
+def claim_task(call: Call, query: api.ClaimQuery) -> api.Claim:
+    assert call.caller.person
+    capabilities, health = workers.standing_of(call)
+    if health != api.Health.HEALTHY:
+        why_not = f"This worker is {health}. Report it healthy to get tasks again."
+        return api.Claim(task=None, lease=None, why_not=why_not)
+
+    capable, held = covered_by("t.capabilities", capabilities)
+    where = f"{IN_OWN_TEAM} AND (t.assignee_id IS NULL OR t.assignee_id = ?) AND {capable}"
+    values: list[object] = [call.caller.person.id, call.caller.person.id, *held]
+    if query.team:
+        enter_team(call, query.team)
+        where, values = f"{where} AND t.team_id = ?", [*values, call.team.id]
+    if query.task:
+        wanted = enter_task(call, query.task, lock=False)
+        where, values = f"{where} AND t.id = ?", [*values, wanted.id]
+
+    end_lapsed(call.db, call.caller.tenant_id, call.at)
+    task = lock_next(call.db, call.caller.tenant_id, call.at, where, values)
+    if task is None:
+        why_not = "Nothing is open that is yours to take and within this worker's capabilities."
+        return api.Claim(task=None, lease=None, why_not=why_not)
+    lease = attempts.claim(task, act_of(call), query.lease_seconds)
+    dependencies.save_and_pass_on(call.db, task, call.at)
+    return api.Claim(task=view_of(as_target(call, task)), lease=lease)
+
+
+def _leased(
+    operation: Operation[Arguments, TaskView], change: Callable[[Task, Act, Arguments], None]
+) -> Handler:
+    def run(call: Call, arguments: Arguments) -> TaskView:
+        task = enter_task(call, arguments.id)
+        attempts.check_lease(task, act_of(call), arguments.lease)
+        change(task, act_of(call), arguments)
+        dependencies.save_and_pass_on(call.db, task, call.at)
+        return view_of(task)
+
+    return handles(operation, run)
+
+
+def _submit(task: Task, act: Act, submission: api.Submission) -> None:
+    for evidence in submission.evidence:
+        attempts.add_evidence(task, act, evidence)
+    attempts.submit(task, act, submission.note)
