@@ -33,6 +33,27 @@ def test_only_an_owner_makes_or_unmakes_an_owner_and_the_last_one_stays(site):
     assert roles(site) == {"admin": "owner", "owner": "member"}
 
 
+def test_a_member_may_leave_an_admin_may_remove_and_the_last_owner_stays(site):
+    owner, admin = site.member("owner", "owner"), site.member("admin", "admin")
+    member, _ = site.member("member"), site.member("other")
+
+    def remove(client, person):
+        return client.delete("/team/crew/members", params={"person": person}).status_code
+
+    assert [remove(member, "other"), remove(admin, "owner"), remove(owner, "owner")] == [
+        403,
+        403,
+        409,
+    ]
+    assert [remove(member, "member"), remove(admin, "other"), remove(admin, "other")] == [
+        200,
+        200,
+        404,
+    ]
+    assert member.get("/team/crew/members").status_code == 404
+    assert roles(site) == {"admin": "admin", "owner": "owner"}
+
+
 def test_a_person_owns_the_team_that_they_found_and_lists_only_their_own(site):
     member = site.member("member")
     site.member("other", team="elsewhere")

@@ -97,6 +97,19 @@ def test_people_read_their_own_entries_and_admins_their_teams(site):
     assert seen_by(admin) == {("admin", "get_profile"), ("member", "list_members")}
 
 
+def test_a_refused_read_shows_to_its_target_and_tells_its_caller_nothing(site):
+    prying, target = site.member("prying"), site.member("target", team="elsewhere")
+
+    prying.get("/profile", params={"person": "target"})
+
+    def refusal_seen_by(client):
+        [entry] = client.get("/audit", params={"outcome": "not_found"}).json()["entries"]
+        return entry["caller"], entry["target"]
+
+    assert refusal_seen_by(target) == ("prying", "target")
+    assert refusal_seen_by(prying) == ("prying", None)
+
+
 def test_pages_cover_the_log_once(site):
     site.member("member")
     reads = [site.profile("member").read_id for _ in range(5)]

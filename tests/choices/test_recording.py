@@ -38,6 +38,7 @@ def test_every_column_comes_back_and_the_team_and_people_are_created(site):
         "moved_by": ["guide", "scout"],
         "decided_at": datetime(2025, 6, 1, 12, tzinfo=UTC),
         "dated": True,
+        "recorded_by": None,
     }
     assert [m.person for m in site.operator.call(LIST_MEMBERS, team="crew").members] == ["Member"]
 
@@ -108,14 +109,37 @@ def test_a_scenario_is_described_on_any_row_or_in_a_later_import(site):
     assert choices_of(site, "first")[0].question == "Ship it?"
 
 
-def test_a_question_is_reworded_only_together_with_everyone_who_answered_it(site):
-    site.record([row("first", question="Shipp it?"), row("second")])
+def test_a_second_file_with_the_same_ids_cannot_reword_the_first_unasked(site):
+    site.record([row(question="Shipp it?")])
 
-    with pytest.raises(Invalid, match="as others answered it"):
-        site.record([row("third", question="Paint it?")])
-    site.record([row("first", question="Ship it?"), row("second")])
+    with pytest.raises(Invalid, match="--reword"):
+        site.record([row(question="Close the office?", choice="No")])
+    assert (choices_of(site)[0].question, choices_of(site)[0].choice) == ("Shipp it?", "Yes")
 
-    assert choices_of(site, "second")[0].question == "Ship it?"
+    site.record([row(question="Ship it?")], reword=True)
+    assert choices_of(site)[0].question == "Ship it?"
+
+
+def test_a_choice_that_loses_to_a_later_one_is_mentioned_and_a_wrong_date_can_be_mended(site):
+    site.record([row(choice="A", decided_at="2124-03-15")])
+
+    assert "1 choice dated before" in site.record([row(choice="B", decided_at="20240315")]).notes[0]
+    site.record([row(choice="B")])
+    site.record([row(choice="B", rationale="At last.", decided_at="20240315")])
+
+    [mended] = choices_of(site)
+    assert (mended.rationale, mended.decided_at) == ("At last.", datetime(2024, 3, 15, tzinfo=UTC))
+
+
+def test_skipping_takes_malformed_rows_too_but_some_row_must_be_left(site):
+    stray, undatable = row(options="A|B"), row(scenario="s2", decided_at=45366.5)
+
+    with pytest.raises(Invalid, match="2 bad rows"):
+        site.record([stray, undatable], skip_bad=True)
+    assert site.operator.call(LIST_TEAMS).total == 0
+
+    recorded = site.record([undatable, stray, row(scenario="s3")], skip_bad=True)
+    assert (recorded.added, [bad.line for bad in recorded.skipped]) == (1, [1, 2])
 
 
 def test_recent_decisions_are_newest_first_across_teams(site):

@@ -4,7 +4,7 @@ import pytest
 from sync_hermes.api.choices import DELETE_CHOICE, LIST_CHOICES
 from sync_hermes.api.sources import ADD_SOURCE, LIST_SOURCES, PULL_SOURCE, REMOVE_SOURCE
 from sync_hermes.core.errors import Invalid, NotFound, Unavailable
-from tests.support.site import command, command_json
+from tests.support.site import command
 
 QUERY = """
 SELECT player AS person, round AS scenario, 'Round ' || round || '?' AS question,
@@ -30,7 +30,9 @@ def game(empty_postgresql):
 @pytest.fixture
 def add(site, game, empty_postgresql):
     def add(query=QUERY, url=empty_postgresql):
-        return site.operator.call(ADD_SOURCE, name="game", team="crew", url=url, query=query)
+        return site.operator.call(
+            ADD_SOURCE, name="game", team="crew", url=url, query=query, every_minutes=0
+        )
 
     return add
 
@@ -50,6 +52,15 @@ def test_each_pull_takes_what_is_new_late_or_edited(site, game, add):
     assert (later.choices, later.added, later.updated) == (2, 1, 1)
     assert site.operator.call(LIST_CHOICES, person="second").choices[0].rationale == "Cheaper."
     assert site.operator.call(LIST_SOURCES).sources[0].pulled_at is not None
+
+
+def test_a_change_of_mind_and_back_is_seen_without_dates(site, game, add):
+    add()
+    for pick in ("Left", "Right", "Left"):
+        game.execute("INSERT INTO votes VALUES ('third', 1, %s)", [pick])
+        pull(site)
+
+    assert site.operator.call(LIST_CHOICES, person="third").choices[0].choice == "Left"
 
 
 def test_a_pull_does_not_bring_back_a_deleted_choice(site, add):
@@ -149,5 +160,6 @@ def test_only_the_operator_sets_a_source(sqlite_site, game, empty_postgresql):
     command(*adding)
 
     assert (refused.returncode, "Only the operator" in refused.stderr) == (1, True)
-    assert command_json("source", "pull", "game")["choices"] == 2
+    command("source", "pull", "game")
+    assert sqlite_site.profile("first").choices_count == 1
     assert "Round" not in command("source", "remove", "game").stdout

@@ -36,6 +36,7 @@ def test_an_admin_records_for_those_without_a_key_in_teams_that_they_run(site):
     }
 
     assert statuses == {"newcomer": 200, "near": 200, "far": 403, "keyed": 403, "once keyed": 403}
+    assert site.operator.call(LIST_CHOICES, person="near").choices[0].recorded_by == "admin"
 
 
 def test_founding_a_team_gives_no_say_over_people_elsewhere(site):
@@ -50,6 +51,9 @@ def test_founding_a_team_gives_no_say_over_people_elsewhere(site):
 
 
 def test_nobody_changes_what_a_colleagues_choice_was_about(site):
+    site.record([row("colleague", "unworded")], team="other")
+    founder = site.member("founder", "owner", team="other")
+    assert post(founder, row("founder", "unworded", question="Q?"), team="other").status_code == 422
     site.record([row("colleague", question="Ship it?", category="release")])
     member, admin = site.member("member"), site.member("admin", "admin")
 
@@ -58,5 +62,5 @@ def test_nobody_changes_what_a_colleagues_choice_was_about(site):
     relabelled = post(member, row("member", question="Ship it?", category="nonsense"))
 
     assert "Kept the stored" in relabelled.json()["notes"][0]
-    assert site.sql("SELECT category FROM scenarios") == [("release",)]
+    assert site.sql("SELECT category FROM scenarios WHERE ref = 's1'") == [("release",)]
     assert site.operator.call(LIST_CHOICES, person="colleague").choices[0].question == "Ship it?"

@@ -37,6 +37,8 @@ def test_the_official_client_reads_a_profile_and_sends_a_thumb(sqlite_site, key,
         "sync_get_profile": ["situation"],
         "sync_get_recent_decisions": ["limit"],
         "sync_submit_feedback": ["read_id", "useful", "comment"],
+        "sync_get_waiting": ["limit", "offset"],
+        "sync_dismiss_waiting": ["ids"],
     }
     read = profile.structured_content
     assert read == sqlite_site.http(key).get("/profile").json() | {"read_id": read["read_id"]}
@@ -69,6 +71,7 @@ def test_an_operation_that_is_no_tool_cannot_be_called_as_one(sqlite_site, key):
     error = post(sqlite_site.url, sqlite_site.key("member", human=True), message).json()["error"]
 
     assert (error["code"], "sync_get_profile" in error["message"]) == (-32602, True)
+    assert sqlite_site.audit(outcome="forbidden")[0].operation == "create_key"
 
 
 def test_even_the_handshake_needs_a_key_and_counts_against_its_limit(sqlite_site, key):

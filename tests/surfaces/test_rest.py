@@ -26,6 +26,14 @@ def test_healthz_needs_no_key_and_no_store(sqlite_site):
         ("POST", "/feedback", {"content": b" " * 1_100_000}, 413, "1 MB"),
         ("POST", "/feedback", {"content": iter([b" " * 600_000] * 2)}, 413, "1 MB"),
         ("POST", "/choices", {"json": {"team": "crew", "choices": []}}, 422, "at least 1"),
+        (
+            "POST",
+            "/choices",
+            {"json": {"team": "crew", "choices": [{}] * 10**5}},
+            422,
+            "Over 1,000",
+        ),
+        ("POST", "/mcp", {"content": b" " * 1_100_000}, 413, "1 MB"),
     ],
 )
 def test_a_bad_request_gets_a_problem_that_names_the_cause(
@@ -41,9 +49,9 @@ def test_a_bad_request_gets_a_problem_that_names_the_cause(
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [
-        ({"decided_at": "03/04/2025"}, "choices.1.decided_at"),
+        ({"decided_at": "03/04/2025"}, "line 2: decided_at"),
         ({"decided_at": "0001-01-01T00:00:00+14:00"}, "between 1900 and 2200"),
-        ({"rational": "typo"}, "choices.1.rational"),
+        ({"rational": "typo"}, "line 2: rational"),
         ({"rationale": "x" * 20_001}, "20000"),
         ({"scenario": ""}, "a scenario or a question"),
     ],

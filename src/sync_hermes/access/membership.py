@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import Select, func, select, update
+from sqlalchemy import Select, delete, func, select, update
 
 from sync_hermes.access.call import Call
 from sync_hermes.access.tables import members
@@ -55,6 +55,10 @@ def enrol(call: Call, team: Named, people: Iterable[Named], role: Role = Role.ME
     """Those who are members already keep their role."""
     new = {"team_id": team.id, "role": role, "joined_at": call.at}
     insert_missing(call.db, members, [{**new, "person_id": person.id} for person in people])
+
+
+def remove(call: Call, team: Named, person: Named) -> None:
+    call.db.execute(delete(members).filter_by(team_id=team.id, person_id=person.id))
 
 
 def set_role(call: Call, team: Named, person: Named, role: Role) -> None:

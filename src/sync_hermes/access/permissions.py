@@ -62,6 +62,7 @@ def visible_person(call: Call, handle: str | None) -> Named:
             "with `sync-hermes team add-member TEAM PERSON`."
         )
     if handle is not None and fold(handle) != fold(own.handle):
+        call.target.person = directory.find_person(call, handle)
         raise NotFound(f"No person '{handle}' is visible to this key, which is {own.handle}'s.")
     return own
 

@@ -2,18 +2,20 @@ from sqlalchemy import func, select
 
 from sync_hermes.access import directory, membership
 from sync_hermes.access.call import Call, Handler, handles
-from sync_hermes.access.permissions import enter_or_found_team
+from sync_hermes.access.permissions import enter_or_found_team, enter_team
 from sync_hermes.access.tables import members, people, teams
 from sync_hermes.api import access as api
 from sync_hermes.api.fields import Page
 from sync_hermes.api.rules import Role
-from sync_hermes.core.errors import Conflict, Forbidden
+from sync_hermes.core.errors import Conflict, Forbidden, NotFound
+from sync_hermes.core.named import Named
 from sync_hermes.core.paging import page_of
 
 
 def handlers() -> list[Handler]:
     return [
         handles(api.ADD_MEMBER, add_member),
+        handles(api.REMOVE_MEMBER, remove_member),
         handles(api.LIST_MEMBERS, list_members),
         handles(api.LIST_TEAMS, list_teams),
     ]
@@ -27,12 +29,30 @@ def add_member(call: Call, new: api.NewMember) -> api.Member:
     present = membership.role_of(call, call.team, person) or Role.MEMBER
     role = new.role or present
     if role is not present:
-        if Role.OWNER in (role, present) and own_role is not Role.OWNER:
-            raise Forbidden("Only an owner makes or unmakes an owner.")
-        if present is Role.OWNER and membership.count_owners(call, call.team) == 1:
-            raise Conflict(f"{person.handle} is the team's last owner. Make another owner first.")
+        _check_owners(call, own_role, person, present, role)
         membership.set_role(call, call.team, person, role)
     return api.Member(team=call.team.handle, person=person.handle, role=role)
+
+
+def remove_member(call: Call, named: api.Membership) -> api.Member:
+    directory.lock_tenant(call)
+    person = directory.find_person(call, named.person)
+    leaves = person is not None and person == call.caller.person
+    own_role = enter_team(call, named.team, Role.MEMBER if leaves else Role.ADMIN)
+    role = person and membership.role_of(call, call.team, person)
+    if not (person and role):
+        raise NotFound(f"'{named.person}' is no member of {call.team.handle}.")
+    call.target.person = person
+    _check_owners(call, own_role, person, role, None)
+    membership.remove(call, call.team, person)
+    return api.Member(team=call.team.handle, person=person.handle, role=role)
+
+
+def _check_owners(call: Call, own: Role, person: Named, present: Role, new: Role | None) -> None:
+    if Role.OWNER in (present, new) and own is not Role.OWNER:
+        raise Forbidden("Only an owner makes or unmakes an owner.")
+    if present is Role.OWNER and membership.count_owners(call, call.team) == 1:
+        raise Conflict(f"{person.handle} is the team's last owner. Make another owner first.")
 
 
 def list_members(call: Call, query: api.MemberQuery) -> api.Members:

@@ -30,6 +30,10 @@ class NewMember(AboutTeam):
     role: Role | None = Field(None, description="By default the present role, or else member.")
 
 
+class Membership(AboutTeam):
+    person: PersonHandle
+
+
 class Member(Output):
     team: str
     person: str
@@ -106,6 +110,15 @@ ADD_MEMBER = Operation(
     Route("POST", "/team/{team}/members"),
     writes=True,
 )
+REMOVE_MEMBER = Operation(
+    "remove_member",
+    "Leave a team or, as an admin, remove a member. Their choices stay theirs.",
+    Membership,
+    Member,
+    Rule(PEOPLE, About.TEAM),
+    Route("DELETE", "/team/{team}/members"),
+    writes=True,
+)
 LIST_MEMBERS = Operation(
     "list_members",
     "A team's members and their roles.",
@@ -149,4 +162,13 @@ REVOKE_KEY = Operation(
     writes=True,
 )
 
-OPERATIONS = (GET_IDENTITY, ADD_MEMBER, LIST_MEMBERS, LIST_TEAMS, CREATE_KEY, LIST_KEYS, REVOKE_KEY)
+OPERATIONS = (
+    GET_IDENTITY,
+    ADD_MEMBER,
+    REMOVE_MEMBER,
+    LIST_MEMBERS,
+    LIST_TEAMS,
+    CREATE_KEY,
+    LIST_KEYS,
+    REVOKE_KEY,
+)

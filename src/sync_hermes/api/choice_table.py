@@ -3,14 +3,25 @@
 from collections.abc import Sequence
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationError, model_validator
 
-from sync_hermes.api.fields import Input, Line, Moment, Name, Output, PersonHandle, Remark, Text
+from sync_hermes.api.fields import (
+    Input,
+    Line,
+    Moment,
+    Name,
+    Output,
+    PersonHandle,
+    Remark,
+    Text,
+    explain,
+)
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.text import count_of
 
 MAX_ROWS = 1_000_000
 
+_MAX_MALFORMED = 1_000
 _LISTS = ("options", "moved_by")
 
 
@@ -64,6 +75,22 @@ class ChoiceRow(Input):
 class BadRow(Output):
     line: int = Field(description="The line of the file, or else the row's position, from 1.")
     cause: str
+
+
+def sift(given: Sequence[object]) -> tuple[list[ChoiceRow], list[BadRow]]:
+    rows, malformed = [], []
+    for position, cells in enumerate(given, 1):
+        numbered = {"line": position, **cells} if isinstance(cells, dict) else cells
+        try:
+            rows.append(
+                cells if isinstance(cells, ChoiceRow) else ChoiceRow.model_validate(numbered)
+            )
+        except ValidationError as error:
+            malformed.append(BadRow(line=position, cause=explain(error)))
+        if len(malformed) > _MAX_MALFORMED:
+            first = malformed[0]
+            raise Invalid(f"Over {_MAX_MALFORMED:,} rows are bad. Line {first.line}: {first.cause}")
+    return rows, malformed
 
 
 def refuse(bad_rows: Sequence[BadRow], most: int = 10) -> Invalid:

@@ -1,10 +1,11 @@
 """Operations on recorded choices."""
 
 from datetime import datetime
+from typing import Any, Self
 
-from pydantic import Field
+from pydantic import Field, ModelWrapValidatorHandler, PrivateAttr, model_validator
 
-from sync_hermes.api.choice_table import MAX_ROWS, BadRow, ChoiceRow
+from sync_hermes.api.choice_table import MAX_ROWS, BadRow, ChoiceRow, refuse, sift
 from sync_hermes.api.fields import (
     AboutPerson,
     AboutTeam,
@@ -21,9 +22,28 @@ from sync_hermes.api.rules import ANYONE, PEOPLE, About, Rule
 
 class NewChoices(AboutTeam):
     choices: list[ChoiceRow] = Field(min_length=1, max_length=MAX_ROWS)
-    skip_bad: bool = Field(
-        False, description="Leave out rows that do not fit their scenario, and take the rest."
-    )
+    skip_bad: bool = Field(False, description="Name the bad rows, and take all the others.")
+    reword: bool = Field(False, description="Let a row change its scenario's stored question.")
+
+    _malformed: list[BadRow] = PrivateAttr(default_factory=list)
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _row_by_row(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """So that a malformed row is named, and can be skipped, like one in a file."""
+        cells = given.get("choices") if isinstance(given, dict) else None
+        if not isinstance(cells, list | tuple) or len(cells) > MAX_ROWS:
+            return validate(given)
+        rows, malformed = sift(cells)
+        if malformed and not (rows and given.get("skip_bad") is True):
+            raise refuse(malformed)
+        new = validate({**given, "choices": rows})
+        new._malformed = malformed
+        return new
+
+    @property
+    def malformed(self) -> list[BadRow]:
+        return self._malformed
 
 
 class Recorded(Output):
@@ -53,6 +73,7 @@ class Choice(Output):
     moved_by: list[str]
     decided_at: datetime
     dated: bool = Field(description="If false, `decided_at` is when the choice was recorded.")
+    recorded_by: str | None = Field(description="None for the operator, or a saved source.")
 
 
 class ChoiceQuery(AboutPerson, Page):

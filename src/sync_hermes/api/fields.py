@@ -55,6 +55,14 @@ def _path_segment(value: str) -> str:
     return value
 
 
+def _iso_8601(value: Any) -> Any:
+    """Pydantic would take 20240315 for a count of seconds."""
+    try:
+        return value if isinstance(value, datetime) else datetime.fromisoformat(str(value).strip())
+    except ValueError:
+        raise ValueError("write it in ISO 8601, such as 2025-03-15 or 2025-03-15T14:30Z") from None
+
+
 def _in_utc(value: datetime) -> datetime:
     if not 1900 <= value.year <= 2200:
         raise ValueError(f"the year {value.year} is not between 1900 and 2200")
@@ -76,7 +84,7 @@ Text = Annotated[
 Remark = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=20_000), AfterValidator(_storable)
 ]
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Moment = Annotated[datetime, BeforeValidator(_iso_8601), AfterValidator(_in_utc)]
 PageSize = Annotated[int, Field(ge=1, le=1_000, description="How many to return.")]
 RowNumber = Annotated[int, Field(ge=1, lt=2**63)]
 

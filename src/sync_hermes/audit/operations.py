@@ -1,10 +1,11 @@
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, false, func, select
 
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.membership import teams_run_by
 from sync_hermes.access.tables import people, teams
 from sync_hermes.api import audit as api
 from sync_hermes.audit.tables import audit_log as log
+from sync_hermes.core.errors import NotFound
 from sync_hermes.core.text import fold
 
 
@@ -23,7 +24,7 @@ def list_audit(call: Call, query: api.AuditQuery) -> api.AuditEntries:
             log.c.object_id.label("object"),
         )
         .outerjoin_from(log, caller, caller.c.id == log.c.caller_id)
-        .outerjoin(person, person.c.id == log.c.person_id)
+        .outerjoin(person, (person.c.id == log.c.person_id) & ~_own_guess(call))
         .outerjoin(teams, teams.c.id == log.c.team_id)
         .where(_visible(call))
         .order_by(log.c.seq.desc())
@@ -44,6 +45,14 @@ def list_audit(call: Call, query: api.AuditQuery) -> api.AuditEntries:
         entries=[api.AuditEntry(**row) for row in page],
         next=page[-1]["seq"] if len(rows) > len(page) else None,
     )
+
+
+def _own_guess(call: Call) -> ColumnElement[bool]:
+    """Someone who was told "not found" must not learn from their log that the person exists."""
+    own = call.caller.person
+    if own is None:
+        return false()
+    return (log.c.outcome == NotFound.code) & log.c.caller_id.is_not_distinct_from(own.id)
 
 
 def _visible(call: Call) -> ColumnElement[bool]:

@@ -45,6 +45,7 @@ class Plan:
     writes: dict[tuple[str, str], Answer] = field(default_factory=dict)
     replaced: list[tuple[str, str]] = field(default_factory=list)
     unchanged: int = 0
+    outdated: int = 0  # Of those, the ones that differ from a later choice.
     bad_rows: list[BadRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

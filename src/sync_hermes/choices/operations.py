@@ -7,6 +7,7 @@ from sync_hermes.access import directory
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.tables import people, teams
 from sync_hermes.api import choices as api
+from sync_hermes.api.choice_table import refuse
 from sync_hermes.choices import store
 from sync_hermes.choices.models import Change, Learner
 from sync_hermes.choices.recording import record
@@ -29,7 +30,14 @@ def handlers(new_learner: NewLearner) -> list[Handler]:
 
 
 def record_choices(new_learner: NewLearner, call: Call, new: api.NewChoices) -> api.Recorded:
-    return record(call, new.team, new.choices, new_learner(call), skip_bad=new.skip_bad)
+    learner = new_learner(call)
+    recorded = record(
+        call, new.team, new.choices, learner, skip_bad=new.skip_bad, reword=new.reword
+    )
+    recorded.include(new.malformed, [])
+    if not recorded.choices:
+        raise refuse(recorded.skipped)
+    return recorded
 
 
 def list_choices(call: Call, query: api.ChoiceQuery) -> api.Choices:

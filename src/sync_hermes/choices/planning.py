@@ -16,12 +16,12 @@ class Say(IntEnum):
     """What an input may change in a scenario that people outside that input have answered."""
 
     NOTHING = 0
-    DETAILS = 1  # Context, category and options, and a question where there was none.
+    DETAILS = 1  # Context, category and options.
     WORDING = 2
 
 
 def plan_rows(
-    rows: Sequence[ChoiceRow], stored: Mapping[str, Stored], say: Say, now: datetime
+    rows: Sequence[ChoiceRow], stored: Mapping[str, Stored], say: Say, reword: bool, now: datetime
 ) -> Plan:
     by_scenario: dict[str, list[_Numbered]] = defaultdict(list)
     for position, row in enumerate(rows, 1):
@@ -34,7 +34,7 @@ def plan_rows(
         before = stored.get(ref) or Stored(Scenario(ref), {})
         answered_by_others = bool(before.answers.keys() - {fold(row.person) for _, row in group})
         may_change = say if answered_by_others else Say.WORDING
-        group = _agreeing_rows(group, before.scenario, may_change, plan.bad_rows)
+        group = _agreeing_rows(group, before.scenario, may_change, reword, plan.bad_rows)
         scenario = _described(before.scenario, [row for _, row in group])
         if may_change is Say.NOTHING and scenario != before.scenario:
             scenario, kept = before.scenario, kept + 1
@@ -48,6 +48,10 @@ def plan_rows(
     for _, row, answer in sorted(standing, key=lambda entry: entry[0]):
         _add(plan, row, answer, stored.get(row.scenario_id))
     plan.bad_rows.sort(key=lambda bad: bad.line)
+    if plan.outdated:
+        plan.notes.append(
+            f"Left out {count_of(plan.outdated, 'choice')} dated before the one that stands."
+        )
     if kept:
         plan.notes.append(
             f"Kept the stored context, category and options of {count_of(kept, 'scenario')} "
@@ -57,12 +61,14 @@ def plan_rows(
 
 
 def _agreeing_rows(
-    group: list[_Numbered], stored: Scenario, may_change: Say, bad_rows: list[BadRow]
+    group: list[_Numbered], stored: Scenario, may_change: Say, reword: bool, bad_rows: list[BadRow]
 ) -> list[_Numbered]:
     """Two questions under one id would merge two decisions, or reword what others answered."""
-    needed = Say.WORDING if stored.question else Say.DETAILS
-    question = stored.wording if may_change < needed else None
-    where = "as others answered it"
+    question, where = None, ""
+    if may_change < Say.WORDING:
+        question, where = stored.wording, "as others answered it"
+    elif stored.question and not reword:
+        question, where = stored.question, "in the store (--reword would change that)"
     agreeing = []
     for position, row in group:
         if question is None and row.question:
@@ -126,6 +132,7 @@ def _add(plan: Plan, row: ChoiceRow, answer: Answer, stored: Stored | None) -> N
     present = stored.answers.get(person) if stored else None
     if present and not _supersedes(answer, present):
         plan.unchanged += 1
+        plan.outdated += not _says_the_same(answer, present)
         return
     plan.writes[person, row.scenario_id] = answer
     if present:
@@ -133,10 +140,15 @@ def _add(plan: Plan, row: ChoiceRow, answer: Answer, stored: Stored | None) -> N
 
 
 def _supersedes(new: Answer, old: Answer) -> bool:
-    if new._replace(decided_at=old.decided_at, dated=old.dated) != old:
-        return new.decided_at >= old.decided_at
-    # The same choice again is news only if it brings a date, or a later one.
-    return new.dated and (not old.dated or new.decided_at > old.decided_at)
+    if new.dated and not old.dated and new.choice == old.choice:
+        return True  # The same decision, now with its real date.
+    if _says_the_same(new, old):
+        return new.dated and new.decided_at > old.decided_at
+    return not new.dated or new.decided_at >= old.decided_at
+
+
+def _says_the_same(new: Answer, old: Answer) -> bool:
+    return new._replace(decided_at=old.decided_at, dated=old.dated) == old
 
 
 def _spellings(texts: Iterable[str]) -> dict[str, str]:

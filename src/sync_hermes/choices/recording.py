@@ -20,14 +20,13 @@ def record(
     learner: Learner,
     *,
     skip_bad: bool,
-    admins_say: Say = Say.DETAILS,
+    reword: bool,
 ) -> Recorded:
     def plan_as(role: Role) -> Plan:
         _check_whose(call, role, rows)
         known = call.target.team
         stored = store.load(call.db, known.id, {row.scenario_id for row in rows}) if known else {}
-        say = admins_say if role.covers(Role.ADMIN) else Say.NOTHING
-        plan = plan_rows(rows, stored, say, call.at)
+        plan = plan_rows(rows, stored, _say_of(call, role), reword, call.at)
         if plan.bad_rows and not skip_bad:
             raise refuse(plan.bad_rows)
         return plan
@@ -47,6 +46,12 @@ def record(
         skipped=plan.bad_rows,
         notes=plan.notes,
     )
+
+
+def _say_of(call: Call, role: Role) -> Say:
+    if call.caller.person is None:
+        return Say.WORDING
+    return Say.DETAILS if role.covers(Role.ADMIN) else Say.NOTHING
 
 
 def _check_whose(call: Call, role: Role, rows: Sequence[ChoiceRow]) -> None:

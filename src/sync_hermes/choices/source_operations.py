@@ -12,7 +12,6 @@ from sync_hermes.api.fields import Input
 from sync_hermes.api.rules import Role
 from sync_hermes.choices import source_query
 from sync_hermes.choices.operations import NewLearner
-from sync_hermes.choices.planning import Say
 from sync_hermes.choices.readers import ReadOptions, read_records
 from sync_hermes.choices.recording import record
 from sync_hermes.choices.tables import pulled_rows, sources
@@ -84,7 +83,7 @@ def pull_source(cipher: Cipher, new_learner: NewLearner, call: Call, pull: api.P
         reading.rows,
         new_learner(call),
         skip_bad=pull.skip_bad,
-        admins_say=Say.WORDING,
+        reword=True,
     )
     recorded.include(reading.bad_rows, reading.notes)
 

@@ -4,6 +4,7 @@ What is new is told by each row's fingerprint, which that server computes. Unlik
 also finds rows that arrive late or are edited, and the query needs no special column.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Set
 from contextlib import closing, contextmanager
 from itertools import islice
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from psycopg import Connection
 
 _QUERY_SECONDS = 300
-_FINGERPRINT = "md5(sync_row::text)"
+_DIGEST = "md5(sync_row::text)"
 
 
 class NewRow(NamedTuple):
@@ -38,24 +39,35 @@ def fetch_new(url: str, query: str, pulled: Set[str]) -> tuple[set[str], list[Ne
     with _read_only(url) as source:
         with source.cursor("sync_fingerprints") as cursor:
             cursor.itersize = 10_000
-            cursor.execute(f"SELECT {_FINGERPRINT} FROM {table}", [])
-            found = [fingerprint for (fingerprint,) in islice(cursor, MAX_ROWS + 1)]
-        if len(found) > MAX_ROWS:
+            cursor.execute(f"SELECT {_DIGEST} FROM {table}", [])
+            digests = [digest for (digest,) in islice(cursor, MAX_ROWS + 1)]
+        if len(digests) > MAX_ROWS:
             raise TooLarge(f"The query gives more than {MAX_ROWS:,} rows. Narrow it with WHERE.")
-        numbers = {mark: number for number, mark in enumerate(found, 1) if mark not in pulled}
-        if not numbers:
+        found = _numbered(digests)
+        new = [(number, mark) for number, mark in enumerate(found, 1) if mark not in pulled]
+        wanted = {digests[number - 1] for number, _ in new}
+        if not wanted:
             return set(found), []
         with source.cursor("sync_rows") as cursor:
             cursor.itersize = 2_000
             cursor.execute(
-                f"SELECT {_FINGERPRINT}, * FROM {table} WHERE {_FINGERPRINT} = ANY(%s)",
-                [list(numbers)],
+                f"SELECT {_DIGEST}, * FROM {table} WHERE {_DIGEST} = ANY(%s)", [list(wanted)]
             )
             names = [column.name for column in cursor.description or ()][1:]
-            rows = {mark: dict(zip(names, cells, strict=True)) for mark, *cells in cursor}
-    if len(rows) < len(numbers):
+            rows = {digest: dict(zip(names, cells, strict=True)) for digest, *cells in cursor}
+    if len(rows) < len(wanted):
         raise Invalid("The query gives other rows each time. Take random() and the like out of it.")
-    return set(found), sorted(NewRow(numbers[mark], mark, cells) for mark, cells in rows.items())
+    return set(found), [NewRow(number, mark, rows[digests[number - 1]]) for number, mark in new]
+
+
+def _numbered(digests: list[str]) -> list[str]:
+    """A row that comes a second time is new too: someone changed their mind, and changed back."""
+    seen: Counter[str] = Counter()
+    fingerprints = []
+    for digest in digests:
+        seen[digest] += 1
+        fingerprints.append(f"{digest}:{seen[digest]}")
+    return fingerprints
 
 
 def _as_table(query: str) -> str:

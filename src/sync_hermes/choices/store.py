@@ -49,7 +49,8 @@ def save(call: Call, plan: Plan) -> Change:
     ids = {row.ref: row.id for row in _scenario_rows(call.db, listed, call.team.id, plan.scenarios)}
 
     answers = {(everyone[who].id, ids[ref]): answer for (who, ref), answer in plan.writes.items()}
-    recorded = {"recorded_at": call.at, "recorded_in": call.id}
+    caller = call.caller.person
+    recorded = {"recorded_at": call.at, "recorded_by": caller and caller.id}
     done = 0
     for part in chunks(answers.items()):
         rows = [
@@ -76,6 +77,7 @@ def remove(db: Connection, choice_id: int, scenario_id: int) -> None:
 
 def newest_first() -> Select[*tuple[Any, ...]]:
     """Choices with the fields of the API's `Choice`."""
+    recorder = select(people.c.handle).where(people.c.id == choices.c.recorded_by)
     return (
         select(
             choices.c.id,
@@ -83,6 +85,7 @@ def newest_first() -> Select[*tuple[Any, ...]]:
             scenarios.c.ref.label("scenario"),
             func.coalesce(scenarios.c.question, scenarios.c.ref).label("question"),
             *choices.c[Answer._fields],
+            recorder.scalar_subquery().label("recorded_by"),
         )
         .select_from(choices.join(scenarios).join(teams))
         .order_by(choices.c.decided_at.desc(), choices.c.id.desc())

@@ -30,7 +30,7 @@ choices = Table(
     Column("decided_at", Instant, nullable=False),
     Column("dated", Boolean, nullable=False),
     Column("recorded_at", Instant, nullable=False),
-    Column("recorded_in", Text, nullable=False),  # The id of the call's audit row.
+    Column("recorded_by", Id),  # A person's id. As in the audit log, it outlives them.
     UniqueConstraint("scenario_id", "person_id"),
     Index(None, "person_id", "decided_at"),
     sqlite_autoincrement=True,

@@ -35,7 +35,10 @@ class Settings:
 
 
 def _text(name: str) -> str | None:
-    return os.environ.get(name, "").strip() or None
+    value = os.environ.get(name, "").strip()
+    if not value.isprintable():
+        raise Invalid(f"{name} holds a character that is not text. Set it again.")
+    return value or None
 
 
 def _folder(name: str) -> Path | None:

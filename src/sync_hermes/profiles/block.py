@@ -76,7 +76,7 @@ def _lead(profile: StoredProfile, leading: list[SignalScore]) -> str:
             f"Over the last {choices}, this person tends to lead with {_glossed(first.name)}. "
             f"It shows in {first.reasons} of the {read}{also}."
         )
-    little = f"Little is known about how this person decides: their {choices} hold"
+    little = f"Little is known about how this person decides: in {choices}, they gave"
     if not profile.reasons_count:
         return f"{little} no reason in which a signal could be read."
     counts = _listed(f"{spoken(s.name)} ({s.reasons})" for s in _most_cited(profile))

@@ -33,7 +33,7 @@ class ForeignTask(Input):
 
 class ForeignTasks(AboutTeam):
     source: Name = Field(description="Names the tracker, so that a second run finds its tasks.")
-    tasks: list[ForeignTask] = Field(min_length=1, max_length=MAX_TASKS)
+    tasks: list[ForeignTask] = Field(min_length=1, max_length=MAX_TASKS, fail_fast=True)
     dry_run: bool = False
 
 

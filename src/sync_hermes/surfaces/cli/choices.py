@@ -71,9 +71,15 @@ def list_choices(
     if as_json:
         return output.print_json(found)
     output.table(
-        ("Id", "When (UTC)", "Team", "Question", "Choice", "Rationale"),
+        ("Id", "When (UTC)", "Team", "Question", "Choice", "Rationale", "Recorded by"),
         (
-            (c.id, c.decided_at, c.team, *map(shorten, (c.question, c.choice, c.rationale)))
+            (
+                c.id,
+                c.decided_at,
+                c.team,
+                *map(shorten, (c.question, c.choice, c.rationale)),
+                c.recorded_by or "operator",
+            )
             for c in found.choices
         ),
         empty="No choices. Record some with `sync-hermes import` or `sync-hermes choice add`.",

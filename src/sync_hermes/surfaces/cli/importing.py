@@ -26,6 +26,9 @@ def import_choices(
     path: Annotated[Path, typer.Argument(help="A file, a Polis folder, or - for standard input.")],
     team: Team,
     skip_bad: SkipBad = False,
+    reword: Annotated[
+        bool, typer.Option("--reword", help="Let the file change questions that are stored.")
+    ] = False,
     date_order: DateOrder = None,
     encoding: Annotated[str | None, typer.Option(help="Such as cp1252. Else detected.")] = None,
     sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook.")] = None,
@@ -59,7 +62,7 @@ def import_choices(
         with connect(progress) as client:
             progress("Recording", 0, len(reading.rows))
             recorded = client.call(
-                RECORD_CHOICES, team=team, choices=reading.rows, skip_bad=skip_bad
+                RECORD_CHOICES, team=team, choices=reading.rows, skip_bad=skip_bad, reword=reword
             )
     recorded.include(reading.bad_rows, reading.notes)
     show_recorded(recorded, as_json)

@@ -34,7 +34,7 @@ def demo(port: Port = DEFAULT_PORT) -> None:
             show_block(read)
             output.say()
         url = addresses.local_url(listener.getsockname()[1])
-        command = "sync-hermes" if shutil.which("sync-hermes") else shlex.quote(sys.argv[0])
+        command = _own_command()
         output.say(f"Serving them at {url}, until Ctrl-C. In another terminal:", "bold")
         output.say(
             f"\n  export SYNC_API_KEY={key.key}\n"
@@ -44,6 +44,13 @@ def demo(port: Port = DEFAULT_PORT) -> None:
             f"\nThat key is {key.person}'s. For choices of your own: {command} import --help"
         )
         server.serve(settings, addresses, listener, workers=1)
+
+
+def _own_command() -> str:
+    if shutil.which("sync-hermes"):
+        return "sync-hermes"
+    as_module = sys.argv[0].endswith(".py")
+    return shlex.join([sys.executable, "-m", "sync_hermes"] if as_module else sys.argv[:1])
 
 
 @commands.command()

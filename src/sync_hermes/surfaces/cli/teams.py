@@ -9,12 +9,13 @@ from sync_hermes.surfaces.cli.session import connect
 group = typer.Typer(name="team", help="Teams and their members.")
 
 Team = Annotated[str, typer.Argument(help="The team's handle.")]
+Handle = Annotated[str, typer.Argument(help="The person's handle.")]
 
 
 @group.command("add-member")
 def add_member(
     team: Team,
-    person: Annotated[str, typer.Argument(help="The person's handle.")],
+    person: Handle,
     role: Annotated[
         Literal["owner", "admin", "member"] | None,
         typer.Option(help="Else their present role, or member."),
@@ -29,6 +30,18 @@ def add_member(
     if as_json:
         return output.print_json(member)
     return output.say(f"{member.person} is in {member.team}, as {member.role}.")
+
+
+@group.command("remove-member")
+def remove_member(team: Team, person: Handle, as_json: Json = False) -> None:
+    """Take a person out of a team. Their choices stay theirs."""
+    from sync_hermes.api.access import REMOVE_MEMBER
+
+    with connect() as client:
+        member = client.call(REMOVE_MEMBER, team=team, person=person)
+    if as_json:
+        return output.print_json(member)
+    return output.say(f"{member.person} is no longer in {member.team}.")
 
 
 @group.command()

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Collection
-from contextlib import AbstractAsyncContextManager
+from contextlib import AbstractAsyncContextManager, suppress
 from typing import Any
 
 import mcp_types as types
@@ -19,7 +19,7 @@ from sync_hermes.access.call import Caller
 from sync_hermes.access.permissions import may_call
 from sync_hermes.api.operation import Operation
 from sync_hermes.api.registry import OPERATIONS
-from sync_hermes.core.errors import SyncError
+from sync_hermes.core.errors import Forbidden, SyncError, TooLarge
 from sync_hermes.core.text import shorten
 from sync_hermes.door.door import Request
 from sync_hermes.door.lobby import Lobby
@@ -40,8 +40,8 @@ class McpEndpoint:
     def __init__(self, lobby: Lobby, addresses: Addresses) -> None:
         self._lobby = lobby
         self._addresses = addresses
-        self._operations = {op.tool_name: op for op in OPERATIONS if op.tool}
-        self._tools = {name: _tool(operation) for name, operation in self._operations.items()}
+        self._operations = {op.tool_name: op for op in OPERATIONS}
+        self._tools = {op.tool_name: _tool(op) for op in OPERATIONS if op.tool}
         server: Server[Any] = Server(
             "sync",
             version=__version__,
@@ -85,6 +85,8 @@ class McpEndpoint:
         if scope["method"] != "POST":
             detail = "This MCP server is stateless: it has no stream and no session. Use POST."
             return problem(405, "method_not_allowed", detail, {"Allow": "POST"})
+        if int(HttpRequest(scope).headers.get("content-length", 0)) > _MAX_BODY:
+            return refusal(TooLarge(f"An MCP request may be {_MAX_BODY >> 20} MB at most."))
         return None
 
     async def _list_tools(
@@ -96,9 +98,12 @@ class McpEndpoint:
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         operation = self._operations.get(params.name.replace("sync.", "sync_", 1))
-        if operation is None:
+        if operation is None or not operation.tool:
             tools = ", ".join(self._allowed(context))
             message = f"There is no tool '{shorten(params.name)}'. The tools are: {tools}."
+            if operation:  # An attempt at a real operation belongs in the audit log.
+                with suppress(SyncError):
+                    await self._lobby.run(_caller(context), Request(operation, Forbidden(message)))
             raise MCPError(types.INVALID_PARAMS, message)
         # Models send null for an argument that they mean to leave out.
         given = {name: v for name, v in (params.arguments or {}).items() if v is not None}
@@ -114,7 +119,7 @@ class McpEndpoint:
 
     def _allowed(self, context: ServerRequestContext[Any]) -> Collection[str]:
         caller = _caller(context)
-        return [name for name, operation in self._operations.items() if may_call(caller, operation)]
+        return [name for name in self._tools if may_call(caller, self._operations[name])]
 
 
 def _caller(context: ServerRequestContext[Any]) -> Caller:

@@ -7,6 +7,7 @@ from http import HTTPStatus
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import Match, Route
 
 from sync_hermes.api.openapi import Problem
 from sync_hermes.core.errors import RateLimited, SyncError, Unauthenticated
@@ -41,4 +42,9 @@ async def on_error(request: Request, error: Exception) -> Response:
     if not isinstance(error, HTTPException):
         return problem(500, SyncError.code, "The service failed. The cause is in its log.")
     code = HTTPStatus(error.status_code).name.lower()
-    return problem(error.status_code, code, "/api/docs lists the routes.", error.headers)
+    # Each method of a path is a route of its own, and Starlette names only the first's.
+    routes = [route for route in request.app.routes if isinstance(route, Route)]
+    fitting = [route for route in routes if route.matches(request.scope)[0] is Match.PARTIAL]
+    allowed = ", ".join(sorted({method for route in fitting for method in route.methods or ()}))
+    headers = {"Allow": allowed} if allowed else error.headers
+    return problem(error.status_code, code, "/api/docs lists the routes.", headers)

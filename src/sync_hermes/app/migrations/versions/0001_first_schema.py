@@ -180,7 +180,7 @@ def upgrade() -> None:
         sa.Column("decided_at", _INSTANT, nullable=False),
         sa.Column("dated", sa.Boolean(), nullable=False),
         sa.Column("recorded_at", _INSTANT, nullable=False),
-        sa.Column("recorded_in", sa.Text(), nullable=False),
+        sa.Column("recorded_by", _ID),
         sa.ForeignKeyConstraint(
             ["person_id"], ["people.id"], name="fk_choices_person_id", ondelete="CASCADE"
         ),
