@@ -1,34 +1,93 @@
 """Every route, as every kind of caller. A route that is missing here fails the first test."""
 
-import pytest
-
-from sync_hermes.api.access import CREATE_KEY
+from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
 from sync_hermes.api.choices import LIST_CHOICES
+from sync_hermes.api.ledger.origins import REGISTER_INSTANCE
+from sync_hermes.api.ledger.tasks import CANCEL_TASK
+from sync_hermes.api.ledger.work import ASK_ON_TASK
+from sync_hermes.api.ledger.workflows import START_WORKFLOW
 from sync_hermes.api.registry import OPERATIONS
 from sync_hermes.app.service import handlers
 from tests.support.samples import CAUTIOUS, THRIFTY, row, rows_of
 from tests.support.site import call_tool
+from tests.support.work import PLAN, claim, create, do
 
-CALLERS = ("anonymous", "other tenant", "outsider", "agent", "member", "admin")
+CALLERS = ("anonymous", "other tenant", "outsider", "agent", "ledger agent", "member", "admin")
 
-# Calls about the team `crew` or its `member`, with the status for each of CALLERS. The other
-# tenant has a `crew` too, which that caller is not in.
+# Calls about the team `crew`, its `member`, or what that member asked for, with the status for each
+# of CALLERS. Both agents are the member's. The other tenant has a `crew` too, without that caller.
+ANY_KEY = (401, 200, 200, 200, 200, 200, 200)
+ANY_HUMAN = (401, 200, 200, 403, 403, 200, 200)
+ANY_WORKER = (401, 200, 200, 403, 200, 200, 200)
+THEIR_KEYS = (401, 404, 404, 200, 200, 200, 404)
+THEIR_HUMAN = (401, 404, 404, 403, 403, 200, 404)
+TEAM_HUMANS = (401, 404, 404, 403, 403, 200, 200)
+TEAM_WORKERS = (401, 404, 404, 403, 200, 200, 200)
+ADMINS = (401, 404, 404, 403, 403, 403, 200)
+LEASE_HOLDER = (401, 404, 404, 403, 200, 200, 409)
+
+MEMBER, CREW, TASK = {"person": "member"}, {"team": "crew"}, {"id": "OPEN"}
+LEASED = {"id": "CLAIMED", "lease": "LEASE"}
+RECORD = {"uri": "file:///log", "summary": "Done."}
 EXPECTED = {
-    "get_profile": ({"person": "member"}, (401, 404, 404, 200, 200, 404)),
-    "get_recent_decisions": ({"person": "member"}, (401, 404, 404, 200, 200, 404)),
-    "list_choices": ({"person": "member"}, (401, 404, 404, 200, 200, 404)),
-    "submit_feedback": ({"read_id": "READ", "useful": True}, (401, 404, 404, 200, 200, 404)),
-    "list_feedback": ({"person": "member"}, (401, 404, 404, 403, 200, 404)),
-    "record_choices": ({"team": "crew", "choices": [row()]}, (401, 404, 404, 403, 200, 403)),
-    "delete_choice": ({"id": "CHOICE"}, (401, 404, 404, 403, 200, 404)),
-    "get_identity": ({}, (401, 200, 200, 200, 200, 200)),
-    "add_member": ({"team": "crew", "person": "new"}, (401, 404, 404, 403, 403, 200)),
-    "list_members": ({"team": "crew"}, (401, 404, 404, 403, 200, 200)),
-    "list_teams": ({}, (401, 200, 200, 403, 200, 200)),
-    "create_key": ({"person": "member"}, (401, 404, 404, 403, 200, 404)),
-    "list_keys": ({"person": "member"}, (401, 404, 404, 403, 200, 404)),
-    "revoke_key": ({"id": "KEY"}, (401, 404, 404, 403, 200, 404)),
-    "list_audit": ({}, (401, 200, 200, 403, 200, 200)),
+    "get_profile": (MEMBER, THEIR_KEYS),
+    "get_recent_decisions": (MEMBER, THEIR_KEYS),
+    "list_choices": (MEMBER, THEIR_KEYS),
+    "submit_feedback": ({"read_id": "READ", "useful": True}, THEIR_KEYS),
+    "list_feedback": (MEMBER, THEIR_HUMAN),
+    "record_choices": ({**CREW, "choices": [row()]}, (401, 404, 404, 403, 403, 200, 403)),
+    "delete_choice": ({"id": "CHOICE"}, THEIR_HUMAN),
+    "get_identity": ({}, ANY_KEY),
+    "add_member": ({**CREW, "person": "new"}, ADMINS),
+    "remove_member": ({**CREW, "person": "colleague"}, ADMINS),
+    "list_members": (CREW, TEAM_HUMANS),
+    "list_teams": ({}, ANY_HUMAN),
+    "create_key": (MEMBER, THEIR_HUMAN),
+    "list_keys": (MEMBER, THEIR_HUMAN),
+    "revoke_key": ({"id": "KEY"}, THEIR_HUMAN),
+    "list_audit": ({}, ANY_HUMAN),
+    "create_task": ({**CREW, "title": "Do it"}, TEAM_WORKERS),
+    "get_task": (TASK, TEAM_WORKERS),
+    "list_tasks": (CREW, TEAM_WORKERS),
+    "review_task": ({"id": "SUBMITTED", "verdict": "approved"}, TEAM_WORKERS),
+    "publish_task": ({"id": "UNPUBLISHED", **RECORD}, TEAM_WORKERS),
+    "answer_task": ({"id": "ASKED", "answer": "Yes."}, TEAM_WORKERS),
+    "cancel_task": (TASK, TEAM_WORKERS),
+    "reopen_task": ({"id": "CANCELLED"}, TEAM_WORKERS),
+    "assign_task": (TASK, TEAM_WORKERS),
+    "prioritize_task": ({**TASK, "priority": 0}, TEAM_WORKERS),
+    "block_task": ({**TASK, "blocker": "OPEN"}, TEAM_WORKERS),
+    "unblock_task": ({"id": "BLOCKED", "blocker": "BLOCKER"}, TEAM_WORKERS),
+    "summarize_task": ({**TASK, "summary": "Fine."}, TEAM_WORKERS),
+    "register_worker": ({}, ANY_WORKER),
+    "report_health": ({"health": "healthy"}, ANY_WORKER),
+    "list_workers": (CREW, TEAM_WORKERS),
+    "claim_task": ({"task": "OPEN"}, TEAM_WORKERS),
+    "heartbeat_task": (LEASED, LEASE_HOLDER),
+    "add_task_evidence": ({**LEASED, **RECORD, "kind": "log"}, LEASE_HOLDER),
+    "submit_task": ({**LEASED, "evidence": [{**RECORD, "kind": "log"}]}, LEASE_HOLDER),
+    "fail_task": ({**LEASED, "error": "No."}, LEASE_HOLDER),
+    "ask_on_task": ({**LEASED, "question": "Why?"}, LEASE_HOLDER),
+    "start_workflow": ({**CREW, **PLAN}, TEAM_WORKERS),
+    "get_workflow": ({"id": "WORKFLOW"}, TEAM_WORKERS),
+    "list_workflows": (CREW, TEAM_WORKERS),
+    "cancel_workflow": ({"id": "WORKFLOW"}, TEAM_WORKERS),
+    "get_waiting": (MEMBER, THEIR_KEYS),
+    "dismiss_waiting": ({"ids": ["t1"]}, ANY_KEY),
+    "register_instance": ({"name": "laptop"}, ANY_WORKER),
+    "bind_platform": (
+        {"id": "INSTANCE", "platform": "slack", "channel_ref": "C1"},
+        (401, 404, 404, 403, 200, 200, 404),
+    ),
+    "list_instances": ({}, ANY_WORKER),
+    "import_tasks": (
+        {
+            **CREW,
+            "source": "s",
+            "tasks": [{"id": "a", "title": "A", "state": "open", "status": "o"}],
+        },
+        ADMINS,
+    ),
 }
 ROUTED = [operation for operation in OPERATIONS if operation.route]
 
@@ -48,34 +107,72 @@ def send(client, route, arguments):
     )
 
 
-@pytest.mark.parametrize("operation", ROUTED, ids=lambda operation: operation.name)
-def test_each_caller_gets_what_the_rule_allows_and_is_audited(site, operation):
+def things_of(site):
+    """For each word in capitals above, a way to make a fresh thing of the member's."""
+    member, colleague = site.agent("member"), site.agent("colleague")
+    last = {}
+
+    def a_choice():
+        site.record([row()])
+        return site.operator.call(LIST_CHOICES, person="member").choices[0].id
+
+    def claimed():
+        task, last["lease"] = claim(member, create(member))
+        return task.id
+
+    def asked():
+        task, lease = claim(colleague, create(member))
+        return colleague.call(ASK_ON_TASK, id=task.id, lease=lease, question="Why?").id
+
+    def blocked():
+        last["blocker"] = create(member).id
+        return create(member, depends_on=[last["blocker"]]).id
+
+    unreviewed = {"requires_publication": True, "requires_review": False}
+    return {
+        "READ": lambda: site.profile("member").read_id,
+        "CHOICE": a_choice,
+        "KEY": lambda: site.operator.call(CREATE_KEY, person="member").id,
+        "OPEN": lambda: create(member).id,
+        "CLAIMED": claimed,
+        "LEASE": lambda: last["lease"],
+        "SUBMITTED": lambda: do(colleague, create(member)).id,
+        "UNPUBLISHED": lambda: do(colleague, create(member, **unreviewed)).id,
+        "ASKED": asked,
+        "CANCELLED": lambda: member.call(CANCEL_TASK, id=create(member).id).id,
+        "BLOCKED": blocked,
+        "BLOCKER": lambda: last["blocker"],
+        "WORKFLOW": lambda: member.call(START_WORKFLOW, **CREW, **PLAN).id,
+        "INSTANCE": lambda: member.call(REGISTER_INSTANCE, name="laptop").id,
+    }
+
+
+def test_each_caller_gets_what_the_rule_allows_and_is_audited(site):
     other = site.beside(tenant="other")
     other.record([row()])
-    site.record([row()])
+    things = things_of(site)
     clients = [
         site.http(),
         other.member("stranger", "owner", team="theirs"),
         site.member("outsider", "owner", team="elsewhere"),
         site.member("member", human=False),
+        site.http(site.key("member", scopes=["ledger"])),
         site.member("member"),
         site.member("admin", "admin"),
     ]
-    real = {
-        "READ": site.profile("member").read_id,
-        "CHOICE": site.operator.call(LIST_CHOICES, person="member").choices[0].id,
-        "KEY": site.operator.call(CREATE_KEY, person="member").id,
-    }
-    template, statuses = EXPECTED[operation.name]
-    arguments = {name: real.get(str(value), value) for name, value in template.items()}
-    [(rows_before,)] = site.sql("SELECT count(*) FROM audit_log")
 
-    # The member goes last, since their delete would hide another's.
-    order = sorted(range(len(CALLERS)), key=lambda index: CALLERS[index] == "member")
-    got = {CALLERS[i]: send(clients[i], operation.route, arguments).status_code for i in order}
+    def status_of(client, operation):
+        site.operator.call(ADD_MEMBER, team="crew", person="colleague")
+        template, _ = EXPECTED[operation.name]
+        arguments = {k: things[v]() if str(v) in things else v for k, v in template.items()}
+        [(rows,)] = site.sql("SELECT count(*) FROM audit_log")
+        status = send(client, operation.route, arguments).status_code
+        assert site.sql("SELECT count(*) FROM audit_log") == [(rows + 1,)], operation.name
+        return status
 
-    assert got == dict(zip(CALLERS, statuses, strict=True))
-    assert site.sql("SELECT count(*) FROM audit_log") == [(rows_before + len(CALLERS),)]
+    got = {op.name: tuple(status_of(client, op) for client in clients) for op in ROUTED}
+
+    assert got == {name: statuses for name, (_, statuses) in EXPECTED.items()}
 
 
 def test_what_is_not_yours_reads_like_what_does_not_exist(site):

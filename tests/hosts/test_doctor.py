@@ -9,8 +9,7 @@ from sync_hermes.hosts.doctor.judging import QUESTION, signals_named
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.hermes.install import install
 from sync_hermes.signals.catalog import NAMES, SIGNALS
-from sync_hermes.surfaces.http.server import listen
-from tests.support.site import command
+from tests.support.site import command, free_port
 
 
 @pytest.fixture
@@ -25,9 +24,7 @@ def edit(path, old, new):
 
 
 def point_at_nobody(home):
-    with listen("127.0.0.1", 0) as free:
-        url = f"http://127.0.0.1:{free.getsockname()[1]}"
-    install(home, Connection(url, "sync_agent_x"), None)
+    install(home, Connection(f"http://127.0.0.1:{free_port()}", "sync_agent_x"), None)
 
 
 BREAKS = {

@@ -130,13 +130,13 @@ def test_a_config_that_cannot_be_edited_safely_is_left_alone(home, config, error
 
 def test_an_edited_skill_is_kept(home):
     install(home, CONNECTION, None)
-    skill.path_in(home.skills).write_text("My own rules.")
+    skill.PROFILE.path_in(home.skills).write_text("My own rules.")
 
     [remark] = install(home, CONNECTION, None)
 
     [kept] = home.skills.rglob("SKILL.md.edited-*")
     assert (kept.read_text(), str(kept) in remark) == ("My own rules.", True)
-    assert skill.path_in(home.skills).read_text("utf-8") == skill.text()
+    assert skill.PROFILE.path_in(home.skills).read_text("utf-8") == skill.PROFILE.text()
 
 
 def test_the_command_needs_no_hermes_takes_a_piped_key_and_refuses_a_human_one(

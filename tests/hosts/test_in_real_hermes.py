@@ -7,10 +7,9 @@ import pytest
 from sync_hermes.api.profiles import LIST_FEEDBACK
 from sync_hermes.hosts import skill
 from sync_hermes.hosts.plugin.briefing import FEEDBACK_LINE
-from sync_hermes.surfaces.http.server import listen
 from tests.support.samples import CAUTIOUS, row
 from tests.support.scripted_model import calls, text_of
-from tests.support.site import command, command_json
+from tests.support.site import command, command_json, free_port
 
 ADVICE = f"Wait. You lead with caution, and this cannot be undone.\n\n{FEEDBACK_LINE}"
 
@@ -76,8 +75,7 @@ def test_a_new_choice_reaches_the_next_turn_in_place_of_the_old_block(sqlite_sit
 def test_without_a_profile_the_turn_goes_on_and_the_model_is_told(
     sqlite_site, key, hermes, fault, cause
 ):
-    with listen("127.0.0.1", 0) as free:
-        nobody_there = f"http://127.0.0.1:{free.getsockname()[1]}"
+    nobody_there = f"http://127.0.0.1:{free_port()}"
     hermes.install(*((nobody_there, key) if fault == "down" else (sqlite_site.url, "wrong")))
 
     answer, [request] = hermes.say("Ship on Friday?", "On the merits, wait.")
@@ -88,45 +86,26 @@ def test_without_a_profile_the_turn_goes_on_and_the_model_is_told(
 
 
 @pytest.mark.parametrize(
-    "source", ["{url}/agent-skill/SKILL.md", "well-known:{url}/.well-known/skills/sync-profile"]
+    ("source", "name"),
+    [
+        ("{url}/agent-skill/SKILL.md", "sync-profile"),
+        ("well-known:{url}/.well-known/skills/sync-tasks", "sync-tasks"),
+    ],
 )
-def test_the_skill_installs_by_url_without_force(sqlite_site, hermes, source):
+def test_a_skill_installs_by_url_without_force(sqlite_site, hermes, source, name):
     hermes.allow(sqlite_site.url)
 
     done = hermes.run("hermes", "skills", "install", source.format(url=sqlite_site.url), "--yes")
 
-    installed = [path.read_text("utf-8") for path in hermes.home.rglob("sync-profile/SKILL.md")]
-    assert installed == [skill.text()], done.stdout
-
-
-# One turn for each speaker in one shared history, set up as Hermes's gateway sets up a message.
-GATEWAY = """
-import sys
-from gateway.session_context import set_session_vars
-from hermes_cli.plugins import discover_plugins
-from run_agent import AIAgent
-from tools.mcp_tool import discover_mcp_tools
-
-discover_plugins()
-discover_mcp_tools()
-history = []
-for speaker in sys.argv[2:]:
-    user, chat = speaker.split("/")
-    set_session_vars(platform="telegram", user_id=user, session_key=f"agent:main:telegram:{chat}:7")
-    agent = AIAgent(
-        base_url=sys.argv[1], api_key="none", provider="custom", model="scripted", quiet_mode=True,
-        platform="telegram", user_id=user, session_id="shared",
-    )
-    history = agent.run_conversation("Ship it?", conversation_history=history)["messages"]
-"""
+    installed = [path.read_text("utf-8") for path in hermes.home.rglob(f"{name}/SKILL.md")]
+    assert installed == [skill.Skill(name).text()], done.stdout
 
 
 def test_on_a_gateway_only_the_owner_gets_the_profile_and_only_in_private(sqlite_site, key, hermes):
     hermes.install(sqlite_site.url, key, "--owner", "telegram:100")
     hermes.model.script = ["Wait."] + [lambda _: calls("mcp__sync__sync_get_profile"), "Done."] * 3
-    model_url = f"http://127.0.0.1:{hermes.model.port}/v1"
 
-    hermes.run("python", "-c", GATEWAY, model_url, "100/dm", "200/dm", "100/group", "100/dm")
+    hermes.on_telegram("100/dm", "200/dm", "100/group", "100/dm")
 
     owner, *others, _, owner_again = hermes.model.requests
     assert "lead with caution" in text_of(owner, "system")

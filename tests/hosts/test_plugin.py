@@ -1,6 +1,7 @@
 """The plugin's parts that a scripted OpenAI-style model does not reach."""
 
 import ast
+import re
 import sys
 from copy import deepcopy
 
@@ -8,12 +9,12 @@ import pytest
 from ruamel.yaml import YAML
 
 from sync_hermes.api.registry import OPERATIONS
-from sync_hermes.hosts import skill
 from sync_hermes.hosts.hermes.install import plugin_files
-from sync_hermes.hosts.plugin.audience import is_owner
+from sync_hermes.hosts.plugin.audience import audience_of
 from sync_hermes.hosts.plugin.briefing import FEEDBACK_LINE
 from sync_hermes.hosts.plugin.placement import add_to_system
 from sync_hermes.hosts.plugin.thumbs import thumb_in
+from sync_hermes.hosts.skill import PROFILE, SKILLS
 
 USER = {"role": "user", "content": "Ship it?"}
 BLOCKS = [{"type": "text", "text": "Own.", "cache_control": {"type": "ephemeral"}}]
@@ -83,7 +84,7 @@ def test_the_briefing_ends_the_system_prompt_in_each_api(api_mode, request_, cha
     ],
 )
 def test_who_is_the_owner(platform, sender, expected):
-    assert is_owner(platform, sender, ["telegram:100", "cron"]) is expected
+    assert audience_of(platform, sender, ["telegram:100", "cron"]).is_owner is expected
 
 
 @pytest.mark.parametrize(
@@ -104,12 +105,15 @@ def test_only_a_bare_thumb_on_our_question_is_taken_as_feedback(message, answer,
     assert thumb_in(message, history) is expected
 
 
-def test_the_skill_is_in_the_agent_skills_format_and_names_real_tools():
+@pytest.mark.parametrize("skill", SKILLS)
+def test_a_skill_is_in_the_agent_skills_format_and_names_real_tools(skill):
     _, front, body = skill.text().split("---\n", 2)
     fields = YAML(typ="safe").load(front)
+    named = set(re.findall(r"`(sync_\w+)`", body))
 
-    assert (fields["name"], fields["description"]) == (skill.NAME, skill.description())
+    assert (fields["name"], fields["description"]) == (skill.name, skill.description())
     assert len(fields["description"]) <= 1024
-    assert all(f"`{op.tool_name}`" in body for op in OPERATIONS if op.tool)
-    assert FEEDBACK_LINE in body
+    assert len(named) >= 3
+    assert named <= {operation.tool_name for operation in OPERATIONS if operation.tool}
+    assert (FEEDBACK_LINE in body) == (skill == PROFILE)
     assert "curl" not in body

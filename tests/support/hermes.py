@@ -27,13 +27,35 @@ agent: {{environment_probe: false, api_max_retries: 1}}
 auxiliary: {{title_generation: {{enabled: false}}}}
 """
 
+# One turn for each speaker in one shared history, set up as Hermes's gateway sets up a message.
+_GATEWAY = """
+import sys
+from gateway.session_context import set_session_vars
+from hermes_cli.plugins import discover_plugins
+from run_agent import AIAgent
+from tools.mcp_tool import discover_mcp_tools
+
+discover_plugins()
+discover_mcp_tools()
+history = []
+for speaker in sys.argv[2:]:
+    user, chat = speaker.split("/")
+    key = f"agent:main:telegram:{chat}:-77"
+    set_session_vars(platform="telegram", user_id=user, chat_id="-77", session_key=key)
+    agent = AIAgent(
+        base_url=sys.argv[1], api_key="none", provider="custom", model="scripted", quiet_mode=True,
+        platform="telegram", user_id=user, session_id="shared",
+    )
+    history = agent.run_conversation("Ship it?", conversation_history=history)["messages"]
+"""
+
 
 class Hermes:
     def __init__(self, home, model):
         self.home, self.model = home, model
         self._bin = hermes_bin()
         self._ports = {model.port}
-        self._session = None
+        self.session = None
         home.mkdir()
         (home / "config.yaml").write_text(_CONFIG.format(port=model.port))
         # These two downloads have no switch, but a fresh cache skips them.
@@ -72,10 +94,14 @@ class Hermes:
         assert done.returncode == 0, done.stdout + done.stderr
         return done
 
+    def on_telegram(self, *speakers):
+        """Each speaker is `USER_ID/CHAT_TYPE`."""
+        self.run("python", "-c", _GATEWAY, f"http://127.0.0.1:{self.model.port}/v1", *speakers)
+
     def say(self, text, *script):
         """One turn of one conversation. Gives the answer, and the requests that the model got."""
         self.model.script, self.model.requests = list(script), []
-        resume = ["--resume", self._session] if self._session else []
+        resume = ["--resume", self.session] if self.session else []
         done = self.run("hermes", "chat", "-Q", *resume, f"--query={text}")
-        self._session = re.search(r"session_id: (\S+)", done.stderr)[1]
+        self.session = re.search(r"session_id: (\S+)", done.stderr)[1]
         return done.stdout, self.model.requests

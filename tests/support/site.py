@@ -20,10 +20,12 @@ from sqlalchemy import text
 from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
 from sync_hermes.api.audit import LIST_AUDIT
 from sync_hermes.api.choices import RECORD_CHOICES
+from sync_hermes.api.client import Client
 from sync_hermes.api.operation import MCP_PATH, PREFIX
 from sync_hermes.api.profiles import GET_PROFILE
-from sync_hermes.app.service import Service
+from sync_hermes.app.service import InProcess, Service
 from sync_hermes.core.schema import metadata
+from sync_hermes.door.admission import Knock
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.application import create_application
 from sync_hermes.surfaces.http.server import listen
@@ -32,9 +34,13 @@ from sync_hermes.surfaces.http.server import listen
 class MovableClock:
     def __init__(self):
         self._ahead = timedelta()
+        self._stopped_at = None
 
     def __call__(self):
-        return datetime.now(UTC) + self._ahead
+        return (self._stopped_at or datetime.now(UTC)) + self._ahead
+
+    def stop(self):
+        self._stopped_at = datetime.now(UTC)
 
     def advance(self, seconds):
         self._ahead += timedelta(seconds=seconds)
@@ -70,8 +76,15 @@ class Site:
     def audit(self, **filters):
         return self.operator.call(LIST_AUDIT, **filters).entries
 
-    def key(self, person, human=False):
-        return self.operator.call(CREATE_KEY, person=person, human=human).key
+    def key(self, person, human=False, scopes=()):
+        return self.operator.call(CREATE_KEY, person=person, human=human, scopes=scopes).key
+
+    def agent(self, person, role=None, team="crew"):
+        """A client of the door itself, with a new ledger key of theirs."""
+        self.operator.call(ADD_MEMBER, team=team, person=person, role=role)
+        knock = Knock(self.key(person, scopes=["ledger"]), "", "rest", "test")
+        [caller] = self.service.door.admit([knock])
+        return Client(InProcess(self.service.door, caller))
 
     def http(self, key=None):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
@@ -135,10 +148,9 @@ def command_json(*arguments, **options):
 
 
 @contextmanager
-def server_process(*arguments, env):
+def server_process(*arguments, env, port=None):
     """Runs `serve` or `demo`. Gives the process and its URL, once it answers."""
-    with listen("127.0.0.1", 0) as free:
-        port = free.getsockname()[1]
+    port = port or free_port()
     process = subprocess.Popen(
         [sys.executable, "-m", "sync_hermes", *arguments, "--port", str(port)],
         env={**os.environ, **env},
@@ -154,6 +166,11 @@ def server_process(*arguments, env):
     finally:
         process.terminate()
         process.communicate(timeout=60)
+
+
+def free_port():
+    with listen("127.0.0.1", 0) as free:
+        return free.getsockname()[1]
 
 
 def _answers(url):

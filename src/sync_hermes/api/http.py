@@ -19,15 +19,15 @@ from sync_hermes.core.errors import (
 from sync_hermes.core.text import shorten
 from sync_hermes.core.urls import is_loopback, service_url
 
-_WRITE_SECONDS = 3_600  # A large import is one call.
+_IMPORT_SECONDS = 3_600  # A large import is one call.
 
 
 class HttpTransport:
-    def __init__(self, url: str, key: str, read_seconds: int = 90) -> None:
+    def __init__(self, url: str, key: str, seconds: int = 90) -> None:
         if not (key.isascii() and key.isprintable() and key.strip()):
             raise Unauthenticated("The key holds characters that no key has. Copy it again.")
         self._url = service_url(url)
-        self._read_seconds = read_seconds
+        self._seconds = seconds
         self._http = httpx2.Client(
             base_url=self._url + PREFIX,
             headers={"Authorization": f"Bearer {key.strip()}"},
@@ -40,7 +40,7 @@ class HttpTransport:
                 f"Only the operator may call {operation.name}. "
                 "Run it where the store is, without SYNC_URL."
             )
-        seconds = _WRITE_SECONDS if operation.writes else self._read_seconds
+        seconds = _IMPORT_SECONDS if operation.route.max_body > 1 << 20 else self._seconds
         try:
             response = self._http.send(self._request(operation.route, arguments, seconds))
         except httpx2.HTTPError as error:
@@ -56,7 +56,7 @@ class HttpTransport:
         self._http.close()
 
     def _request(self, route: Route, arguments: Input, seconds: int) -> httpx2.Request:
-        values = arguments.model_dump(mode="json", exclude_defaults=True)
+        values = arguments.model_dump(mode="json", exclude_unset=True, exclude_none=True)
         in_path = {name: quote(str(values.pop(name)), safe="") for name in route.path_arguments}
         has_body = route.method == "POST"
         request = self._http.build_request(

@@ -1,4 +1,4 @@
-"""Small text files. A crash in a write leaves the old content or the new, never a part."""
+"""Text files. A crash in a write leaves the old content or the new, never a part."""
 
 import os
 import stat
@@ -7,18 +7,16 @@ from pathlib import Path
 
 from sync_hermes.core.errors import Invalid, TooLarge
 
-_MAX_CONFIG_BYTES = 5 << 20
 
-
-def read_config(path: Path) -> str:
+def read_text(path: Path, megabytes: int = 5) -> str:
     """With its line ends as they are. A file that does not exist is empty."""
     try:
         with path.open("rb") as file:
-            content = file.read(_MAX_CONFIG_BYTES + 1)
+            content = file.read((megabytes << 20) + 1)
     except FileNotFoundError:
         return ""
-    if len(content) > _MAX_CONFIG_BYTES:
-        raise TooLarge(f"{path} is over {_MAX_CONFIG_BYTES >> 20} MB. Is it the right file?")
+    if len(content) > megabytes << 20:
+        raise TooLarge(f"{path} is over {megabytes} MB. Is it the right file?")
     try:
         return content.decode(
             "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"

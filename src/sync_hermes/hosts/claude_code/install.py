@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sync_hermes.core.files import read_config, replace_file
+from sync_hermes.core.files import read_text, replace_file
 from sync_hermes.hosts import skill
 from sync_hermes.hosts.claude_code.project import HOOK_MODULE, Project, read_json, section
 from sync_hermes.hosts.connection import (
@@ -100,7 +100,7 @@ def _drop_if_empty(parent: dict[str, Any], name: str) -> None:
 def _keep_out_of_git(project: Project) -> None:
     """Claude Code has git ignore its local settings only when it created them itself."""
     path = project.settings.with_name(".gitignore")
-    lines = read_config(path).splitlines()
+    lines = read_text(path).splitlines()
     private = (project.settings.name, f"{project.conversations.name}/")
     if missing := [name for name in private if name not in lines]:
         replace_file(path, "\n".join([*lines, *missing]) + "\n")

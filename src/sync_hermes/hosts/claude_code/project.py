@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sync_hermes.core.errors import Invalid
-from sync_hermes.core.files import read_config
+from sync_hermes.core.files import read_text
 from sync_hermes.hosts.plugin.installation import KEY_NAME
 
 HOOK_MODULE = "sync_hermes.hosts.claude_code.hook"
@@ -39,7 +39,7 @@ class Project:
 
 def read_json(path: Path) -> dict[str, Any]:
     try:
-        content = json.loads(read_config(path).strip() or "{}")
+        content = json.loads(read_text(path).strip() or "{}")
     except (ValueError, RecursionError) as error:
         raise Invalid(f"{path} is not valid JSON ({error}). Mend it, and try again.") from None
     if not isinstance(content, dict):

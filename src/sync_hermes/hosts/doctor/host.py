@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
-from sync_hermes.hosts import skill
 from sync_hermes.hosts.connection import Connection
 from sync_hermes.hosts.doctor.findings import Finding, failed, passed, warning
+from sync_hermes.hosts.skill import SKILLS
 
 
 class Answer(NamedTuple):
@@ -24,9 +24,10 @@ class Host(Protocol):
 
 
 def check_skill(skills: Path, reinstall: str) -> Finding:
-    path = skill.path_in(skills)
-    if not path.is_file():
-        return failed("skill", f"{path} is missing.", reinstall)
-    if path.read_bytes() != skill.text().encode():
-        return warning("skill", f"{path} was edited, or is of another release.", reinstall)
-    return passed("skill", skill.NAME)
+    for skill in SKILLS:
+        path = skill.path_in(skills)
+        if not path.is_file():
+            return failed("skill", f"{path} is missing.", reinstall)
+        if path.read_bytes() != skill.text().encode():
+            return warning("skill", f"{path} was edited, or is of another release.", reinstall)
+    return passed("skill", ", ".join(skill.name for skill in SKILLS))

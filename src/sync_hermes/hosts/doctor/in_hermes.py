@@ -5,7 +5,7 @@ import shlex
 import shutil
 from collections.abc import Iterator
 
-from sync_hermes.core.files import read_config
+from sync_hermes.core.files import read_text
 from sync_hermes.core.urls import DEFAULT_PORT
 from sync_hermes.hosts.connection import AUTHORIZATION, Connection, service_of
 from sync_hermes.hosts.doctor.asking import run_host
@@ -39,7 +39,7 @@ class InHermes:
             yield failed("key file", f"{home.env} has no SYNC_API_KEY.", reinstall)
         yield check_skill(home.skills, reinstall)
         yield self._check_plugin(config, url, reinstall)
-        if (gateway := _GATEWAY_TOKEN.search(read_config(home.env))) and not self._owners:
+        if (gateway := _GATEWAY_TOKEN.search(read_text(home.env))) and not self._owners:
             fix = f"Install again with `--owner {gateway[1].lower()}:YOUR_USER_ID`."
             yield warning("owner", "On the gateway, nobody gets the profile.", fix)
         if shutil.which("hermes") is None:
@@ -83,6 +83,6 @@ class InHermes:
             return failed("plugin", "It is not enabled in config.yaml.", reinstall)
         if self._installation.url != url:
             return failed("plugin", f"It calls {self._installation.url}, not {url}.", reinstall)
-        if any(read_config(folder / name) != text for name, text in plugin_files().items()):
+        if any(read_text(folder / name) != text for name, text in plugin_files().items()):
             return failed("plugin", "It was edited, or is of another release.", reinstall)
         return passed("plugin", f"enabled, for {', '.join(['the keyboard', *self._owners])}")

@@ -7,7 +7,7 @@ from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.error import YAMLError
 
 from sync_hermes.core.errors import Invalid
-from sync_hermes.core.files import read_config, replace_file
+from sync_hermes.core.files import read_text, replace_file
 from sync_hermes.core.text import shorten
 from sync_hermes.hosts.connection import AUTHORIZATION, SERVER_NAME, check_name_is_free, service_of
 from sync_hermes.hosts.hermes.home import PLUGIN_NAME
@@ -20,7 +20,7 @@ DISCOVERY_SECONDS = 30  # Hermes's own 1.5 s drops a server that is slow to answ
 class Config:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._original = read_config(path)
+        self._original = read_text(path)
         self._text = self._original.replace("\r\n", "\n")
         try:
             loaded = styled_like(self._text).load(self._text)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sync_hermes.core.errors import Invalid
-from sync_hermes.core.files import read_config, replace_file
+from sync_hermes.core.files import read_text, replace_file
 from sync_hermes.hosts import plugin, skill
 from sync_hermes.hosts.connection import Connection
 from sync_hermes.hosts.hermes.config import DISCOVERY, Config
@@ -25,7 +25,7 @@ def install(home: Home, connection: Connection, owners: Sequence[str] | None) ->
     settings = _settings(home)
     if owners is not None:
         settings["owners"] = [_checked_owner(owner) for owner in owners]
-    config, env = Config(home.config), read_config(home.env)
+    config, env = Config(home.config), read_text(home.env)
     settings = {"owners": [], _DISCOVERY_BEFORE: config.settings.get(DISCOVERY), **settings}
     config.add(connection.mcp_url)
 
@@ -41,7 +41,7 @@ def install(home: Home, connection: Connection, owners: Sequence[str] | None) ->
 
 
 def uninstall(home: Home) -> list[str]:
-    config, env = Config(home.config), read_config(home.env)
+    config, env = Config(home.config), read_text(home.env)
     if config.settings:
         config.remove(_settings(home).get(_DISCOVERY_BEFORE))
         config.save()
@@ -60,7 +60,7 @@ def plugin_files() -> dict[str, str]:
 
 def _settings(home: Home) -> dict[str, Any]:
     try:
-        return dict(json.loads(read_config(home.plugin / SETTINGS_FILE)))
+        return dict(json.loads(read_text(home.plugin / SETTINGS_FILE)))
     except (TypeError, ValueError):
         return {}
 

@@ -13,4 +13,5 @@ def register(ctx: Any) -> None:
     turns = Turns(Path(__file__).parent)
     ctx.register_hook("pre_llm_call", turns.begin)
     ctx.register_middleware("llm_request", turns.add_briefing)
+    ctx.register_middleware("tool_request", turns.add_origin)
     ctx.register_hook("pre_tool_call", turns.guard_tools)

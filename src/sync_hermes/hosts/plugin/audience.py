@@ -2,26 +2,34 @@
 
 from collections.abc import Collection
 from importlib import import_module
+from typing import NamedTuple
 
 # Whoever can start these can read the home's `.env` anyway.
 _AT_THE_KEYBOARD = frozenset({"", "cli", "tui", "desktop", "acp"})
 
 
-def is_owner(platform: str, sender_id: str, owners: Collection[str]) -> bool:
+class Audience(NamedTuple):
+    platform: str
+    is_owner: bool
+    is_private: bool  # In a group or a channel, others would read an answer that quotes a profile.
+
+
+def audience_of(platform: str, sender_id: str, owners: Collection[str]) -> Audience:
     """An owner is `platform:sender`, or a bare platform, such as `cron`, that only they use."""
     if platform in _AT_THE_KEYBOARD:
-        return bool(platform) or not sender_id
+        return Audience(platform, bool(platform) or not sender_id, True)
     if platform in owners:
-        return True
-    return bool(sender_id) and f"{platform}:{sender_id}" in owners and _chat_type() in ("", "dm")
+        return Audience(platform, True, True)
+    # Hermes 0.19 has the chat's type only inside the key: agent:PROFILE:PLATFORM:TYPE:...
+    chat_type = session_value("CHAT_TYPE") or "".join(session_value("KEY").split(":")[3:4])
+    is_owner = bool(sender_id) and f"{platform}:{sender_id}" in owners
+    return Audience(platform, is_owner, chat_type in ("", "dm"))
 
 
-def _chat_type() -> str:
-    """In a group or a channel, others would read an answer that quotes the profile."""
+def session_value(name: str) -> str:
+    """What the gateway knows of the message that is being answered."""
     try:
         session = import_module("gateway.session_context").get_session_env
     except (ImportError, AttributeError):
         return ""
-    # Hermes 0.19 has it only inside the key: agent:PROFILE:PLATFORM:TYPE:...
-    in_key = session("HERMES_SESSION_KEY").split(":")[3:4]
-    return str(session("HERMES_SESSION_CHAT_TYPE") or "".join(in_key))
+    return str(session(f"HERMES_SESSION_{name}") or "")

@@ -14,7 +14,8 @@ Measured from the user's recorded choices (read_id: {read_id}, model_confidence:
 
 {block}
 
-Claim no pattern that is not in this profile. If its confidence is low, hedge or ask.
+Claim no pattern that is not in this profile. If no signal bears on a question, say so. If \
+confidence is low, hedge or ask.
 For an email or other writing, let it shape the stance and the reasons, unmentioned, with no word \
 cap and no thumbs line.
 When the user gives a thumb, send it with sync_submit_feedback and the read_id above.

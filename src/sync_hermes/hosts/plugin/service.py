@@ -1,4 +1,4 @@
-"""The two calls that are made from inside a host."""
+"""The calls that are made from inside a host."""
 
 import json
 from http.client import HTTPException
@@ -37,7 +37,10 @@ class Service(NamedTuple):
             raise ServiceError("the service's reply was no profile") from None
 
     def send_thumb(self, read_id: str, useful: bool) -> None:
-        self._call("/feedback", json.dumps({"read_id": read_id, "useful": useful}).encode())
+        self.post("/feedback", {"read_id": read_id, "useful": useful})
+
+    def post(self, path: str, arguments: dict[str, Any]) -> Any:
+        return self._call(path, json.dumps(arguments).encode())
 
     def _call(self, path: str, body: bytes | None = None) -> Any:
         if not (self.url and self.key):

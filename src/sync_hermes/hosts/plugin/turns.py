@@ -4,32 +4,39 @@ So copies cannot pile up, compression cannot lose it, and the next speaker in a 
 does not inherit it.
 """
 
+import re
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import briefing
-from .audience import is_owner
+from .audience import Audience, audience_of
 from .conversation import Conversation
 from .installation import CONVERSATIONS, Installation
+from .origin import origin_of
 from .placement import add_to_question, add_to_system
 from .service import Service, ServiceError
 from .thumbs import thumb_in
 
 _OUR_TOOLS = ("mcp__sync__", "mcp_sync_sync_")
+_TEAMS_BUSINESS = re.compile("task|workflow")  # The other tools are about the person.
+_TAKES_AN_ORIGIN = ("sync_create_task", "sync_start_workflow")
 _TURNS_KEPT = 1_000
 _NOT_THE_OWNER = "it is given only to its owner, in private"
 
 
 class _Turn(NamedTuple):
     told: briefing.Briefing
-    conversation: Conversation | None  # Only the owner's turn has one.
+    audience: Audience
+    conversation: Conversation | None = None  # Only the owner's private turn has one.
 
 
 class Turns:
     def __init__(self, plugin_folder: Path) -> None:
         self._folder = plugin_folder
+        self._home = plugin_folder.parent.parent
         self._turns: dict[str, _Turn] = {}
         self._changing = threading.Lock()
 
@@ -45,13 +52,17 @@ class Turns:
         **_: object,
     ) -> dict[str, str] | None:
         installation = Installation.read(self._folder)
-        if not is_owner(platform or "", str(sender_id or ""), installation.owners):
-            self._keep(turn_id or session_id, _Turn(briefing.without_profile(_NOT_THE_OWNER), None))
+        audience = audience_of(platform or "", str(sender_id or ""), installation.owners)
+        if not (audience.is_owner and audience.is_private):
+            told = briefing.without_profile(_NOT_THE_OWNER)
+            self._keep(turn_id or session_id, _Turn(told, audience))
             return None
-        service = installation.service(home=self._folder.parent.parent)
+        service = installation.service(self._home)
         conversation = Conversation(self._folder / CONVERSATIONS, session_id or "")
         recorded = _record(service, conversation, thumb_in(user_message, conversation_history))
-        self._keep(turn_id or session_id, _Turn(conversation.brief(service), conversation))
+        self._keep(
+            turn_id or session_id, _Turn(conversation.brief(service), audience, conversation)
+        )
         if not recorded:
             return None
         conversation.mark_rated()
@@ -76,6 +87,27 @@ class Turns:
             add_to_question(request, turn.told.reminder)
         return {"request": request}
 
+    def add_origin(
+        self,
+        *,
+        tool_name: str,
+        args: dict[str, Any],
+        session_id: str = "",
+        turn_id: str = "",
+        **_: object,
+    ) -> dict[str, Any] | None:
+        """A model may name an outside issue as the origin. Any other that it gives is dropped."""
+        if not (tool_name.startswith(_OUR_TOOLS) and tool_name.endswith(_TAKES_AN_ORIGIN)):
+            return None
+        turn, given = self._turns.get(turn_id or session_id), args.get("origin")
+        if not (turn and turn.audience.is_owner) or (isinstance(given, dict) and "url" in given):
+            return None
+        args.pop("origin", None)
+        with suppress(ServiceError):  # The call itself will then meet the same fault, and say so.
+            service = Installation.read(self._folder).service(self._home)
+            args["origin"] = origin_of(service, self._home, turn.audience, session_id)
+        return {"args": args}
+
     def guard_tools(
         self, *, tool_name: str = "", session_id: str = "", turn_id: str = "", **_: object
     ) -> dict[str, str] | None:
@@ -83,8 +115,10 @@ class Turns:
         if not tool_name.startswith(_OUR_TOOLS):
             return None
         turn = self._turns.get(turn_id or session_id)
+        if turn and turn.audience.is_owner and _TEAMS_BUSINESS.search(tool_name):
+            return None
         if turn is None or turn.conversation is None:
-            return {"action": "block", "message": f"No Sync profile here: {_NOT_THE_OWNER}."}
+            return {"action": "block", "message": f"Not this Sync tool, here: {_NOT_THE_OWNER}."}
         if tool_name.endswith("submit_feedback"):
             turn.conversation.mark_rated()
         return None

@@ -62,7 +62,7 @@ def _host(home: Path | None, folder: Path | None) -> "Host":
     from sync_hermes.hosts.hermes.home import Home
 
     hermes, project = Home.at(home), Project((folder or Path()).expanduser().absolute())
-    only_here = skill.path_in(project.skills).exists() and not hermes.plugin.exists()
+    only_here = skill.PROFILE.path_in(project.skills).exists() and not hermes.plugin.exists()
     return InClaudeCode(project) if folder or (only_here and not home) else InHermes(hermes)
 
 

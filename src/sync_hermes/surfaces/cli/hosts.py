@@ -107,7 +107,7 @@ def _installed(
 
     person = None
     try:
-        with closing(HttpTransport(*connection, read_seconds=5)) as transport:
+        with closing(HttpTransport(*connection, seconds=5)) as transport:
             person = Client(transport).call(GET_IDENTITY).person
     except SyncError as error:  # The service may well be started later.
         remarks.append(f"Installed, but the agent will have no profile yet. {error}")

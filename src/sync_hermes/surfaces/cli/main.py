@@ -20,6 +20,7 @@ from sync_hermes.surfaces.cli import (
     sources,
     teams,
 )
+from sync_hermes.surfaces.cli.ledger import tasks, workflows, working
 
 
 def _show_version(asked: bool) -> None:
@@ -56,6 +57,9 @@ def command_line() -> typer.Typer:
         choices.group,
         sources.group,
         profiles.feedback_group,
+        tasks.group,
+        workflows.group,
+        working.worker_group,
         teams.group,
         keys.group,
         audit.group,

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sync_hermes.core.files import read_config
+from sync_hermes.core.files import read_text
 from sync_hermes.core.text import shorten
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.importing import DateOrder, show_recorded
@@ -37,7 +37,7 @@ def add(
     if (query is None) == (query_file is None):
         raise typer.BadParameter("Give one of --query and --query-file.")
     if query_file:
-        query = read_config(query_file)
+        query = read_text(query_file)
     if url is None and not sys.stdin.isatty():
         raise typer.BadParameter("Give the database's URL, in --url or SYNC_SOURCE_URL.")
     url = url or typer.prompt("PostgreSQL URL", hide_input=True, err=True)

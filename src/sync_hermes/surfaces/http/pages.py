@@ -9,7 +9,7 @@ from fastapi.responses import HTMLResponse, Response
 
 from sync_hermes.api.openapi import openapi
 from sync_hermes.api.reference import reference
-from sync_hermes.hosts import skill
+from sync_hermes.hosts.skill import PROFILE, SKILLS, Skill
 
 _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
@@ -39,18 +39,18 @@ def router(public_url: str | None) -> APIRouter:
 
     @pages.get("/agent-skill/SKILL.md")
     def profile_skill() -> Response:
-        return any_skill(skill.NAME)
+        return any_skill(PROFILE.name)
 
     @pages.get("/.well-known/skills/index.json")
     def skill_index() -> dict[str, Any]:
-        entry = {"name": skill.NAME, "description": skill.description(), "files": ["SKILL.md"]}
-        return {"skills": [entry]}
+        described = [{"name": skill.name, "description": skill.description()} for skill in SKILLS]
+        return {"skills": [{**entry, "files": ["SKILL.md"]} for entry in described]}
 
     @pages.get("/.well-known/skills/{name}/SKILL.md")
     def any_skill(name: str) -> Response:
-        if name != skill.NAME:
+        if Skill(name) not in SKILLS:
             raise HTTPException(404)
-        return Response(skill.text(), media_type="text/markdown")
+        return Response(Skill(name).text(), media_type="text/markdown")
 
     return pages
 

@@ -1,0 +1,1 @@
+"""The `task` and `workflow` commands."""
