@@ -2,11 +2,13 @@ import stat
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import psycopg
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+from sync_hermes.api.access import LIST_TEAMS
 from sync_hermes.app.migrations import HEAD, VERSION_TABLE, alembic_config
 from sync_hermes.app.service import Service
 from sync_hermes.core.errors import Invalid, Unavailable
@@ -37,6 +39,17 @@ def test_a_store_of_a_newer_release_is_refused_untouched(site):
         site.beside()
 
     assert site.sql(f"SELECT version_num FROM {VERSION_TABLE}") == [("9999",)]
+
+
+def test_a_connection_that_postgresql_dropped_is_replaced_unnoticed(empty_postgresql, tmp_path):
+    with Service(Settings(tmp_path, empty_postgresql)) as service:
+        operator = service.as_operator()
+        with service.database.connect() as db:
+            backend = db.exec_driver_sql("SELECT pg_backend_pid()").scalar()
+        with psycopg.connect(empty_postgresql) as admin:
+            admin.execute("SELECT pg_terminate_backend(%s, 5000), pg_sleep(0.2)", [backend])
+
+        assert operator.call(LIST_TEAMS).total == 0
 
 
 def test_a_new_store_is_closed_to_other_users(sqlite_site):

@@ -1,6 +1,8 @@
-from sqlalchemy import Column, Index, Table, Text
+from sqlalchemy import Column, Table, Text
 
-from sync_hermes.core.schema import Id, Instant, metadata
+from sync_hermes.core.schema import Id, Instant, metadata, partial_index
+
+IS_PROFILE_READ = "operation = 'get_profile'"
 
 # No foreign keys: a row outlives the person, team or key that it names.
 audit_log = Table(
@@ -19,6 +21,6 @@ audit_log = Table(
     Column("person_id", Id),
     Column("team_id", Id),
     Column("object_id", Text),
-    Index(None, "id", unique=True),
-    sqlite_autoincrement=True,
+    # Only a read is looked up by its id, for feedback. Every other call is spared an index.
+    partial_index("ix_audit_log_reads", "id", where=IS_PROFILE_READ, unique=True),
 )

@@ -4,15 +4,18 @@ On both, a read sees the latest commit and blocks nobody, locks are taken at the
 commit is on disk when it returns. So a handler does its slow work first and writes last.
 """
 
+import math
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+from sqlalchemy import URL, Connection, Dialect, Engine, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DisconnectionError, SQLAlchemyError
+from sqlalchemy.pool import ConnectionPoolEntry
 
 from sync_hermes.core.errors import Invalid, Unavailable
 from sync_hermes.core.settings import Settings
@@ -20,6 +23,7 @@ from sync_hermes.core.settings import Settings
 SQLITE_FILE = "sync.db"
 
 _LOCK_WAIT_SECONDS = 60
+_TRUSTED_IDLE_SECONDS = 0.1
 
 
 class Database:
@@ -108,8 +112,21 @@ def _postgresql(text: str) -> Engine:
             "SYNC_DATABASE_URL is not a PostgreSQL URL. Write it as "
             "postgresql://USER:PASSWORD@HOST/DATABASE, or unset it to use SQLite."
         )
-    return create_engine(
+    engine = create_engine(
         url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query}),
-        pool_pre_ping=True,
+        pool_use_lifo=True,
         hide_parameters=True,
     )
+    event.listen(engine, "checkin", lambda _, entry: entry.info.update(used=time.monotonic()))
+    event.listen(engine, "checkout", partial(_check_if_idle, engine.dialect))
+    return engine
+
+
+def _check_if_idle(dialect: Dialect, connection: Any, entry: ConnectionPoolEntry, _: Any) -> None:
+    """The server may have restarted. A connection that was in use just now is spared the trip."""
+    idle = time.monotonic() - entry.info.get("used", math.inf)
+    try:
+        if connection.closed or idle > _TRUSTED_IDLE_SECONDS:
+            dialect.do_ping(connection)
+    except dialect.loaded_dbapi.Error:
+        raise DisconnectionError from None  # The pool then opens a new one.

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, Table
 from sqlalchemy.dialects import postgresql, sqlite
 
 T = TypeVar("T")
+Statement = tuple[str, Sequence[object]]
 
 
 def is_sqlite(db: Connection) -> bool:
@@ -52,12 +53,23 @@ def run_on_driver(db: Connection, sql: str, values: Sequence[object]) -> list[tu
     return list(cursor.fetchall()) if cursor.rownumber is not None else []
 
 
+def write_on_driver(db: Connection, writes: Sequence[Statement]) -> None:
+    """Writes that do not read each other's rows. PostgreSQL gets them in one round trip."""
+    if len(writes) > 1 and not is_sqlite(db):
+        *first, last = (sql for sql, _ in writes)
+        parts = ", ".join(f"write{number} AS ({sql})" for number, sql in enumerate(first))
+        writes = [(f"WITH {parts} {last}", [value for _, values in writes for value in values])]
+    for sql, values in writes:
+        run_on_driver(db, sql, values)
+
+
 @lru_cache(maxsize=512)
 def _numbered(sql: str) -> str:
     first, *rest = sql.split("?")
     return first + "".join(f"${number}{part}" for number, part in enumerate(rest, 1))
 
 
+@lru_cache(maxsize=512)
 def marks(rows: int, width: int) -> str:
     """`(?, ?), (?, ?)`: the marks for that many rows of that many values."""
     return ", ".join([f"({', '.join('?' * width)})"] * rows)

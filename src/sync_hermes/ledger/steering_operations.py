@@ -46,7 +46,7 @@ def _changes(
     change: Callable[[Call, Task, Arguments], None],
     by_any_member: bool = False,
 ) -> Handler:
-    def run(call: Call, arguments: Arguments) -> TaskView:
+    def run(call: Call, arguments: Arguments) -> bytes:
         task = enter_task(call, arguments.id)
         if not by_any_member:
             check_steers(call, task)

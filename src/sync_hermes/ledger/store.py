@@ -1,6 +1,6 @@
 """Tasks in the database. Each call of a worker passes here, so the SQL goes to the driver."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from sqlalchemy import Connection
@@ -8,11 +8,13 @@ from sqlalchemy import Connection
 from sync_hermes.api.ledger.models import Cause, State
 from sync_hermes.core.named import Named, named
 from sync_hermes.core.sql import (
+    Statement,
     driver_time,
     for_update,
     marks,
     run_on_driver,
     time_from_driver,
+    write_on_driver,
 )
 from sync_hermes.ledger.task import Event, Task
 
@@ -96,31 +98,32 @@ def insert(db: Connection, task: Task) -> bool:
     if added:
         task.id = added[0][0]
         task.stored = {**row, "id": task.id}
-        _append_events(db, task)
+        write_on_driver(db, [*_new_events(db, task)])
     return bool(added)
 
 
 def save(db: Connection, task: Task) -> None:
-    """Writes only the columns that changed, which spares the indexes on the others."""
+    write_on_driver(db, [*_changed_columns(db, task), *_new_events(db, task)])
+
+
+def _changed_columns(db: Connection, task: Task) -> Iterator[Statement]:
+    """Only those, which spares the indexes on the others."""
     row = _row(db, task)
     if changed := {name: value for name, value in row.items() if value != task.stored[name]}:
         assignments = ", ".join(f"{name} = ?" for name in changed)
-        run_on_driver(
-            db, f"UPDATE tasks SET {assignments} WHERE id = ?", [*changed.values(), task.id]
-        )
+        yield f"UPDATE tasks SET {assignments} WHERE id = ?", [*changed.values(), task.id]
     task.stored = row
-    _append_events(db, task)
 
 
-def _append_events(db: Connection, task: Task) -> None:
+def _new_events(db: Connection, task: Task) -> Iterator[Statement]:
     values: list[object] = []
     new = task.events[task.stored_events :]
     for number, (at, action, state, by, *rest) in enumerate(new, task.stored_events + 1):
         values += (task.id, number, driver_time(db, at), action, state.value, by and by.id, *rest)
     if new:
         rows = marks(len(new), len(values) // len(new))
-        run_on_driver(db, f"INSERT INTO task_events ({_EVENT_COLUMNS}) VALUES {rows}", values)
-        task.stored_events = len(task.events)
+        yield f"INSERT INTO task_events ({_EVENT_COLUMNS}) VALUES {rows}", values
+    task.stored_events = len(task.events)
 
 
 def _task(row: tuple[Any, ...]) -> Task:

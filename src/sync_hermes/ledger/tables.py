@@ -7,21 +7,14 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
-    text,
 )
 
-from sync_hermes.core.schema import Id, Instant, metadata, owned_by
+from sync_hermes.core.schema import Id, Instant, metadata, owned_by, partial_index
 
 
 def _person(name: str) -> Column[int]:
     """The team's work outlives a person."""
     return Column(name, Id, ForeignKey("people.id", ondelete="SET NULL"))
-
-
-def _partial(name: str, *columns: str, where: str, unique: bool = False) -> Index:
-    """Finished tasks are in no such index, so that their number does not slow a claim."""
-    only = text(where)
-    return Index(name, *columns, unique=unique, sqlite_where=only, postgresql_where=only)
 
 
 workflows = Table(
@@ -73,12 +66,13 @@ tasks = Table(
     Column("created_at", Instant, nullable=False),
     Column("changed_at", Instant, nullable=False),
     Index(None, "team_id", "state"),
-    _partial("ix_tasks_open", "tenant_id", "priority", "id", where="state = 'open'"),
-    _partial("ix_tasks_leased", "lease_expires_at", where="lease_expires_at IS NOT NULL"),
-    _partial("ix_tasks_workflow", "workflow_id", where="workflow_id IS NOT NULL"),
-    _partial("ix_tasks_job", "job", "subject_id", "id", where="job IS NOT NULL"),
+    # Finished tasks are in neither of these two, so that their number does not slow a claim.
+    partial_index("ix_tasks_open", "tenant_id", "priority", "id", where="state = 'open'"),
+    partial_index("ix_tasks_leased", "lease_expires_at", where="lease_expires_at IS NOT NULL"),
+    partial_index("ix_tasks_workflow", "workflow_id", where="workflow_id IS NOT NULL"),
+    partial_index("ix_tasks_job", "job", "subject_id", "id", where="job IS NOT NULL"),
     *(
-        _partial(f"uq_tasks_{name}", "team_id", name, where=f"{name} IS NOT NULL", unique=True)
+        partial_index(f"uq_tasks_{name}", "team_id", name, where=f"{name} IS NOT NULL", unique=True)
         for name in ("idempotency_key", "imported_as")
     ),
     sqlite_autoincrement=True,

@@ -9,7 +9,6 @@ from sync_hermes.access.permissions import enter_team
 from sync_hermes.access.tables import people
 from sync_hermes.api.ledger import tasks as api
 from sync_hermes.api.ledger.models import AboutTask, State, TaskSummary
-from sync_hermes.api.ledger.models import Task as TaskView
 from sync_hermes.core.errors import Conflict, Invalid
 from sync_hermes.core.paging import page_of
 from sync_hermes.core.text import fold
@@ -31,7 +30,7 @@ def handlers() -> list[Handler]:
     ]
 
 
-def create_task(call: Call, new: api.NewTask) -> TaskView:
+def create_task(call: Call, new: api.NewTask) -> bytes:
     task = new_task(call, new, checked_origin(call, new.origin))
     task.idempotency_key = new.idempotency_key
     blockers = lock_blockers(call, new.depends_on)
@@ -51,7 +50,7 @@ def lock_blockers(call: Call, names: Sequence[str]) -> list[Task]:
     return blockers
 
 
-def _created_before(call: Call, new: api.NewTask) -> TaskView:
+def _created_before(call: Call, new: api.NewTask) -> bytes:
     where = "t.team_id = ? AND t.idempotency_key = ?"
     [before] = store.find(call.db, where, [call.team.id, new.idempotency_key])
     if (before.title, before.description) != (new.title, new.description):
@@ -59,7 +58,7 @@ def _created_before(call: Call, new: api.NewTask) -> TaskView:
     return get_task(call, AboutTask(id=before.name))
 
 
-def get_task(call: Call, named: AboutTask) -> TaskView:
+def get_task(call: Call, named: AboutTask) -> bytes:
     end_lapsed(call.db, call.caller.tenant_id, call.at)
     task = enter_task(call, named.id, lock=False)
     dependencies.load_links(call.db, task)

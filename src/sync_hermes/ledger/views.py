@@ -1,14 +1,21 @@
-"""A task, as callers get it."""
+"""A task, as callers get it.
+
+Its fields were validated on their way in, so the reply is written from them directly.
+"""
 
 import json
 from typing import Any
 
-from sync_hermes.api.ledger import models as api
+from pydantic_core import to_json
+
+from sync_hermes.api.ledger.models import BLOCKS
+from sync_hermes.api.ledger.origins import MemoryBoundary
 from sync_hermes.core.named import Named
 from sync_hermes.ledger.capabilities import names_in
 from sync_hermes.ledger.task import Task, workflow_name
 from sync_hermes.ledger.wording import detail_of, memory_writeback
 
+_MEMORY_BOUNDARY = {name: field.default for name, field in MemoryBoundary.model_fields.items()}
 _IN_SUMMARY = ("title", "state", "cause", "priority", "step", "imported_as")
 _IN_FULL = (
     "description",
@@ -38,25 +45,30 @@ def summary_of(task: Task) -> dict[str, Any]:
     }
 
 
-def view_of(task: Task) -> api.Task:
+def view_of(task: Task) -> bytes:
+    return to_json(fields_of(task))
+
+
+def fields_of(task: Task) -> dict[str, Any]:
+    """Those of the API's `Task`."""
     history, evidence = [], []
     for at, action, state, by, attempt, note, kind, uri, sha256 in task.events:
         common = {"at": at, "by": _handle(by), "attempt": attempt}
         history.append({**common, "action": action, "state": state, "note": note})
         if kind:
             evidence.append({**common, "kind": kind, "uri": uri, "summary": note, "sha256": sha256})
-    return api.Task(
+    return {
         **summary_of(task),
         **{name: getattr(task, name) for name in _IN_FULL},
-        detail=detail_of(task),
-        capabilities=names_in(task.capabilities),
-        depends_on=[link.task for link in task.links if link.kind == api.BLOCKS],
-        origin=task.origin and json.loads(task.origin),
-        memory_boundary={},
-        memory_writeback=memory_writeback(task),
-        evidence=evidence,
-        history=history,
-    )
+        "detail": detail_of(task),
+        "capabilities": names_in(task.capabilities),
+        "depends_on": [link.task for link in task.links if link.kind == BLOCKS],
+        "origin": task.origin and json.loads(task.origin),
+        "memory_boundary": _MEMORY_BOUNDARY,
+        "memory_writeback": memory_writeback(task),
+        "evidence": evidence,
+        "history": history,
+    }
 
 
 def _handle(who: Named | None) -> str | None:

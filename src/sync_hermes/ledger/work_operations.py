@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import TypeVar
 
+from pydantic_core import to_json
+
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.permissions import enter_team
 from sync_hermes.api.ledger import work as api
@@ -13,7 +15,7 @@ from sync_hermes.ledger.capabilities import covered_by
 from sync_hermes.ledger.creation import act_of
 from sync_hermes.ledger.leases import end_lapsed, lock_next
 from sync_hermes.ledger.task import Act, Task
-from sync_hermes.ledger.views import view_of
+from sync_hermes.ledger.views import fields_of, view_of
 from sync_hermes.ledger.visibility import IN_OWN_TEAM, as_target, enter_task
 
 Arguments = TypeVar("Arguments", bound=api.Leased)
@@ -30,7 +32,7 @@ def handlers() -> list[Handler]:
     ]
 
 
-def claim_task(call: Call, query: api.ClaimQuery) -> api.Claim:
+def claim_task(call: Call, query: api.ClaimQuery) -> api.Claim | bytes:
     assert call.caller.person
     capabilities, health = workers.standing_of(call)
     if health != api.Health.HEALTHY:
@@ -54,13 +56,13 @@ def claim_task(call: Call, query: api.ClaimQuery) -> api.Claim:
         return api.Claim(task=None, lease=None, why_not=why_not)
     lease = attempts.claim(task, act_of(call), query.lease_seconds)
     dependencies.save_and_pass_on(call.db, task, call.at)
-    return api.Claim(task=view_of(as_target(call, task)), lease=lease)
+    return to_json({"task": fields_of(as_target(call, task)), "lease": lease, "why_not": None})
 
 
 def _leased(
     operation: Operation[Arguments, TaskView], change: Callable[[Task, Act, Arguments], None]
 ) -> Handler:
-    def run(call: Call, arguments: Arguments) -> TaskView:
+    def run(call: Call, arguments: Arguments) -> bytes:
         task = enter_task(call, arguments.id)
         attempts.check_lease(task, act_of(call), arguments.lease)
         change(task, act_of(call), arguments)

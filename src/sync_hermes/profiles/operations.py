@@ -2,12 +2,12 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, select, text
 
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.api import profiles as api
 from sync_hermes.audit.log import OK
-from sync_hermes.audit.tables import audit_log
+from sync_hermes.audit.tables import IS_PROFILE_READ, audit_log
 from sync_hermes.core.errors import NotFound
 from sync_hermes.core.paging import page_of
 from sync_hermes.core.sql import upsert
@@ -53,7 +53,7 @@ def get_profile(reader: TextReader, call: Call, query: api.ProfileQuery) -> api.
 def submit_feedback(call: Call, new: api.NewFeedback) -> api.Feedback:
     own_read = select(audit_log.c.id).where(
         audit_log.c.id == new.read_id,
-        audit_log.c.operation == api.GET_PROFILE.name,
+        text(IS_PROFILE_READ),
         audit_log.c.outcome == OK,
         audit_log.c.person_id == call.person.id,
     )
@@ -77,8 +77,12 @@ def list_feedback(call: Call, query: api.FeedbackQuery) -> api.FeedbackList:
 
 
 def _with_reads() -> Select[*tuple[Any, ...]]:
-    return select(
-        *feedback.c["read_id", "useful", "comment", "given_at"],
-        audit_log.c.at.label("read_at"),
-        audit_log.c.object_id.label("revision"),
-    ).join_from(feedback, audit_log, audit_log.c.id == feedback.c.read_id)
+    return (
+        select(
+            *feedback.c["read_id", "useful", "comment", "given_at"],
+            audit_log.c.at.label("read_at"),
+            audit_log.c.object_id.label("revision"),
+        )
+        .join_from(feedback, audit_log, audit_log.c.id == feedback.c.read_id)
+        .where(text(IS_PROFILE_READ))
+    )

@@ -27,9 +27,16 @@ def upgrade() -> None:
         sa.Column("team_id", _ID),
         sa.Column("object_id", sa.Text()),
         sa.PrimaryKeyConstraint("seq", name="pk_audit_log"),
-        sqlite_autoincrement=True,
     )
-    op.create_index("ix_audit_log_id", "audit_log", ["id"], unique=True)
+    reads = sa.text("operation = 'get_profile'")
+    op.create_index(
+        "ix_audit_log_reads",
+        "audit_log",
+        ["id"],
+        unique=True,
+        sqlite_where=reads,
+        postgresql_where=reads,
+    )
     op.create_table(
         "rate_windows",
         sa.Column("bucket", sa.Text(), nullable=False),
