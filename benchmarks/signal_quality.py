@@ -16,7 +16,7 @@ from sync_hermes.signals.catalog import NAMES
 from sync_hermes.signals.text import Reason, TextReader
 from sync_hermes.signals.text.weights import shipped_weights
 from training.examples import Example, read_examples
-from training.fitting import fit_reasons, fit_stances, fit_topics
+from training.fitting import fit_stances, fit_topics
 from training.value_eval import CATEGORIES, DEFAULT_DATA, read_premises
 
 FOLDS = 5
@@ -26,30 +26,35 @@ Outcome = tuple[Set[str], Set[str]]  # The labels that an example has, and those
 
 
 def cross_validate(embedder: Embedder) -> None:
-    outcomes: dict[str, list[Outcome]] = {"reasons": [], "stances": [], "topics": []}
+    outcomes: dict[str, list[Outcome]] = {"stances": [], "topics": []}
+    reasons = read_examples("reasons")
     folds = zip(*(_folds(read_examples(kind)) for kind in outcomes), strict=True)
-    for (reasons, new_reasons), (stances, new_stances), (topics, new_topics) in folds:
+    for (stances, new_stances), (topics, new_topics) in folds:
         weights = replace(
             shipped_weights(),
-            reasons=fit_reasons(reasons, stances, topics, embedder),
             stances=fit_stances(stances, reasons, embedder),
             topics=fit_topics(topics, embedder),
         )
         reader = TextReader(embedder, weights)
         categories = [{each.category} - {None} for each in reader.topics(_texts(new_topics))]
-        outcomes["reasons"] += _reason_outcomes(reader, new_reasons)
         outcomes["stances"] += _outcomes(new_stances, reader.stances(_texts(new_stances)))
         outcomes["topics"] += _outcomes(new_topics, categories)
     print(f"Model-written examples, {FOLDS}-fold cross-validation")
     for kind, results in outcomes.items():
         _report(kind, results)
-    for name in NAMES:
-        _report(f"  {name}", [(has & {name}, found & {name}) for has, found in outcomes["reasons"]])
 
 
 def held_out(reader: TextReader) -> None:
+    examples = read_examples("held_out")
+    found = reader.reasons(_texts(examples))
     print("Model-written examples, held out")
-    _report("reasons", _reason_outcomes(reader, read_examples("held_out")))
+    _report("reasons", _outcomes(examples, [{each.signal for each in some} for some in found]))
+    strongest = [{each.signal for each in some[:1]} for some in found]
+    _report("strongest only", _outcomes(examples, strongest))
+    highest = reader.scores(_texts(examples)).argmax(axis=1)
+    pairs = zip(examples, highest, strict=True)
+    right = [NAMES[column] in each.labels for each, column in pairs if each.labels]
+    print(f"  the right signal has the highest score in {np.mean(right):.2f}")
 
 
 def value_eval(reader: TextReader, data: Path) -> None:
@@ -113,11 +118,6 @@ def _texts(examples: Sequence[Example]) -> list[str]:
 
 def _outcomes(examples: Sequence[Example], found: Sequence[Set[str]]) -> list[Outcome]:
     return list(zip((example.labels for example in examples), found, strict=True))
-
-
-def _reason_outcomes(reader: TextReader, examples: Sequence[Example]) -> list[Outcome]:
-    found = reader.reasons(_texts(examples))
-    return _outcomes(examples, [{reason.signal for reason in reasons} for reasons in found])
 
 
 def _report(name: str, outcomes: Sequence[Outcome]) -> None:

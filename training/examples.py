@@ -4,8 +4,12 @@ A line such as `[care, fairness]` or `[public policy]` labels the lines below it
 them no label. Commas separate several labels. Lines that start with `#` are comments.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 
 class Example(NamedTuple):
@@ -24,3 +28,8 @@ def read_examples(kind: str) -> list[Example]:
             elif line and not line.startswith("#"):
                 examples.append(Example(line, labels))
     return examples
+
+
+def label_table(examples: Sequence[Example], labels: Sequence[str]) -> NDArray[np.float32]:
+    """Examples by labels, in ones and zeros."""
+    return np.array([[label in each.labels for label in labels] for each in examples], np.float32)

@@ -1,4 +1,4 @@
-"""Fits the three sets of heads."""
+"""Fits the models that learn from the model-written examples."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -9,17 +9,20 @@ from sklearn.linear_model import LogisticRegression
 
 from sync_hermes.language.embedder import DIMENSIONS, Embedder
 from sync_hermes.signals.catalog import NAMES
-from sync_hermes.signals.text.cues import CUE_COUNT, cues
 from sync_hermes.signals.text.heads import Heads, term_features, terms
+from sync_hermes.signals.text.models import ReasonModel
 from sync_hermes.signals.text.stances import may_take_stance
-from training.examples import Example
+from training.descent import Settings, fit_network
+from training.examples import Example, label_table
+from training.mixing import mixtures
 
 INVERSE_PENALTY = 15.0
-# Examples of no reason outnumber those of any one signal eight to one.
-NO_REASON_WEIGHT = 0.4
 # Under one penalty for all features, a smaller scale means less trust.
-CUE_SCALE = 0.3
 WORDING_SCALE = 0.8
+
+MIXTURES = 20_000
+NETWORKS = 3
+SETTINGS = Settings(epochs=8, dropout=0.7, decay=0.1)
 
 
 def fit_reasons(
@@ -27,10 +30,18 @@ def fit_reasons(
     stances: Sequence[Example],
     topics: Sequence[Example],
     embedder: Embedder,
-) -> Heads:
+) -> ReasonModel:
     """Questions serve as examples of naming a subject without giving a reason."""
+    written = [*reasons, *(each for each in stances if each.labels)]
     questions = [Example(topic.text, frozenset()) for topic in topics]
-    return _fit([*reasons, *stances, *questions], NAMES, embedder, NO_REASON_WEIGHT)
+    examples = [*written, *written, *questions, *mixtures(written, MIXTURES, seed=0)]
+    vectors = embedder.token_vectors([each.text for each in examples])
+    texts = [tokens.astype(np.float16) for tokens in vectors]
+    targets = label_table(examples, NAMES)
+    return ReasonModel(
+        networks=[fit_network(texts, targets, SETTINGS, seed) for seed in range(NETWORKS)],
+        gist=_fit([*written, *questions], NAMES, embedder),
+    )
 
 
 def fit_stances(
@@ -46,9 +57,7 @@ def fit_topics(examples: Sequence[Example], embedder: Embedder) -> Heads:
     return _fit(examples, sorted({label for each in examples for label in each.labels}), embedder)
 
 
-def _fit(
-    examples: Sequence[Example], labels: Sequence[str], embedder: Embedder, none_weight: float = 1
-) -> Heads:
+def _fit(examples: Sequence[Example], labels: Sequence[str], embedder: Embedder) -> Heads:
     counts = Counter(term for example in examples for term in terms(example.text))
     repeated = sorted(term for term, count in counts.items() if count > 1)
     vocabulary = {term: row for row, term in enumerate(repeated)}
@@ -58,17 +67,14 @@ def _fit(
         for column in sorted(map(labels.index, example.labels)) or [len(labels)]
     ]
     features = _features([text for text, _ in rows], vocabulary, embedder)
-    model = LogisticRegression(
-        C=INVERSE_PENALTY, class_weight={len(labels): none_weight}, max_iter=1000
-    )
+    model = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
     model.fit(features, [column for _, column in rows])
     weights = model.coef_.T.astype(np.float32)
-    meaning, cueing, wording = np.split(weights, [DIMENSIONS, DIMENSIONS + CUE_COUNT])
+    meaning, wording = np.split(weights, [DIMENSIONS])
     return Heads(
         labels=tuple(labels),
         vocabulary=vocabulary,
         meaning=meaning,
-        cueing=cueing * CUE_SCALE,
         wording=wording * WORDING_SCALE,
         bias=model.intercept_.astype(np.float32),
     )
@@ -81,5 +87,4 @@ def _features(
     for row, text in enumerate(texts):
         known, value = term_features(text, vocabulary)
         wording[row, known] = value * WORDING_SCALE
-    cueing = np.array([cues(text) for text in texts]) * CUE_SCALE
-    return sparse.hstack([embedder.embed(texts), cueing, wording], format="csr")
+    return sparse.hstack([embedder.embed(texts), wording], format="csr")

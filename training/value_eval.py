@@ -21,18 +21,17 @@ CATEGORIES = {
 
 
 def read_premises(data: Path, part: str) -> list[Example]:
-    """The premises of the `training` or the `validation` part."""
+    """The premises of the `training` or the `validation` part, with signals and categories."""
     labels = {row["Argument ID"]: row for row in _rows(data / "values" / f"labels-{part}.tsv")}
     return [
-        Example(row["Premise"], _signals(labels[row["Argument ID"]]))
+        Example(row["Premise"], _labels(labels[row["Argument ID"]]))
         for row in _rows(data / "values" / f"arguments-{part}.tsv")
     ]
 
 
-def _signals(row: dict[str, str]) -> frozenset[str]:
-    return frozenset(
-        signal for signal, names in CATEGORIES.items() if any(row[name] == "1" for name in names)
-    )
+def _labels(row: dict[str, str]) -> frozenset[str]:
+    categories = frozenset(name for name, value in row.items() if value == "1")
+    return categories | {signal for signal, names in CATEGORIES.items() if categories & set(names)}
 
 
 def _rows(path: Path) -> list[dict[str, str]]:

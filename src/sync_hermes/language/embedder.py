@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,12 +13,17 @@ from sync_hermes.core.progress import Progress, silent
 from sync_hermes.language.model_files import ModelFiles, find_model, unreadable
 
 DIMENSIONS = 384
+TOKEN_DIMENSIONS = 2 * DIMENSIONS
 MAX_TOKENS = 128
 
 Vectors = NDArray[np.float32]
 
 _MAX_CHARACTERS = MAX_TOKENS * 16  # The rest would be cut off after tokenizing anyway.
 _CHUNK = 128
+
+# By the last layer a token mostly repeats its sentence's subject. In the fourth of the six it
+# still says what its own phrase means.
+_LAYERS = ("/encoder/layer.3/output/LayerNorm/Add_1_output_0", "last_hidden_state")
 
 
 class Embedder:
@@ -30,27 +35,35 @@ class Embedder:
         self._embed_one: Callable[[str], Vectors] | None = None
 
     def embed(self, texts: Sequence[str], progress: Progress = silent) -> Vectors:
-        """One row for each text.
+        """One row for each text."""
+        vectors = np.empty((len(texts), DIMENSIONS), dtype=np.float32)
+        for row, tokens in enumerate(self.token_vectors(texts, progress)):
+            vectors[row] = pooled(tokens)
+        return vectors
+
+    def token_vectors(self, texts: Sequence[str], progress: Progress = silent) -> Iterator[Vectors]:
+        """For each text in turn, one row for each token: an inner layer, then the last.
 
         Each text runs alone. The quantized network scales its activations over the whole batch,
-        so in a batch a text's vector would depend on its neighbours.
+        so in a batch a text's vectors would depend on its neighbours.
         """
-        vectors = np.empty((len(texts), DIMENSIONS), dtype=np.float32)
-        if not texts:
-            return vectors
-        embed_one = self._model()
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-            for start in range(0, len(texts), _CHUNK):
-                chunk = texts[start : start + _CHUNK]
-                vectors[start : start + len(chunk)] = list(pool.map(embed_one, chunk))
-                progress("Reading texts", start + len(chunk), len(texts))
-        return vectors
+        for start in range(0, len(texts), _CHUNK):
+            with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
+                chunk = list(pool.map(self._model(), texts[start : start + _CHUNK]))
+            progress("Reading texts", start + len(chunk), len(texts))
+            yield from chunk
 
     def _model(self) -> Callable[[str], Vectors]:
         with self._loading:
             if self._embed_one is None:
                 self._embed_one = _load(find_model(self._folder))
             return self._embed_one
+
+
+def pooled(tokens: Vectors) -> Vectors:
+    """A text's unit vector, from those of its tokens."""
+    mean: Vectors = tokens[:, -DIMENSIONS:].mean(axis=0)
+    return mean / np.linalg.norm(mean)
 
 
 def _load(files: ModelFiles) -> Callable[[str], Vectors]:
@@ -63,7 +76,8 @@ def _load(files: ModelFiles) -> Callable[[str], Vectors]:
     options.intra_op_num_threads = 1
     try:
         tokenizer = Tokenizer.from_file(files.tokenizer).compile()
-        network = onnxruntime.InferenceSession(files.network, options, ["CPUExecutionProvider"])
+        model = files.network.read_bytes() + _extra_output(_LAYERS[0])
+        network = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     except Exception as error:  # Neither library has an error class of its own.
         raise unreadable(files, error) from error
     truncation = Truncation(MAX_TOKENS)
@@ -76,7 +90,17 @@ def _load(files: ModelFiles) -> Callable[[str], Vectors]:
             "attention_mask": np.ones_like(ids),
             "token_type_ids": np.zeros_like(ids),
         }
-        mean: Vectors = network.run(None, inputs)[0][0].mean(axis=0)
-        return mean / np.linalg.norm(mean)
+        return np.hstack([layer[0] for layer in network.run(_LAYERS, inputs)])
 
     return embed_one
+
+
+def _extra_output(name: str) -> bytes:
+    """Bytes that, appended to an ONNX file, make it return an inner value too.
+
+    Protocol buffers merge when they are concatenated, so this needs no ONNX library.
+    """
+    message = name.encode()
+    for field in (1, 12, 7):  # ValueInfoProto.name, GraphProto.output, ModelProto.graph.
+        message = bytes([field << 3 | 2, len(message)]) + message
+    return message

@@ -1,4 +1,5 @@
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import pytest
 from hypothesis import given, settings
@@ -18,9 +19,9 @@ class RecordingEmbedder(Embedder):
         super().__init__()
         self.seen: list[str] = []
 
-    def embed(self, texts: Sequence[str], progress: Progress = silent) -> Vectors:
+    def token_vectors(self, texts: Sequence[str], progress: Progress = silent) -> Iterator[Vectors]:
         self.seen += texts
-        return super().embed(texts, progress)
+        return super().token_vectors(texts, progress)
 
 
 def quotes(reader: TextReader, text: str) -> dict[str, str]:
@@ -109,8 +110,23 @@ def test_only_the_three_strongest_reasons_are_kept(reader: TextReader) -> None:
         f"{COSTLY} {PROMISED} It is unfair to the juniors. It is too dangerous. It is overpriced."
     )
     [reasons] = reader.reasons([text])
-    [scores] = reader.scores([text])
-    assert [reason.strength for reason in reasons] == sorted(scores, reverse=True)[:3]
+    apart = reader.reasons([f"{sentence}." for sentence in text[:-1].split(". ")])
+    best = {each.signal: each.strength for each in sorted(chain(*apart), key=lambda r: r.strength)}
+    assert len(best) > 3
+    assert [reason.signal for reason in reasons] == sorted(best, key=best.get, reverse=True)[:3]
+
+
+@pytest.mark.parametrize(
+    ("signal", "text"),
+    [
+        ("thrift", "lovely people, sunny spot, tiny budget, see you there"),
+        ("thrift", "ok by me, the fee is pretty resonable tbh"),
+        ("evidence", "Great poster and they have a solid track record so have fun everyone!"),
+        ("transparency", "cool idea but no details on what the funds are for"),
+    ],
+)
+def test_a_terse_reason_amid_chatter_is_found(reader: TextReader, signal: str, text: str) -> None:
+    assert signal in quotes(reader, text)
 
 
 def test_a_run_on_sentence_is_quoted_in_part(reader: TextReader) -> None:

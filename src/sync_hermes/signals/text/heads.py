@@ -1,6 +1,6 @@
 """A multinomial logistic model over a text's embedding and its wording."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sync_hermes.language.embedder import Vectors
-from sync_hermes.signals.text.cues import cues
 from sync_hermes.signals.text.words import stem, words
 
 Scores = NDArray[np.float64]
@@ -33,20 +32,15 @@ class Heads:
     labels: tuple[str, ...]
     vocabulary: Mapping[str, int]  # A term's row in `wording`.
     meaning: NDArray[np.float32]  # A row for each dimension of the embedding.
-    cueing: NDArray[np.float32]  # A row for each kind of cue.
     wording: NDArray[np.float32]
     bias: NDArray[np.float32]
 
-    def probabilities(self, texts: Sequence[str], vectors: Vectors) -> Scores:
-        """Texts by labels. Row by row, so that no rounding depends on the other texts."""
-        scores = np.empty((len(texts), len(self.labels)))
-        for row, (text, vector) in enumerate(zip(texts, vectors, strict=True)):
-            known, value = term_features(text, self.vocabulary)
-            odds = np.exp(
-                vector @ self.meaning
-                + self.cueing[cues(text)].sum(axis=0)
-                + self.wording[known].sum(axis=0) * value
-                + self.bias
-            )
-            scores[row] = odds[:-1] / odds.sum()
-        return scores
+    def log_odds(self, text: str, vector: Vectors) -> Scores:
+        """Of each label against "none of these"."""
+        known, value = term_features(text, self.vocabulary)
+        sums = vector @ self.meaning + self.wording[known].sum(axis=0) * value + self.bias
+        return np.array(sums[:-1] - sums[-1], dtype=np.float64)
+
+    def probabilities(self, text: str, vector: Vectors) -> Scores:
+        odds = np.exp(self.log_odds(text, vector))
+        return odds / (1 + float(odds.sum()))

@@ -14,6 +14,7 @@ MAX_WORDS = 40
 
 _MIN_WORDS = 2  # "Too risky" is a reason.
 _MIN_CLAUSE_WORDS = 3
+_MAX_PHRASES = 6
 _MAX_PASSAGE_CHARACTERS = 400
 
 Span = tuple[int, int]
@@ -36,6 +37,7 @@ _CLAUSE_END = re.compile(
     r"[;:,]\s+(?:(?:and|but|so|yet|plus)\s+)?|\s[-–—]+\s|—|\s(?:but|because|although)\s", re.I
 )
 _STRONG_CLAUSE_END = re.compile(r";\s+|,\s+(?:and|but|so|yet|plus)\s+|\s[-–—]+\s|—|\sbut\s", re.I)
+_PHRASE_END = re.compile(rf"{_CLAUSE_END.pattern}|\s(?:and|so)\s", re.I)
 _WORD_RUN = re.compile(rf"(?:\S+\s*){{1,{MAX_WORDS}}}")
 _CORE = re.compile(r"(?:\d{1,2}[.)]\s+)?([$€£(\"“]?[^\W_](?:.*[^\W_])?[%)\"”]?[.!?]?)", re.DOTALL)
 
@@ -44,6 +46,7 @@ class Passage(NamedTuple):
     start: int
     end: int
     readings: tuple[str, ...]  # The passage, then its clauses, which may each hold a reason.
+    phrases: tuple[str, ...]  # Finer cuts, for a reason that is one item in a list.
 
 
 def passages(text: str) -> list[Passage]:
@@ -64,13 +67,17 @@ def _passages(text: str) -> Iterator[Passage]:
                 dismissed = dismissals(text[slice(*piece)])
                 for start, end in _between(text, piece, dismissed):
                     if len(words(text[start:end])) >= _MIN_WORDS:
-                        yield Passage(start, end, _readings(text, (start, end)))
+                        yield _passage(text, (start, end))
 
 
-def _readings(text: str, span: Span) -> tuple[str, ...]:
-    clauses = (text[start:end] for start, end in _split(text, span, _STRONG_CLAUSE_END))
-    long_enough = [clause for clause in clauses if len(words(clause)) >= _MIN_CLAUSE_WORDS]
-    return tuple(dict.fromkeys([text[slice(*span)], *long_enough]))
+def _passage(text: str, span: Span) -> Passage:
+    def cut(joint: re.Pattern[str], min_words: int) -> list[str]:
+        pieces = (text[start:end] for start, end in _split(text, span, joint))
+        return [piece for piece in pieces if len(words(piece)) >= min_words]
+
+    readings = dict.fromkeys([text[slice(*span)], *cut(_STRONG_CLAUSE_END, _MIN_CLAUSE_WORDS)])
+    phrases = [phrase for phrase in cut(_PHRASE_END, _MIN_WORDS) if phrase not in readings]
+    return Passage(*span, tuple(readings), tuple(phrases[:_MAX_PHRASES]))
 
 
 def _quotable(text: str, span: Span, depth: int = 0) -> Iterator[Span]:

@@ -1,0 +1,70 @@
+"""Fits the value model to the ValueEval training premises."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+from scipy.special import logit
+from sklearn.linear_model import LogisticRegression
+
+from sync_hermes.language.embedder import Embedder
+from sync_hermes.signals.text.models import ValueModel
+from sync_hermes.signals.text.network import Array, Network
+from sync_hermes.signals.text.spelling import BUCKETS, Spelling, letter_runs, spelling_features
+from training.descent import Settings, fit_network
+from training.examples import Example, label_table
+from training.value_eval import CATEGORIES
+
+NETWORKS = 5
+SETTINGS = Settings(epochs=8, dropout=0.65, decay=0.5)
+INVERSE_PENALTY = 2.0
+# Most premises are about security. Everyday reasons are not, so all signals start level.
+BASE_RATE = 0.2
+
+
+def fit_values(premises: Sequence[Example], embedder: Embedder) -> ValueModel:
+    signals = tuple(CATEGORIES)
+    # The corpus's own twenty categories are learned alongside, which helps, and then dropped.
+    categories = sorted({label for each in premises for label in each.labels} - set(signals))
+    targets = label_table(premises, [*signals, *categories])
+    texts = [each.text for each in premises]
+    tokens = list(embedder.token_vectors(texts))
+    present = targets[:, : len(signals)]
+    shift = (logit(BASE_RATE) - logit(present.mean(axis=0))).astype(np.float32)
+    networks = [fit_network(tokens, targets, SETTINGS, seed) for seed in range(NETWORKS)]
+    spelling = _fit_spelling(texts, present)
+    return ValueModel(
+        labels=signals,
+        networks=[_for_signals(network, shift) for network in networks],
+        spelling=spelling._replace(bias=spelling.bias + shift),
+    )
+
+
+def _for_signals(network: Network, shift: Array) -> Network:
+    kept = slice(len(shift))
+    return network._replace(
+        attention=network.attention[:, kept],
+        vote=network.vote[:, kept],
+        bias=network.bias[kept] + shift,
+    )
+
+
+def _fit_spelling(texts: Sequence[str], targets: Array) -> Spelling:
+    seen = Counter(bucket for text in texts for bucket in letter_runs(text))
+    counts = np.array([seen[bucket] for bucket in range(BUCKETS)])
+    rarity = np.where(counts > 2, 1 + np.log(len(texts) / (1 + counts)), 0).astype(np.float32)
+    features = sparse.lil_array((len(texts), BUCKETS))
+    for row, text in enumerate(texts):
+        buckets, values = spelling_features(text, rarity)
+        features[row, buckets] = values
+    rows = features.tocsr()
+    models = [
+        LogisticRegression(C=INVERSE_PENALTY, max_iter=1000).fit(rows, column)
+        for column in targets.T
+    ]
+    return Spelling(
+        rarity=rarity,
+        vote=np.array([model.coef_[0] for model in models], dtype=np.float32).T,
+        bias=np.array([model.intercept_[0] for model in models], dtype=np.float32),
+    )
