@@ -103,8 +103,12 @@ class Ledger:
     def waiting(self, *, limit: int = 100, offset: int = 0) -> Waiting:
         return self._call(waiting.GET_WAITING, limit=limit, offset=offset)
 
-    def review(self, task_id: str, verdict: str, note: str = "") -> Task:
-        return self._call(tasks.REVIEW_TASK, id=task_id, verdict=verdict, note=note)
+    def review(
+        self, task_id: str, verdict: str, note: str = "", *, attempt: int | None = None
+    ) -> Task:
+        return self._call(
+            tasks.REVIEW_TASK, id=task_id, verdict=verdict, note=note, attempt=attempt
+        )
 
     def publish(self, task_id: str, uri: str, summary: str, sha256: str | None = None) -> Task:
         return self._call(tasks.PUBLISH_TASK, id=task_id, uri=uri, summary=summary, sha256=sha256)

@@ -41,6 +41,17 @@ def test_when_a_blocker_fails_all_behind_it_say_so_until_it_is_mended(site, aske
     assert [standing(asker, t) for t in (child, grandchild)] == [("open", None), ("blocked", None)]
 
 
+def test_a_stalled_task_names_the_blocker_that_is_broken_now(asker):
+    first, second = create(asker), create(asker)
+    task = create(asker, depends_on=[first.id, second.id])
+    for blocker in (first, second):
+        asker.call(tasks.CANCEL_TASK, id=blocker.id)
+
+    asker.call(tasks.REOPEN_TASK, id=first.id)
+
+    assert now(asker, task).detail == f"It cannot go on, because of {second.id} (cancelled)."
+
+
 def test_a_cycle_is_refused_and_named(asker):
     first = create(asker)
     second = create(asker, depends_on=[first.id])
@@ -153,3 +164,6 @@ def test_a_plan_reads_as_people_write_it(sqlite_site, tmp_path):
         ("b", 2, ["no"]),
     ]
     assert read_plan(dumped) == PLAN
+    dumped.write_text('{"steps": [{"name": "a", "depends_on": "b", "depends_on": "c"}]}')
+    with pytest.raises(Invalid, match="`depends_on` twice"):
+        read_plan(dumped)

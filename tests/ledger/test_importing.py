@@ -5,7 +5,7 @@ import pytest
 
 from sync_hermes.api.access import LIST_TEAMS
 from sync_hermes.api.ledger.importing import IMPORT_TASKS
-from sync_hermes.api.ledger.tasks import GET_TASK, LIST_TASKS, REOPEN_TASK
+from sync_hermes.api.ledger.tasks import GET_TASK, LIST_TASKS, PRIORITIZE_TASK, REOPEN_TASK
 from sync_hermes.api.ledger.waiting import GET_WAITING
 from sync_hermes.core.errors import Invalid
 from sync_hermes.ledger.readers.trackers import read_tracker
@@ -73,7 +73,7 @@ def test_a_second_run_follows_the_tracker_except_where_work_began_here(site, run
         bead("e"),
     )
 
-    assert (report.added, report.updated, report.kept) == (1, 2, 2)
+    assert (report.added, report.updated, report.kept) == (1, 2, ["a", "d"])
     states = {id_: task.state for id_, task in imported(site).items()}
     assert states == {"a": "claimed", "b": "completed", "c": "open", "d": "completed", "e": "open"}
 
@@ -87,6 +87,16 @@ def test_work_in_hand_elsewhere_is_not_claimed_here_until_it_is_released(site, r
     admin.call(REOPEN_TASK, id=imported(site)["a"].id)
 
     assert claim(worker)[0].imported_as == "beads:a"
+
+
+def test_a_task_that_is_held_elsewhere_follows_its_tracker_though_it_was_steered_here(site, run):
+    run(bead("a", "in_progress"), bead("b", blockers=["a"]))
+    site.operator.call(PRIORITIZE_TASK, id=imported(site)["a"].id, priority=0)
+
+    run(bead("a", "closed"), bead("b", blockers=["a"]))
+
+    tasks = imported(site)
+    assert (tasks["a"].state, tasks["a"].priority, tasks["b"].state) == ("completed", 0, "open")
 
 
 def test_links_that_cannot_be_kept_are_reported(site, run):

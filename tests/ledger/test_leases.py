@@ -107,6 +107,15 @@ def test_a_worker_gets_only_its_teams_tasks_while_healthy_and_capable(site, aske
     assert (claim(worker)[0].id, claim(worker)[0]) == (task.id, None)
 
 
+def test_a_claim_of_one_task_says_what_is_in_the_way(asker, worker):
+    first = create(asker, assignee="asker")
+    tasks_ = [first, create(asker, capabilities=["gpu"]), create(asker, depends_on=[first.id])]
+
+    told = [worker.call(work.CLAIM_TASK, task=task.id).why_not.split()[1:3] for task in tasks_]
+
+    assert told == [["is", "assigned"], ["needs", "gpu."], ["is", "blocked."]]
+
+
 def test_racing_claims_share_out_the_tasks(site, asker):
     made = {create(asker).id for _ in range(12)}
     workers = [site.agent(f"w{number}") for number in range(8)]

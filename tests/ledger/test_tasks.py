@@ -46,7 +46,7 @@ def test_an_idempotency_key_makes_one_task_however_many_race(asker):
 
     assert len(set(made)) == asker.call(tasks.LIST_TASKS).total == 1
     with pytest.raises(Conflict, match=f"made {made[0]}"):
-        create(asker, "Something else", idempotency_key="k")
+        create(asker, idempotency_key="k", requires_review=False)
 
 
 def test_there_is_no_submit_without_evidence_from_this_attempt(asker, worker):
@@ -62,6 +62,18 @@ def test_there_is_no_submit_without_evidence_from_this_attempt(asker, worker):
 
     with pytest.raises(Conflict, match="no evidence from this attempt"):
         worker.call(work.SUBMIT_TASK, id=task.id, lease=lease)
+
+
+def test_a_verdict_on_an_earlier_attempt_does_not_land_on_a_later_one(asker, worker):
+    task = do(worker, review(asker, do(worker, create(asker)), "changes_requested"))
+
+    with pytest.raises(Conflict, match="attempt 2"):
+        asker.call(tasks.REVIEW_TASK, id=task.id, verdict="approved", attempt=1)
+
+    assert (
+        asker.call(tasks.REVIEW_TASK, id=task.id, verdict="approved", attempt=2).state
+        == "completed"
+    )
 
 
 def test_nobody_reviews_their_own_work_whichever_key_they_use(site, asker, worker):

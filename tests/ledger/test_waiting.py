@@ -1,3 +1,4 @@
+from sync_hermes.api.access import REMOVE_MEMBER
 from sync_hermes.api.ledger import tasks, waiting, work
 from tests.support.work import claim, create, do, review
 
@@ -54,10 +55,23 @@ def test_news_is_dismissed_by_its_person_only_and_a_review_is_not(site, asker, w
     assert ("finished", failed.id) in waiting_for(asker)
 
 
-def test_a_review_always_waits_for_someone_who_may_give_it(site, asker, worker):
+def test_a_review_always_waits_for_someone(site, asker, worker):
     admin = site.agent("admin", "admin")
-    own, operators = do(asker, create(asker)), do(worker, create(site.operator))
+    own, operators = do(asker, create(asker)), do(admin, create(site.operator))
 
-    assert waiting_for(asker) == []
-    assert waiting_for(worker) == [("review", own.id)]
-    assert sorted(waiting_for(admin)) == [("review", own.id), ("review", operators.id)]
+    assert waiting_for(asker) == [("review", operators.id)]
+    assert waiting_for(admin) == [("review", own.id)]
+    assert sorted(waiting_for(worker)) == [("review", own.id), ("review", operators.id)]
+    site.clock.advance(25 * 3600)
+    assert ("stuck", own.id) in waiting_for(asker)
+
+
+def test_the_tasks_of_someone_who_left_go_to_the_admins_or_else_to_all(site, asker, worker):
+    task, lease = claim(worker, create(asker))
+    worker.call(work.ASK_ON_TASK, id=task.id, lease=lease, question="Why?")
+
+    site.operator.call(REMOVE_MEMBER, team="crew", person="asker")
+
+    assert (waiting_for(asker), waiting_for(worker)) == ([], [("question", task.id)])
+    admin = site.agent("admin", "admin")
+    assert (waiting_for(worker), waiting_for(admin)) == ([], [("question", task.id)])

@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 
 from sync_hermes.api.operation import In, Operation, Out
 from sync_hermes.api.rules import CallerKind
+from sync_hermes.core.clock import Clock
 from sync_hermes.core.named import Named
 from sync_hermes.core.progress import Progress
 
@@ -40,6 +41,7 @@ class Call:
     caller: Caller
     db: Connection  # The door commits, together with the audit row. A handler never does.
     progress: Progress
+    clock: Clock
     target: Target = field(default_factory=Target)
 
     def undo(self) -> None:

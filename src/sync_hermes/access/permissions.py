@@ -72,7 +72,8 @@ def enter_team(call: Call, handle: str, least: Role = Role.MEMBER) -> Role:
     team, role = membership.team_and_role(call, handle)
     if not (team and role):
         raise NotFound(
-            f"No team '{handle}' is visible to you. `sync-hermes team list` shows yours."
+            f"No team '{handle}' is visible to you. `sync-hermes team list` shows yours, and "
+            "`team add-member` creates one."
         )
     call.target.team = team
     if not role.covers(least):

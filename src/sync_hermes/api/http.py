@@ -56,7 +56,7 @@ class HttpTransport:
         self._http.close()
 
     def _request(self, route: Route, arguments: Input, seconds: int) -> httpx2.Request:
-        values = arguments.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+        values = arguments.model_dump(mode="json", exclude_none=True)
         in_path = {name: quote(str(values.pop(name)), safe="") for name in route.path_arguments}
         has_body = route.method == "POST"
         request = self._http.build_request(

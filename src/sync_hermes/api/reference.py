@@ -75,8 +75,8 @@ def _table(schema: _Schema) -> str:
 def _type(schema: _Schema) -> str:
     if "$ref" in schema:
         return _link(schema["$ref"].rpartition("/")[2])
-    if "anyOf" in schema:
-        return " or ".join(_type(option) for option in schema["anyOf"])
+    if options := schema.get("anyOf") or schema.get("oneOf"):
+        return " or ".join(_type(option) for option in options)
     if "enum" in schema:
         return " or ".join(f"`{value}`" for value in schema["enum"])
     name = schema.get("format") or schema["type"]

@@ -48,7 +48,7 @@ class Door:
     def run(self, caller: Caller, request: Request) -> bytes:
         """Authorizes, runs and audits. The reply is JSON. A call that fails changes nothing."""
         with self._database.connect() as db:
-            call = _new_call(db, caller, request, self._clock())
+            call = self._new_call(db, caller, request, self._clock())
             try:
                 answer = self._handle(call, request)
             except Exception as error:
@@ -75,7 +75,7 @@ class Door:
                 if isinstance(caller, SyncError):
                     results.append(caller)
                     continue
-                call = _new_call(db, caller, request, at)
+                call = self._new_call(db, caller, request, at)
                 try:
                     _authorize(call, request)
                     results.append(call)
@@ -87,6 +87,9 @@ class Door:
             log.append(db, at, entries + [_entry(call, request, log.OK) for call in calls])
             db.commit()
         return [next(replies) if isinstance(result, Call) else result for result in results]
+
+    def _new_call(self, db: Connection, caller: Caller, request: Request, at: datetime) -> Call:
+        return Call(new_id(at), at, caller, db, request.progress, self._clock)
 
     def _handle(self, call: Call, request: Request, tries: int = 3) -> bytes:
         try:
@@ -109,10 +112,6 @@ def _authorize(call: Call, request: Request) -> Input:
         arguments = parse(operation.input, arguments)
     check_target(call, operation.rule, arguments)
     return arguments
-
-
-def _new_call(db: Connection, caller: Caller, request: Request, at: datetime) -> Call:
-    return Call(new_id(at), at, caller, db, request.progress)
 
 
 def _entry(call: Call, request: Request, outcome: str) -> log.Entry:

@@ -8,7 +8,8 @@ from sync_hermes.ledger.visibility import member_named
 
 
 def act_of(call: Call) -> Act:
-    return Act(call.caller.person, call.at)
+    """As of now, not of the call's start: a lease must not run down while a lock is awaited."""
+    return Act(call.caller.person, call.clock())
 
 
 def new_task(call: Call, terms: Terms, origin: str | None) -> Task:

@@ -48,6 +48,7 @@ class _Import:
         self._call, self._given = call, given
         self._prefix = f"{fold(given.source)}:"
         self._counts: Counter[str] = Counter()
+        self._kept: list[str] = []
         listed = select(people.c.folded, people.c.id, people.c.handle).join_from(members, people)
         in_team = call.db.execute(listed.where(members.c.team_id == call.team.id))
         self._members = {folded: Named(id_, handle) for folded, id_, handle in in_team}
@@ -66,7 +67,8 @@ class _Import:
         return api.ImportReport(
             dry_run=self._given.dry_run,
             tasks=len(ids),
-            **{name: self._counts[name] for name in ("added", "updated", "unchanged", "kept")},
+            **{name: self._counts[name] for name in ("added", "updated", "unchanged")},
+            kept=self._kept,
             states=Counter(task.state for task in after),
             links=links,
             missing_links=missing,
@@ -93,27 +95,33 @@ class _Import:
             created_at=foreign.created_at or call.at,
             changed_at=call.at,
         )
-        worked_on = any(event.action not in _NOT_WORK for event in task.events)
-        if worked_on or (task.state is COMPLETED and foreign.state is not COMPLETED):
-            self._counts["kept"] += 1
+        touched = any(event.action not in _NOT_WORK for event in task.events)
+        if touched or (task.state is COMPLETED and foreign.state is not COMPLETED):
+            if task.cause is Cause.HELD_ELSEWHERE:  # Only its tracker can say when it is done.
+                self._follow_state(task, foreign)
+            self._kept.append(foreign.id)
             return None
 
         before = (task.title, task.description, task.priority, task.assignee, len(task.events))
         task.title, task.description = foreign.title, foreign.description
         task.priority = foreign.priority
         task.assignee = self._members.get(fold(foreign.assignee or ""))
-        note = f"It is '{foreign.status}' in {self._given.source}."
-        if note != next((e.note for e in reversed(task.events) if e.action == _IMPORTED), None):
-            # What is in hand or on hold over there must not be claimed here as well.
-            cause = Cause.HELD_ELSEWHERE if foreign.state in (RUNNING, BLOCKED) else None
-            task.put(foreign.state, _IMPORTED, act_of(call), note, cause)
-            task.dismissed = True
+        self._follow_state(task, foreign)
         after = (task.title, task.description, task.priority, task.assignee, len(task.events))
         self._counts["added" if not task.id else "unchanged" if after == before else "updated"] += 1
         if not task.id:
             store.insert(call.db, task)
             self._known[foreign.id] = task
         return task
+
+    def _follow_state(self, task: Task, foreign: api.ForeignTask) -> None:
+        last = next((event for event in reversed(task.events) if event.action == _IMPORTED), None)
+        if last is None or last.state is not foreign.state:
+            # What is in hand or on hold over there must not be claimed here as well.
+            cause = Cause.HELD_ELSEWHERE if foreign.state in (RUNNING, BLOCKED) else None
+            note = f"It was '{foreign.status}' in {self._given.source}."
+            task.put(foreign.state, _IMPORTED, act_of(self._call), note, cause)
+            task.dismissed = True
 
     def _link(
         self, mirrored: dict[int, api.ForeignTask]

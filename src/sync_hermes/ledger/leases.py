@@ -14,16 +14,16 @@ from sync_hermes.ledger import attempts, store
 from sync_hermes.ledger.dependencies import save_and_pass_on
 from sync_hermes.ledger.task import Task
 
-LAPSED = "t.lease_expires_at <= ? AND t.tenant_id = ?"
-
+# The order makes PostgreSQL use the index, where it would else hope for an early match in a scan.
+_LAPSED = "t.lease_expires_at <= ? AND t.tenant_id = ? ORDER BY t.lease_expires_at"
 _AT_ONCE = 200
 
 
 def end_lapsed(db: Connection, tenant_id: int, now: datetime) -> None:
     values = [driver_time(db, now), tenant_id]
     # Looked at first without a lock, so that a read with nothing to do stays a read.
-    while run_on_driver(db, f"SELECT 1 FROM tasks t WHERE {LAPSED} LIMIT 1", values):
-        lapsed = store.find(db, f"{LAPSED} LIMIT {_AT_ONCE}", values, lock=True, skip_locked=True)
+    while run_on_driver(db, f"SELECT 1 FROM tasks t WHERE {_LAPSED} LIMIT 1", values):
+        lapsed = store.find(db, f"{_LAPSED} LIMIT {_AT_ONCE}", values, lock=True, skip_locked=True)
         for task in store.with_history(db, lapsed):
             attempts.lapse(task)
             save_and_pass_on(db, task, now)

@@ -14,10 +14,12 @@ from sync_hermes.ledger.states import (
     OPEN,
 )
 from sync_hermes.ledger.task import Act, Task
+from sync_hermes.ledger.wording import detail_of
 
 
-def review(task: Task, act: Act, verdict: Verdict, note: str) -> None:
+def review(task: Task, act: Act, verdict: Verdict, note: str, attempt: int | None) -> None:
     _require(task, task.state is NEEDS_REVIEW, "Only submitted work can be reviewed.")
+    _require(task, attempt in (None, task.attempt), f"Look at attempt {task.attempt} first.")
     if act.by and act.by == task.worker:
         raise Forbidden(f"You did the work on {task.name}. Another member must review it.")
     if verdict is Verdict.REJECTED:
@@ -85,13 +87,12 @@ def settle(task: Task, act: Act, stalled: set[str]) -> None:
         return
     ahead = [link for link in task.links if link.kind == BLOCKS and link.state is not COMPLETED]
     broken = [link for link in ahead if link.state.is_finished or link.task in stalled]
-    cause = Cause.BLOCKER_FAILED if broken else None
+    named = ", ".join(f"{link.task} ({link.state})" for link in broken[:10])
+    why = f"It cannot go on, because of {named}." if broken else "It waits for its dependencies."
     if not ahead and task.state is BLOCKED:
         task.move(OPEN, "unblocked", act)
-    elif ahead and (task.state, task.cause) != (BLOCKED, cause):
-        named = ", ".join(f"{link.task} ({link.state})" for link in (broken or ahead)[:10])
-        why = f"It cannot go on, because of {named}." if broken else f"It waits for {named}."
-        task.move(BLOCKED, "blocked", act, why, cause)
+    elif ahead and (task.state, detail_of(task)) != (BLOCKED, why):
+        task.move(BLOCKED, "blocked", act, why, Cause.BLOCKER_FAILED if broken else None)
 
 
 def _require(task: Task, condition: bool, rule: str) -> None:

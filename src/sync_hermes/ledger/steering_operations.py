@@ -35,7 +35,8 @@ def handlers() -> list[Handler]:
         _changes(api.REOPEN_TASK, lambda c, task, a: steering.reopen(task, act_of(c), a.note)),
         _changes(api.ASSIGN_TASK, _assign),
         _changes(api.PRIORITIZE_TASK, _prioritize),
-        _changes(api.BLOCK_TASK, _block),
+        # Two links that are each harmless can close a cycle together.
+        _changes(api.BLOCK_TASK, _block, one_at_a_time=True),
         _changes(api.UNBLOCK_TASK, _unblock),
         _changes(api.SUMMARIZE_TASK, _summarize),
     ]
@@ -44,9 +45,13 @@ def handlers() -> list[Handler]:
 def _changes(
     operation: Operation[Arguments, TaskView],
     change: Callable[[Call, Task, Arguments], None],
+    *,
     by_any_member: bool = False,
+    one_at_a_time: bool = False,
 ) -> Handler:
     def run(call: Call, arguments: Arguments) -> bytes:
+        if one_at_a_time:
+            lock_tenant(call)
         task = enter_task(call, arguments.id)
         if not by_any_member:
             check_steers(call, task)
@@ -60,7 +65,7 @@ def _changes(
 
 
 def _review(call: Call, task: Task, review: api.Review) -> None:
-    steering.review(task, act_of(call), review.verdict, review.note)
+    steering.review(task, act_of(call), review.verdict, review.note, review.attempt)
 
 
 def _publish(call: Call, task: Task, publication: api.Publication) -> None:
@@ -78,7 +83,6 @@ def _prioritize(call: Call, task: Task, new: api.NewPriority) -> None:
 
 def _block(call: Call, task: Task, dependency: api.Dependency) -> None:
     steering.check_can_wait(task)
-    lock_tenant(call)  # Two links that are each harmless can close a cycle together.
     [blocker] = lock_blockers(call, [dependency.blocker])
     graph = dependencies.blocking_graph(call.db, task.team.id if task.team else 0)
     if blocker.id in graph[task.id]:

@@ -24,6 +24,7 @@ workflows = Table(
     owned_by("team_id", "teams"),
     Column("title", Text, nullable=False),
     Column("idempotency_key", Text),
+    Column("request_digest", Text),
     Column("created_at", Instant, nullable=False),
     UniqueConstraint("team_id", "idempotency_key"),
     sqlite_autoincrement=True,
@@ -58,6 +59,7 @@ tasks = Table(
     Column("summary", Text),
     Column("origin", Text),  # JSON.
     Column("idempotency_key", Text),
+    Column("request_digest", Text),
     Column("imported_as", Text),
     Column("workflow_id", Id, ForeignKey("workflows.id", ondelete="CASCADE")),
     Column("step", Text),

@@ -58,6 +58,7 @@ class Task:
     summary: str | None = None
     origin: str | None = None
     idempotency_key: str | None = None
+    request_digest: str | None = None
     imported_as: str | None = None
     workflow_id: int | None = None
     step: str | None = None

@@ -32,7 +32,7 @@ def handlers() -> list[Handler]:
 
 def create_task(call: Call, new: api.NewTask) -> bytes:
     task = new_task(call, new, checked_origin(call, new.origin))
-    task.idempotency_key = new.idempotency_key
+    task.idempotency_key, task.request_digest = new.idempotency_key, new.digest()
     blockers = lock_blockers(call, new.depends_on)
     if not store.insert(call.db, task):
         return _created_before(call, new)
@@ -53,7 +53,7 @@ def lock_blockers(call: Call, names: Sequence[str]) -> list[Task]:
 def _created_before(call: Call, new: api.NewTask) -> bytes:
     where = "t.team_id = ? AND t.idempotency_key = ?"
     [before] = store.find(call.db, where, [call.team.id, new.idempotency_key])
-    if (before.title, before.description) != (new.title, new.description):
+    if before.request_digest != new.digest():
         raise Conflict(f"That idempotency key made {before.name}, another task. Use a new key.")
     return get_task(call, AboutTask(id=before.name))
 

@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, case, select, update
+from sqlalchemy import ColumnElement, case, exists, select, update
 
 from sync_hermes.access import membership
 from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.access.tables import members
 from sync_hermes.api.ledger import waiting as api
 from sync_hermes.api.ledger.models import Cause
+from sync_hermes.api.rules import Role
 from sync_hermes.core.paging import page_of
 from sync_hermes.ledger import states, store
 from sync_hermes.ledger.leases import end_lapsed
@@ -15,7 +17,7 @@ from sync_hermes.ledger.tables import tasks
 from sync_hermes.ledger.task import number_in, task_name
 from sync_hermes.ledger.wording import memory_writeback, waiting_text
 
-UNCLAIMED_TOO_LONG = timedelta(hours=24)
+TOO_LONG = timedelta(hours=24)
 
 
 def handlers() -> list[Handler]:
@@ -39,7 +41,7 @@ def get_waiting(call: Call, query: api.WaitingQuery) -> api.Waiting:
             kind=kind_of[task.id],
             team=task.team.handle if task.team else "",
             since=task.changed_at,
-            text=waiting_text(task),
+            text=waiting_text(task, kind_of[task.id]),
             memory_writeback=memory_writeback(task),
         )
         for task in store.with_history(call.db, store.by_ids(call.db, list(kind_of)))
@@ -67,18 +69,22 @@ def _in_their_teams(call: Call) -> ColumnElement[bool]:
 def _kinds(call: Call) -> dict[str, ColumnElement[bool]]:
     """The most pressing first."""
     task, me = tasks.c, call.person.id
-    # What the operator asked for is the concern of those who run the team.
-    theirs = (task.requester_id == me) | (
-        task.requester_id.is_(None) & task.team_id.in_(membership.teams_run_by(call.person))
-    )
+    in_team = members.c.team_id == task.team_id
+    # What the operator asked for, or someone who has left, goes to the admins, or else to all.
+    orphaned = ~exists().where(in_team, members.c.person_id == task.requester_id)
+    has_admin = exists().where(in_team, members.c.role != Role.MEMBER)
+    adopts = task.team_id.in_(membership.teams_run_by(call.person)) | ~has_admin
+    theirs = (task.requester_id == me) | (orphaned & adopts)
     news = theirs & ~task.dismissed
     # Whoever did their own task cannot review it, so that falls to every other member.
-    to_review = (task.worker_id != me) & (theirs | (task.requester_id == task.worker_id))
-    unclaimed = (task.state == states.OPEN) & (task.changed_at < call.at - UNCLAIMED_TOO_LONG)
-    held_up = task.cause.in_([Cause.BLOCKER_FAILED, Cause.AWAITING_PUBLICATION])
+    to_review = (task.worker_id != me) & (theirs | orphaned | (task.requester_id == task.worker_id))
+    untaken = task.state.in_([states.OPEN, states.NEEDS_REVIEW])
+    held_up = (untaken & (task.changed_at < call.at - TOO_LONG)) | task.cause.in_(
+        [Cause.BLOCKER_FAILED, Cause.AWAITING_PUBLICATION]
+    )
     return {
         "question": theirs & (task.state == states.NEEDS_INPUT),
         "review": to_review & (task.state == states.NEEDS_REVIEW) & task.cause.is_(None),
-        "stuck": news & (held_up | unclaimed | (task.state == states.FAILED)),
+        "stuck": news & (held_up | (task.state == states.FAILED)),
         "finished": news & task.state.in_([states.COMPLETED, states.CANCELLED]),
     }

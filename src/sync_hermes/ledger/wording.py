@@ -27,20 +27,21 @@ def memory_writeback(task: Task) -> str | None:
     return redact(text + _said("Result", result) + _said("Evidence", where))
 
 
-def waiting_text(task: Task) -> str:
+def waiting_text(task: Task, kind: str) -> str:
     named = _named(task)
     if task.state is NEEDS_INPUT:
         return f"{named} has a question for you: {quoted(detail_of(task), 100)}"
     if task.cause is Cause.AWAITING_PUBLICATION:
         return f"{named} is accepted, and waits for a record of where it was published."
-    if task.state is NEEDS_REVIEW:
+    if kind == "review":
         return f"{named} waits for your review.{_said('Its worker says', detail_of(task))}"
     if task.state is BLOCKED:
-        return f"{named} is stuck behind a failed or cancelled task. Reopen that, or unblock this."
+        return f"{named} is stuck. {detail_of(task)} Reopen what failed, or unblock this."
     if task.state.is_finished:
         reason = "" if task.state is COMPLETED else _said("Reason", detail_of(task))
         return f"{named} {_ending(task)}.{reason}"
-    return f"Nobody has claimed {named} since {task.changed_at:%Y-%m-%d}. Is a capable worker up?"
+    undone = "reviewed" if task.state is NEEDS_REVIEW else "claimed"
+    return f"Nobody has {undone} {named} since {task.changed_at:%Y-%m-%d}. Is anyone able to?"
 
 
 def _named(task: Task) -> str:

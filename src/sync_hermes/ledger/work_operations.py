@@ -8,10 +8,11 @@ from pydantic_core import to_json
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.permissions import enter_team
 from sync_hermes.api.ledger import work as api
+from sync_hermes.api.ledger.models import State
 from sync_hermes.api.ledger.models import Task as TaskView
 from sync_hermes.api.operation import Operation
 from sync_hermes.ledger import attempts, dependencies, workers
-from sync_hermes.ledger.capabilities import covered_by
+from sync_hermes.ledger.capabilities import covered_by, names_in
 from sync_hermes.ledger.creation import act_of
 from sync_hermes.ledger.leases import end_lapsed, lock_next
 from sync_hermes.ledger.task import Act, Task
@@ -53,10 +54,24 @@ def claim_task(call: Call, query: api.ClaimQuery) -> api.Claim | bytes:
     task = lock_next(call.db, call.caller.tenant_id, call.at, where, values)
     if task is None:
         why_not = "Nothing is open that is yours to take and within this worker's capabilities."
+        if query.task:
+            why_not = _obstacle(call, enter_task(call, query.task, lock=False), capabilities)
         return api.Claim(task=None, lease=None, why_not=why_not)
     lease = attempts.claim(task, act_of(call), query.lease_seconds)
     dependencies.save_and_pass_on(call.db, task, call.at)
     return to_json({"task": fields_of(as_target(call, task)), "lease": lease, "why_not": None})
+
+
+def _obstacle(call: Call, task: Task, capabilities: str) -> str:
+    if task.state is not State.OPEN:
+        return f"{task.name} is {task.state}."
+    if task.assignee and task.assignee != call.caller.person:
+        return f"{task.name} is assigned to {task.assignee.handle}."
+    if lacking := sorted(set(names_in(task.capabilities)) - set(names_in(capabilities))):
+        return f"{task.name} needs {', '.join(lacking)}. Register that, if this worker has it."
+    if task.not_before and task.not_before > call.at:
+        return f"{task.name} backs off until {task.not_before:%H:%M:%S} UTC."
+    return f"Another call is changing {task.name}. Try again."
 
 
 def _leased(
@@ -64,7 +79,8 @@ def _leased(
 ) -> Handler:
     def run(call: Call, arguments: Arguments) -> bytes:
         task = enter_task(call, arguments.id)
-        attempts.check_lease(task, act_of(call), arguments.lease)
+        # A call that came in time counts, if nobody took the task while it waited for the lock.
+        attempts.check_lease(task, Act(call.caller.person, call.at), arguments.lease)
         change(task, act_of(call), arguments)
         dependencies.save_and_pass_on(call.db, task, call.at)
         return view_of(task)

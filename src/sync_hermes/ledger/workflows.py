@@ -55,12 +55,17 @@ def start_workflow(call: Call, new: api.NewWorkflow) -> api.Workflow:
             team_id=call.team.id, idempotency_key=new.idempotency_key
         )
         if before := call.db.execute(same_key).first():
-            if before.title != new.title:
+            if before.request_digest != new.digest():
                 name = workflow_name(before.id)
                 raise Conflict(f"That idempotency key started {name}, another plan. Use a new key.")
             return get_workflow(call, api.WorkflowId(id=workflow_name(before.id)))
 
-    row = {"title": new.title, "idempotency_key": new.idempotency_key, "created_at": call.at}
+    row = {
+        "title": new.title,
+        "idempotency_key": new.idempotency_key,
+        "request_digest": new.digest(),
+        "created_at": call.at,
+    }
     started = insert(workflows).values(team_id=call.team.id, **row).returning(workflows.c.id)
     workflow_id = call.db.execute(started).scalar_one()
     made: dict[str, Task] = {}

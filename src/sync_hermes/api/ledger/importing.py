@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from sync_hermes.api.fields import AboutTeam, Input, Line, Moment, Name, Output, Text
 from sync_hermes.api.ledger.models import BLOCKS, Priority, State
@@ -32,7 +32,9 @@ class ForeignTask(Input):
 
 
 class ForeignTasks(AboutTeam):
-    source: Name = Field(description="Names the tracker, so that a second run finds its tasks.")
+    source: Annotated[str, StringConstraints(pattern=r"^[\w .-]{1,60}$")] = Field(
+        description="Names the tracker, so that a second run finds its tasks."
+    )
     tasks: list[ForeignTask] = Field(min_length=1, max_length=MAX_TASKS, fail_fast=True)
     dry_run: bool = False
 
@@ -49,7 +51,7 @@ class ImportReport(Output):
     added: int
     updated: int
     unchanged: int
-    kept: int = Field(description="Worked on here since they were imported, and so left alone.")
+    kept: list[str] = Field(description="Ids of those changed here, and so left as they are.")
     states: dict[State, int] = Field(description="Of these tasks, after the import.")
     links: int = Field(description="Between tasks that exist.")
     missing_links: list[LeftOutLink] = Field(description="To ids that neither side has.")

@@ -1,8 +1,9 @@
 """Where a task came from. We record that provenance, and nothing of the conversation."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from sync_hermes.api.fields import Input, Name, Output, Page, PathName
 from sync_hermes.api.operation import Operation, Route
@@ -10,6 +11,12 @@ from sync_hermes.api.rules import ANY_KEY, ANYONE, About, Rule, Scope
 
 # A pointer has no spaces and is short, so that it cannot be used to carry prose.
 Reference = Annotated[str, StringConstraints(pattern=r"^[!-~]{1,200}$")]
+
+
+def _web_address(url: str) -> str:
+    if not (re.fullmatch(r"https?://[^\s/@]+(/\S*)?", url) and url.isprintable()):
+        raise ValueError("give the whole address, from https://, with no login in it")
+    return url
 
 
 class HermesInteraction(Input):
@@ -24,10 +31,10 @@ class HermesInteraction(Input):
 
 class ExternalIssue(Input):
     type: Literal["external_issue"] = "external_issue"
-    url: Annotated[str, StringConstraints(pattern=r"^https?://[!-~]+$", max_length=2_000)]
+    url: Annotated[str, StringConstraints(max_length=2_000), AfterValidator(_web_address)]
 
 
-Origin = HermesInteraction | ExternalIssue
+Origin = Annotated[HermesInteraction | ExternalIssue, Field(discriminator="type")]
 
 
 class MemoryBoundary(Output):

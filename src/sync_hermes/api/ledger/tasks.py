@@ -1,5 +1,7 @@
 """Operations for those who ask for work, steer it and review it."""
 
+import hashlib
+import json
 from typing import Annotated
 
 from pydantic import Field, StringConstraints
@@ -51,6 +53,15 @@ class Request(AboutTeam):
     )
     origin: Origin | None = Field(None, description="In Hermes, the plugin fills this in.")
 
+    def digest(self) -> str | None:
+        """Of what is asked, so that a key is not used again for something else."""
+        if self.idempotency_key is None:
+            return None
+        asked = self.model_dump(exclude={"team", "origin"}, exclude_defaults=True)
+        return hashlib.sha256(
+            json.dumps(asked, sort_keys=True, default=sorted).encode()
+        ).hexdigest()
+
 
 class NewTask(Terms, Request):
     depends_on: Annotated[tuple[PathName, ...], Field(max_length=200)] = ()
@@ -78,6 +89,7 @@ class Noted(AboutTask):
 
 class Review(Noted):
     verdict: Verdict
+    attempt: int | None = Field(None, description="The one that you saw. If another, 409.")
 
 
 class Assignment(AboutTask):

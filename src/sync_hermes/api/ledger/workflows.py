@@ -1,9 +1,9 @@
 """A workflow is a plan of steps, started as one and shown as one. Each step is a task."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sync_hermes.api.fields import Input, Line, Name, Output, Page, PathName, TeamHandle
 from sync_hermes.api.ledger.models import State, TaskSummary, Terms
@@ -16,6 +16,11 @@ class Step(Terms):
     depends_on: Annotated[tuple[Name, ...], Field(max_length=200)] = Field(
         (), description="Names of other steps."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _titled_by_name(cls, given: Any) -> Any:
+        return {"title": given.get("name"), **given} if isinstance(given, dict) else given
 
 
 class NewWorkflow(Request):

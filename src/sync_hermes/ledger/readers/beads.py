@@ -65,4 +65,4 @@ def _fields(issue: dict[str, Any]) -> dict[str, Any]:
 
 def _link(link: dict[str, Any]) -> dict[str, Any]:
     kind = link.get("type") or link.get("dependency_type") or BLOCKS
-    return {"to": link.get("depends_on_id") or link.get("id"), "kind": kind}
+    return {"to": link.get("depends_on_id") or link.get("id"), "kind": str(kind).lower()}

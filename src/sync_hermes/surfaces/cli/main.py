@@ -1,5 +1,6 @@
 """The command's entry point. Commands import what is heavy when they run, so help is quick."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -71,6 +72,8 @@ def command_line() -> typer.Typer:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot take every character.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         command_line()()
     except (SyncError, OSError) as error:

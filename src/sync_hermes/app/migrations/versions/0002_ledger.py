@@ -42,6 +42,7 @@ def upgrade() -> None:
         sa.Column("team_id", _ID, nullable=False),
         sa.Column("title", sa.Text(), nullable=False),
         sa.Column("idempotency_key", sa.Text()),
+        sa.Column("request_digest", sa.Text()),
         sa.Column("created_at", _INSTANT, nullable=False),
         sa.ForeignKeyConstraint(
             ["team_id"], ["teams.id"], name="fk_workflows_team_id", ondelete="CASCADE"
@@ -98,6 +99,7 @@ def upgrade() -> None:
         sa.Column("summary", sa.Text()),
         sa.Column("origin", sa.Text()),
         sa.Column("idempotency_key", sa.Text()),
+        sa.Column("request_digest", sa.Text()),
         sa.Column("imported_as", sa.Text()),
         sa.Column("workflow_id", _ID),
         sa.Column("step", sa.Text()),

@@ -58,7 +58,7 @@ def _show(report: "ImportReport") -> None:
         output.say("A dry run: nothing was stored.", "bold")
     output.say(
         f"{count_of(report.tasks, 'task')}: {report.added:,} new, {report.updated:,} updated, "
-        f"{report.unchanged:,} unchanged, {report.kept:,} kept as they are here."
+        f"{report.unchanged:,} unchanged, {len(report.kept):,} kept as they are here."
     )
     output.say(", ".join(f"{count:,} {state}" for state, count in report.states.items()) + ".")
     output.say(f"{count_of(report.links, 'link')}.")

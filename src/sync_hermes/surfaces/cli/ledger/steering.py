@@ -17,12 +17,13 @@ def review(
     task_id: TaskId,
     verdict: Annotated[Literal["approved", "changes_requested", "rejected"], typer.Argument()],
     note: Note = "",
+    attempt: Annotated[int | None, typer.Option(help="Refuse if a later one is in.")] = None,
     as_json: Json = False,
 ) -> None:
     """Judge work that another member submitted."""
     from sync_hermes.api.ledger.tasks import REVIEW_TASK
 
-    change(REVIEW_TASK, as_json, id=task_id, verdict=verdict, note=note)
+    change(REVIEW_TASK, as_json, id=task_id, verdict=verdict, note=note, attempt=attempt)
 
 
 @commands.command()

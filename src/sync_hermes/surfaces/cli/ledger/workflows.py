@@ -3,7 +3,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sync_hermes.core.text import shorten
+from sync_hermes.core.errors import Invalid
+from sync_hermes.core.text import fold, shorten
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.ledger.showing import AnyTeam, state_of
 from sync_hermes.surfaces.cli.options import Json, Limit, Offset, Team
@@ -30,7 +31,10 @@ def start(
     from sync_hermes.ledger.readers.plan import read_plan
 
     flags = {"team": team} | ({"idempotency_key": idempotency_key} if idempotency_key else {})
-    _call_and_show(START_WORKFLOW, read_plan(plan) | flags, as_json)
+    planned = read_plan(plan)
+    if fold(str(planned.get("team", team))) != fold(team):
+        raise Invalid(f"{plan} names another team than --team does. Make the two agree.")
+    _call_and_show(START_WORKFLOW, planned | flags, as_json)
 
 
 @group.command()
