@@ -4,6 +4,7 @@ Every claim carries its count. Whatever a person or a teammate typed, a category
 too, appears only between quotation marks.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from sync_hermes.api.profiles import (
@@ -34,7 +35,7 @@ def write_block(profile: StoredProfile, situation: Situation | None = None) -> s
     opening = [_bearing(situation), _lead(profile, leading), _standing(profile, leading)]
     patterns = _patterns(profile) if leading or profile.model_confidence >= LOW_CONFIDENCE else []
     details = [*patterns, _picks(profile), _habits(profile)]
-    quotes = _quotes(leading or _most_cited(profile), situation)
+    quotes = _quotes(profile, leading or _most_cited(profile), situation)
 
     while True:
         sentences = [*opening, *details, _own_words(quotes), _confidence(profile)]
@@ -71,10 +72,11 @@ def _lead(profile: StoredProfile, leading: list[SignalScore]) -> str:
     read = f"{count_of(profile.reasons_count, 'reason')} in which a signal could be read"
     if leading:
         first, *rest = leading
-        also = "".join(f", {_glossed(signal.name)} in {signal.reasons}" for signal in rest)
+        others = [f"{_glossed(signal.name)} in {signal.reasons}" for signal in rest]
+        also = f" Next: {_listed(others)}." if others else ""
         return (
             f"Over the last {choices}, this person tends to lead with {_glossed(first.name)}. "
-            f"It shows in {first.reasons} of the {read}{also}."
+            f"It shows in {first.reasons} of the {read}.{also}"
         )
     little = f"Little is known about how this person decides: in {choices}, they gave"
     if not profile.reasons_count:
@@ -93,11 +95,14 @@ def _standing(profile: StoredProfile, leading: list[SignalScore]) -> str:
 
 
 def _patterns(profile: StoredProfile) -> list[str]:
-    strong = [pattern for pattern in profile.patterns if 2 * pattern.reasons >= pattern.out_of]
+    strong = defaultdict(list)
+    for pattern in profile.patterns:
+        if 2 * pattern.reasons >= pattern.out_of:
+            cited = f"{spoken(pattern.signal)} in {pattern.reasons}"
+            strong[pattern.category, pattern.out_of].append(cited)
     return [
-        f"In {quoted(pattern.category, 6)} decisions they cite {spoken(pattern.signal)} in "
-        f"{pattern.reasons} of {pattern.out_of} reasons."
-        for pattern in strong[:2]
+        f"In {quoted(category, 6)} decisions they cite {_listed(cited[:2])} of {out_of} reasons."
+        for (category, out_of), cited in list(strong.items())[:2]
     ]
 
 
@@ -117,12 +122,22 @@ def _habits(profile: StoredProfile) -> str:
     return f"They chose {_listed(counts)}." if counts else ""
 
 
-def _quotes(signals: list[SignalScore], situation: Situation | None) -> list[Evidence]:
+def _quotes(
+    profile: StoredProfile, signals: list[SignalScore], situation: Situation | None
+) -> list[Evidence]:
     """The precedents, then one for each signal, then more; no quote twice."""
+    habit = next(iter(profile.usual_choices), None)
+
+    def says_less(one: Evidence) -> tuple[bool, bool]:
+        """A fragment says little, and a reason for the usual choice less than one against it."""
+        return len(one.quote.split()) < 6, one.choice == habit
+
     chosen = {one.quote: one for one in situation.precedents[:2]} if situation else {}
     for rounds in (1, 2):
         for signal in signals:
-            unused = (one for one in signal.evidence if one.quote not in chosen)
+            unused = (
+                one for one in sorted(signal.evidence, key=says_less) if one.quote not in chosen
+            )
             shown = sum(one.signal == signal.name for one in chosen.values())
             if shown < rounds and (one := next(unused, None)):
                 chosen[one.quote] = one
