@@ -117,9 +117,20 @@ def _postgresql(text: str) -> Engine:
         pool_use_lifo=True,
         hide_parameters=True,
     )
+    event.listen(engine, "connect", _prepare_postgresql)
     event.listen(engine, "checkin", lambda _, entry: entry.info.update(used=time.monotonic()))
     event.listen(engine, "checkout", partial(_check_if_idle, engine.dialect))
     return engine
+
+
+def _prepare_postgresql(connection: Any, _record: Any) -> None:
+    """Our statements are small, and must stay so where the planner's statistics lag.
+
+    Else a scan that was planned for a young table stays in its prepared statement as the table
+    grows, and an overestimate has a look-up compiled on every call.
+    """
+    connection.execute("SET enable_seqscan = off; SET jit = off")
+    connection.commit()
 
 
 def _check_if_idle(dialect: Dialect, connection: Any, entry: ConnectionPoolEntry, _: Any) -> None:

@@ -31,7 +31,9 @@ class Export:
             self.unknown_statuses.add(shorten(status))
         try:
             state = states.get(status, State.BLOCKED)
-            self.tasks.append(ForeignTask.model_validate(given | {"status": status, "state": state}))
+            self.tasks.append(
+                ForeignTask.model_validate(given | {"status": status, "state": state})
+            )
         except ValidationError as error:
             self.refuse(line, explain(error))
 

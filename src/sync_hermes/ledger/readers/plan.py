@@ -21,7 +21,9 @@ def read_plan(path: Path) -> dict[str, Any]:
     except (YAMLError, RecursionError) as error:
         raise Invalid(f"{path} is not valid YAML or JSON: {shorten(str(error), 300)}") from None
     if not (isinstance(plan, dict) and isinstance(plan.get("steps"), list)):
-        raise Invalid(f"{path} is no plan. It needs a list of `steps` and, if it is JSON, no comments.")
+        raise Invalid(
+            f"{path} is no plan. It needs a list of `steps` and, if it is JSON, no comments."
+        )
     steps = [_step(step) if isinstance(step, dict) else step for step in plan["steps"]]
     return {"title": path.stem, **_given(plan), "steps": steps}
 
