@@ -6,7 +6,7 @@ from tests.support.work import create
 
 
 def origin_of(client):
-    persona = {"name": "work", "soul_ref": "profiles/work/SOUL.md", "memory_scope": "user"}
+    persona = {"name": "work", "soul_ref": "profiles/office/SOUL.md", "memory_scope": "user"}
     instance = client.call(origins.REGISTER_INSTANCE, name="laptop", persona=persona)
     binding = client.call(
         origins.BIND_PLATFORM, id=instance.id, platform="Slack", channel_ref="C01"

@@ -21,7 +21,6 @@ from sync_hermes.core.named import Named
 from sync_hermes.core.sql import chunks, insert_missing, upsert
 from sync_hermes.core.text import fold
 from sync_hermes.ledger import jobs
-from sync_hermes.ledger.wording import detail_of
 
 _JOB = api.PULL_SOURCE.name
 
@@ -135,5 +134,5 @@ def _shown(call: Call, row: _SourceRow) -> api.Source:
     return api.Source(
         **{name: getattr(row, name) for name in ("id", "name", "team", "query", "pulled_at")},
         every_minutes=jobs.interval_of(call.db, _JOB, row.id) // 60,
-        last_job=job and f"{job.name} {job.state}: {detail_of(job)}".rstrip(": "),
+        last_job=job and f"{job.name} {job.state}: {job.detail}".rstrip(": "),
     )

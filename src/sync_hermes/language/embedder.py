@@ -15,6 +15,7 @@ from sync_hermes.language.model_files import ModelFiles, find_model, unreadable
 DIMENSIONS = 384
 TOKEN_DIMENSIONS = 2 * DIMENSIONS
 MAX_TOKENS = 128
+READING = "Reading texts"  # The stage that embedding reports.
 
 Vectors = NDArray[np.float32]
 
@@ -49,14 +50,14 @@ class Embedder:
         """
         for start in range(0, len(texts), _CHUNK):
             with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-                chunk = list(pool.map(self._model(), texts[start : start + _CHUNK]))
-            progress("Reading texts", start + len(chunk), len(texts))
+                chunk = list(pool.map(self._model(progress), texts[start : start + _CHUNK]))
+            progress(READING, start + len(chunk), len(texts))
             yield from chunk
 
-    def _model(self) -> Callable[[str], Vectors]:
+    def _model(self, progress: Progress) -> Callable[[str], Vectors]:
         with self._loading:
             if self._embed_one is None:
-                self._embed_one = _load(find_model(self._folder))
+                self._embed_one = _load(find_model(self._folder, progress))
             return self._embed_one
 
 

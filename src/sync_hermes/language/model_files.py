@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.progress import Progress, silent
 from sync_hermes.core.text import shorten
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
@@ -26,10 +27,10 @@ class ModelFiles:
     network: Path
 
 
-def find_model(folder: Path | None) -> ModelFiles:
+def find_model(folder: Path | None, progress: Progress = silent) -> ModelFiles:
     if folder:
         return ModelFiles(_in_folder(folder, _TOKENIZER), _in_folder(folder, _NETWORK))
-    return ModelFiles(_from_hub(_TOKENIZER), _from_hub(_NETWORK))
+    return ModelFiles(_from_hub(_TOKENIZER, progress), _from_hub(_NETWORK, progress))
 
 
 def unreadable(files: ModelFiles, cause: Exception) -> Unavailable:
@@ -47,16 +48,27 @@ def _in_folder(folder: Path, name: str) -> Path:
     raise Unavailable(f"SYNC_MODEL_DIR is {folder}, which has no {name}. {_HOW_TO_SUPPLY}")
 
 
-def _from_hub(name: str) -> Path:
+def _from_hub(name: str, progress: Progress) -> Path:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub.utils.tqdm import tqdm
 
     cached = try_to_load_from_cache(REPOSITORY, name, revision=REVISION)
     if isinstance(cached, str):
         return Path(cached)
+
+    class Bar(tqdm):
+        """The hub's own bar, which would be drawn over by ours, reports to ours instead."""
+
+        received = 0
+
+        def update(self, n: float | None = 1) -> None:
+            self.received += int(n or 0)
+            progress("Downloading the model (kB)", self.received >> 10, int(self.total or 0) >> 10)
+
     print(f"Downloading {name} of {REPOSITORY}, once (23 MB in all)", file=sys.stderr)
     try:
-        return Path(hf_hub_download(REPOSITORY, name, revision=REVISION))
+        return Path(hf_hub_download(REPOSITORY, name, revision=REVISION, tqdm_class=Bar))
     except Exception as error:  # The hub's client raises errors of several unrelated families.
         raise Unavailable(
             f"The embedding model could not be downloaded ({type(error).__name__}). "

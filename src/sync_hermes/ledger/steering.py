@@ -14,7 +14,6 @@ from sync_hermes.ledger.states import (
     OPEN,
 )
 from sync_hermes.ledger.task import Act, Task
-from sync_hermes.ledger.wording import detail_of
 
 
 def review(task: Task, act: Act, verdict: Verdict, note: str, attempt: int | None) -> None:
@@ -91,7 +90,7 @@ def settle(task: Task, act: Act, stalled: set[str]) -> None:
     why = f"It cannot go on, because of {named}." if broken else "It waits for its dependencies."
     if not ahead and task.state is BLOCKED:
         task.move(OPEN, "unblocked", act)
-    elif ahead and (task.state, detail_of(task)) != (BLOCKED, why):
+    elif ahead and (task.state, task.detail) != (BLOCKED, why):
         task.move(BLOCKED, "blocked", act, why, Cause.BLOCKER_FAILED if broken else None)
 
 

@@ -12,6 +12,8 @@ from sync_hermes.ledger.states import OPEN, RUNNING, TRANSITIONS
 
 MAX_EVENTS = 2_000
 
+_NOTES = ("evidence", "assigned", "prioritized", "summarized", "linked", "unlinked")
+
 
 class Act(NamedTuple):
     by: Named | None  # None for the operator, and for what follows by itself.
@@ -75,6 +77,11 @@ class Task:
     @property
     def name(self) -> str:
         return task_name(self.id)
+
+    @property
+    def detail(self) -> str:
+        """What was said when it came to its state."""
+        return next((e.note for e in reversed(self.events) if e.action not in _NOTES), "")
 
     def move(
         self, state: State, action: str, act: Act, note: str = "", cause: Cause | None = None

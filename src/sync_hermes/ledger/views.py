@@ -13,7 +13,7 @@ from sync_hermes.api.ledger.origins import MemoryBoundary
 from sync_hermes.core.named import Named
 from sync_hermes.ledger.capabilities import names_in
 from sync_hermes.ledger.task import Task, workflow_name
-from sync_hermes.ledger.wording import detail_of, memory_writeback
+from sync_hermes.ledger.wording import memory_writeback
 
 _MEMORY_BOUNDARY = {name: field.default for name, field in MemoryBoundary.model_fields.items()}
 _IN_SUMMARY = ("title", "state", "cause", "priority", "step", "imported_as")
@@ -60,7 +60,7 @@ def fields_of(task: Task) -> dict[str, Any]:
     return {
         **summary_of(task),
         **{name: getattr(task, name) for name in _IN_FULL},
-        "detail": detail_of(task),
+        "detail": task.detail,
         "capabilities": names_in(task.capabilities),
         "depends_on": [link.task for link in task.links if link.kind == BLOCKS],
         "origin": task.origin and json.loads(task.origin),

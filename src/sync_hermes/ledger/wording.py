@@ -6,12 +6,6 @@ from sync_hermes.core.redaction import redact
 from sync_hermes.ledger.states import BLOCKED, COMPLETED, NEEDS_INPUT, NEEDS_REVIEW
 from sync_hermes.ledger.task import Task
 
-_NOTES = ("evidence", "assigned", "prioritized", "summarized", "linked", "unlinked")
-
-
-def detail_of(task: Task) -> str:
-    return next((event.note for event in reversed(task.events) if event.action not in _NOTES), "")
-
 
 def memory_writeback(task: Task) -> str | None:
     """Facts only, and short, since Hermes's memory is. Hermes does the writing."""
@@ -19,7 +13,7 @@ def memory_writeback(task: Task) -> str | None:
         return None
     text = f"Sync task {_named(task)} {_ending(task)} on {task.changed_at:%Y-%m-%d}."
     if task.state is not COMPLETED:
-        return redact(text + _said("Reason", detail_of(task)))
+        return redact(text + _said("Reason", task.detail))
     result = next((e.note for e in reversed(task.events) if e.action == "submitted"), "")
     evidence = task.evidence_of_this_attempt()
     where = evidence[-1].uri if evidence else ""
@@ -30,15 +24,15 @@ def memory_writeback(task: Task) -> str | None:
 def waiting_text(task: Task, kind: str) -> str:
     named = _named(task)
     if task.state is NEEDS_INPUT:
-        return f"{named} has a question for you: {quoted(detail_of(task), 100)}"
+        return f"{named} has a question for you: {quoted(task.detail, 100)}"
     if task.cause is Cause.AWAITING_PUBLICATION:
         return f"{named} is accepted, and waits for a record of where it was published."
     if kind == "review":
-        return f"{named} waits for your review.{_said('Its worker says', detail_of(task))}"
+        return f"{named} waits for your review.{_said('Its worker says', task.detail)}"
     if task.state is BLOCKED:
-        return f"{named} is stuck. {detail_of(task)} Reopen what failed, or unblock this."
+        return f"{named} is stuck. {task.detail} Reopen what failed, or unblock this."
     if task.state.is_finished:
-        reason = "" if task.state is COMPLETED else _said("Reason", detail_of(task))
+        reason = "" if task.state is COMPLETED else _said("Reason", task.detail)
         return f"{named} {_ending(task)}.{reason}"
     undone = "reviewed" if task.state is NEEDS_REVIEW else "claimed"
     return f"Nobody has {undone} {named} since {task.changed_at:%Y-%m-%d}. Is anyone able to?"

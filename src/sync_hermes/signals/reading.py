@@ -12,6 +12,7 @@ from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.progress import Progress
 from sync_hermes.core.sql import chunks, upsert
 from sync_hermes.core.text import fold
+from sync_hermes.language.embedder import READING
 from sync_hermes.signals.store import STORED_FLOAT
 from sync_hermes.signals.tables import reasons, scenario_readings
 from sync_hermes.signals.text import TextReader
@@ -104,7 +105,9 @@ class _Remembered(Generic[T]):
         self, read: Callable[[Sequence[str], Progress], list[T]], stage: str, progress: Progress
     ) -> None:
         self._read = read
-        self._progress: Progress = lambda _, done, total: progress(stage, done, total)
+        self._progress: Progress = lambda name, done, total: progress(
+            stage if name == READING else name, done, total
+        )
         self._known: dict[str, T] = {}
 
     def of(self, texts: Iterable[str]) -> dict[str, T]:

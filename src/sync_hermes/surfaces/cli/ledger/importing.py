@@ -82,13 +82,12 @@ def _show_left_out(links: list["LeftOutLink"], why: str) -> None:
 def run_jobs(as_json: Json = False) -> None:
     """Run the service's jobs that are due, where no service is running."""
     from sync_hermes.app.service import Service
-    from sync_hermes.ledger.wording import detail_of
 
     settings = Settings.from_environment()
     if settings.url:
         raise Forbidden("A running service does its own jobs. Unset SYNC_URL to run them here.")
     with Service(settings) as service:
-        ran = [(job.name, job.title, job.state, detail_of(job)) for job in service.jobs.run_due()]
+        ran = [(job.name, job.title, job.state, job.detail) for job in service.jobs.run_due()]
     if as_json:
         names = ("id", "title", "state", "detail")
         return print(json.dumps({"jobs": [dict(zip(names, job, strict=True)) for job in ran]}))
