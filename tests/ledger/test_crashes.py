@@ -7,11 +7,11 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from datetime import datetime
 
 from sync_hermes.api.ledger.tasks import GET_TASK, LIST_TASKS
-from sync_hermes.client import Conflict, Ledger, Unavailable
+from sync_hermes.client import Ledger, Unavailable
 from tests.support import claimer
 from tests.support.site import free_port, server_process
 
@@ -76,10 +76,8 @@ def request_all(ledger, deadline):
 
 def review_all(site, ledger):
     for task in site.operator.call(LIST_TASKS, state="needs_review").tasks:
-        try:
+        with suppress(Unavailable):  # It is still there at the next look.
             ledger.review(task.id, "approved")
-        except Conflict:
-            raise AssertionError(f"{task.id} left needs_review by itself") from None
 
 
 def test_nothing_acknowledged_is_lost_no_lease_overlaps_and_each_task_completes_once(
