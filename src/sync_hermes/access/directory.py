@@ -29,19 +29,15 @@ def lock_tenant(call: Call) -> None:
 
 
 def find_person(call: Call, handle: str) -> Named | None:
-    return find_people(call, [handle]).get(fold(handle))
+    return _find(call, people, [handle]).get(fold(handle))
 
 
 def find_team(call: Call, handle: str) -> Named | None:
     return _find(call, teams, [handle]).get(fold(handle))
 
 
-def find_people(call: Call, handles: Collection[str]) -> dict[str, Named]:
-    """Those who exist, by folded handle."""
-    return _find(call, people, handles)
-
-
 def ensure_people(call: Call, handles: Collection[str]) -> dict[str, Named]:
+    """All of them, by folded handle."""
     return _ensure(call, people, handles)
 
 

@@ -5,7 +5,7 @@ from sqlalchemy import RowMapping, Select, func, insert, select, update
 from sync_hermes.access import directory
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.keys import digest_of, new_key
-from sync_hermes.access.permissions import visible_person
+from sync_hermes.access.permissions import visible_people, visible_person
 from sync_hermes.access.tables import keys, people
 from sync_hermes.api import access as api
 from sync_hermes.api.fields import Input
@@ -74,9 +74,7 @@ def revoke_key(call: Call, named: api.KeyId) -> api.Key:
 
 
 def _visible_keys(call: Call) -> Select[*tuple[Any, ...]]:
-    own = call.caller.person
-    visible = people.c.id == own.id if own else people.c.tenant_id == call.caller.tenant_id
-    return select(keys, people.c.handle).join_from(keys, people).where(visible)
+    return select(keys, people.c.handle).join_from(keys, people).where(visible_people(call))
 
 
 def _find(call: Call, key_id: str) -> api.Key:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import exists, select
+from sqlalchemy import ColumnElement, exists, select
 
 from sync_hermes.access import directory, membership
 from sync_hermes.access.call import Call, Caller
@@ -65,6 +65,12 @@ def visible_person(call: Call, handle: str | None) -> Named:
         call.target.person = directory.find_person(call, handle)
         raise NotFound(f"No person '{handle}' is visible to this key, which is {own.handle}'s.")
     return own
+
+
+def visible_people(call: Call) -> ColumnElement[bool]:
+    """A key's own person. For the operator, everyone in the tenant."""
+    own = call.caller.person
+    return people.c.id == own.id if own else people.c.tenant_id == call.caller.tenant_id
 
 
 def enter_team(call: Call, handle: str, least: Role = Role.MEMBER) -> Role:

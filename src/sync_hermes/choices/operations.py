@@ -5,6 +5,7 @@ from sqlalchemy import select
 
 from sync_hermes.access import directory
 from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.access.permissions import visible_people
 from sync_hermes.access.tables import people, teams
 from sync_hermes.api import choices as api
 from sync_hermes.api.choice_table import refuse
@@ -56,12 +57,11 @@ def get_recent_decisions(call: Call, query: api.RecentQuery) -> api.RecentDecisi
 
 def delete_choice(new_learner: NewLearner, call: Call, named: api.ChoiceId) -> api.Choice:
     directory.lock_tenant(call)
-    own = call.caller.person
     found = call.db.execute(
         select(people.c.id, people.c.handle, choices.c.scenario_id, scenarios.c.team_id)
         .select_from(choices.join(people).join(scenarios))
         .where(choices.c.id == named.id)
-        .where(people.c.id == own.id if own else people.c.tenant_id == call.caller.tenant_id)
+        .where(visible_people(call))
     ).first()
     if found is None:
         raise NotFound(f"You have no choice {named.id}. `sync-hermes choice list` shows the ids.")

@@ -58,6 +58,11 @@ class Unavailable(SyncError):
     code = "unavailable"
 
 
+def notes_of(error: Exception) -> list[str]:
+    """Causes that are for the operator, and never part of a reply."""
+    return list(getattr(error, "__notes__", ()))
+
+
 def error_for_status(status: int, message: str) -> SyncError:
     """The error that a reply with this HTTP status stands for."""
     kinds = {kind.status: kind for kind in SyncError.__subclasses__()}

@@ -41,7 +41,7 @@ def chunks(items: Collection[T], size: int = 5_000) -> Iterator[list[T]]:
 def run_on_driver(db: Connection, sql: str, values: Sequence[object]) -> list[tuple[Any, ...]]:
     """Runs SQL with `?` marks in the connection's transaction, past SQLAlchemy.
 
-    For the few statements of a profile read, where SQLAlchemy would take most of the time.
+    For a profile read and a worker's calls, where SQLAlchemy would take most of the time.
     """
     if not db.in_transaction():
         db.begin()

@@ -13,7 +13,6 @@ from sync_hermes.core.progress import Progress, silent
 from sync_hermes.language.model_files import ModelFiles, find_model, unreadable
 
 DIMENSIONS = 384
-TOKEN_DIMENSIONS = 2 * DIMENSIONS
 MAX_TOKENS = 128
 READING = "Reading texts"  # The stage that embedding reports.
 

@@ -40,7 +40,7 @@ def link(db: Connection, task: Task, blockers: Iterable[Task]) -> None:
     insert_missing(db, task_links, rows)
 
 
-def blocking_graph(db: Connection, team_id: int) -> dict[int, set[int]]:
+def blocking_graph(db: Connection, team_id: int) -> defaultdict[int, set[int]]:
     """Without completed tasks: they wait for nothing, so no cycle runs through them."""
     edges = (
         select(task_links.c.task_id, task_links.c.other_id)

@@ -55,10 +55,10 @@ class _Import:
         self._known = self._imported_before()
 
     def run(self) -> api.ImportReport:
-        mirrored = {}
+        mirrored = set()
         for done, foreign in enumerate(self._given.tasks, 1):
             if task := self._mirror(foreign):
-                mirrored[task.id] = foreign
+                mirrored.add(task.id)
             self._call.progress("Importing tasks", done, len(self._given.tasks))
         links, missing, cyclic = self._link(mirrored)
         ids = [self._known[foreign.id].id for foreign in self._given.tasks]
@@ -123,9 +123,7 @@ class _Import:
             task.put(foreign.state, _IMPORTED, act_of(self._call), note, cause)
             task.dismissed = True
 
-    def _link(
-        self, mirrored: dict[int, api.ForeignTask]
-    ) -> tuple[int, list[api.LeftOutLink], list[api.LeftOutLink]]:
+    def _link(self, mirrored: set[int]) -> tuple[int, list[api.LeftOutLink], list[api.LeftOutLink]]:
         db, by_id = self._call.db, {task.id: task for task in self._known.values()}
         edges: dict[_Edge, api.LeftOutLink] = {}
         missing = []
@@ -141,7 +139,7 @@ class _Import:
 
         for part in chunks(mirrored):
             db.execute(delete(task_links).where(task_links.c.task_id.in_(part)))
-        graph = defaultdict(set, dependencies.blocking_graph(db, self._call.team.id))
+        graph = dependencies.blocking_graph(db, self._call.team.id)
         cyclic = [edges.pop(edge) for edge in _break_cycles(graph, edges)]
         names = ("task_id", "other_id", "kind")
         insert_missing(db, task_links, [dict(zip(names, edge, strict=True)) for edge in edges])
@@ -153,7 +151,7 @@ class _Import:
         return count - len(cyclic), missing, cyclic
 
 
-def _break_cycles(graph: dict[int, set[int]], edges: Iterable[_Edge]) -> list[_Edge]:
+def _break_cycles(graph: defaultdict[int, set[int]], edges: Iterable[_Edge]) -> list[_Edge]:
     """Adds the blocking edges to the graph, except one of each cycle. Gives those left out."""
     added = {edge for edge in edges if edge[2] == BLOCKS}
     for task_id, other_id, _ in added:

@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import RowMapping, Select, Table, func, select, update
 
 from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.access.permissions import visible_people
 from sync_hermes.access.tables import people, tenants
 from sync_hermes.api.fields import Page
 from sync_hermes.api.ledger import origins as api
@@ -97,11 +98,10 @@ def _ensure(
 
 
 def _visible(call: Call) -> Select[*tuple[Any, ...]]:
-    own = call.caller.person
     return (
         select(instances, people.c.handle.label("person"), tenants.c.handle.label("tenant"))
         .select_from(instances.join(people).join(tenants))
-        .where(people.c.id == own.id if own else tenants.c.id == call.caller.tenant_id)
+        .where(visible_people(call))
     )
 
 

@@ -1,9 +1,11 @@
 """What the doctor needs to know of any host."""
 
+import shlex
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
+from sync_hermes.core.urls import DEFAULT_PORT
 from sync_hermes.hosts.connection import Connection
 from sync_hermes.hosts.doctor.findings import Finding, failed, passed, warning
 from sync_hermes.hosts.skill import SKILLS
@@ -21,6 +23,11 @@ class Host(Protocol):
     def connection(self) -> Connection | None: ...
 
     def ask(self, question: str) -> Answer: ...
+
+
+def how_to_reinstall(command: str, folder: Path, url: str | None) -> str:
+    url = url or f"http://127.0.0.1:{DEFAULT_PORT}"
+    return f"Run `sync-hermes {command} {shlex.quote(str(folder))} --url {url}`."
 
 
 def check_skill(skills: Path, reinstall: str) -> Finding:

@@ -1,18 +1,16 @@
 """The links inside a Claude Code project."""
 
-import shlex
 import shutil
 import uuid
 from collections.abc import Iterator
 from typing import Any
 
-from sync_hermes.core.urls import DEFAULT_PORT
 from sync_hermes.hosts.claude_code.install import our_hooks
 from sync_hermes.hosts.claude_code.project import Project, read_json, section
 from sync_hermes.hosts.connection import SERVER_NAME, Connection, service_of
 from sync_hermes.hosts.doctor.asking import run_host
 from sync_hermes.hosts.doctor.findings import Finding, failed, passed, warning
-from sync_hermes.hosts.doctor.host import Answer, check_skill
+from sync_hermes.hosts.doctor.host import Answer, check_skill, how_to_reinstall
 from sync_hermes.hosts.plugin.conversation import Conversation
 
 
@@ -22,10 +20,7 @@ class InClaudeCode:
 
     def check(self) -> Iterator[Finding]:
         project, url = self._project, self._url()
-        reinstall = (
-            f"Run `sync-hermes claude-code install --project {shlex.quote(str(project.folder))} "
-            f"--url {url or f'http://127.0.0.1:{DEFAULT_PORT}'}`."
-        )
+        reinstall = how_to_reinstall("claude-code install --project", project.folder, url)
         if url:
             yield passed("MCP server", url)
         else:

@@ -1,16 +1,14 @@
 """The links inside a Hermes home."""
 
 import re
-import shlex
 import shutil
 from collections.abc import Iterator
 
 from sync_hermes.core.files import read_text
-from sync_hermes.core.urls import DEFAULT_PORT
 from sync_hermes.hosts.connection import AUTHORIZATION, Connection, service_of
 from sync_hermes.hosts.doctor.asking import run_host
 from sync_hermes.hosts.doctor.findings import Finding, failed, passed, warning
-from sync_hermes.hosts.doctor.host import Answer, check_skill
+from sync_hermes.hosts.doctor.host import Answer, check_skill, how_to_reinstall
 from sync_hermes.hosts.hermes.config import Config
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.hermes.install import plugin_files
@@ -28,10 +26,7 @@ class InHermes:
     def check(self) -> Iterator[Finding]:
         home, config = self._home, Config(self._home.config)
         url = service_of(config.server) or self._installation.url
-        reinstall = (
-            f"Run `sync-hermes hermes install --home {shlex.quote(str(home.folder))} "
-            f"--url {url or f'http://127.0.0.1:{DEFAULT_PORT}'}`."
-        )
+        reinstall = how_to_reinstall("hermes install --home", home.folder, url)
         yield self._check_server(config, reinstall)
         if key_in(home.folder):
             yield passed("key file", str(home.env))

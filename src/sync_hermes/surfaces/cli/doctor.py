@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sync_hermes.core.errors import SyncError
+from sync_hermes.core.errors import SyncError, notes_of
 from sync_hermes.core.settings import Settings
 from sync_hermes.core.text import count_of
 from sync_hermes.hosts.doctor.findings import Finding, failed, passed
@@ -83,7 +83,7 @@ def _local_store() -> Iterator[Finding]:
         Embedder(settings.model_dir).embed(["a test"])
         yield passed(name, str(settings.model_dir or "downloaded"))
     except SyncError as error:
-        yield failed(name, " ".join([str(error), *getattr(error, "__notes__", ())]))
+        yield failed(name, " ".join([str(error), *notes_of(error)]))
 
 
 def _show(finding: Finding) -> None:

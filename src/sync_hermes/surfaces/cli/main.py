@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from sync_hermes import __version__
-from sync_hermes.core.errors import SyncError
+from sync_hermes.core.errors import SyncError, notes_of
 from sync_hermes.core.text import printable
 from sync_hermes.surfaces.cli import (
     audit,
@@ -77,5 +77,5 @@ def main() -> None:
     try:
         command_line()()
     except (SyncError, OSError) as error:
-        lines = [f"Error: {error}", *(f"Cause: {note}" for note in getattr(error, "__notes__", ()))]
+        lines = [f"Error: {error}", *(f"Cause: {note}" for note in notes_of(error))]
         sys.exit(printable("\n".join(lines)))

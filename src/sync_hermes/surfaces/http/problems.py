@@ -10,7 +10,7 @@ from starlette.responses import Response
 from starlette.routing import Match, Route
 
 from sync_hermes.api.openapi import Problem
-from sync_hermes.core.errors import RateLimited, SyncError, Unauthenticated
+from sync_hermes.core.errors import RateLimited, SyncError, Unauthenticated, notes_of
 
 _log = logging.getLogger("sync_hermes")
 
@@ -33,7 +33,7 @@ def refusal(error: SyncError) -> Response:
 
 
 def tell_operator(error: SyncError) -> None:
-    for note in getattr(error, "__notes__", ()):
+    for note in notes_of(error):
         _log.error("%s: %s", error.code, note)
 
 
