@@ -1,14 +1,18 @@
-"""Operations on the profile and on feedback about it."""
+"""Operations on the profile, on corrections of it and on feedback about it."""
 
-from datetime import datetime
+from datetime import date, datetime
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
-from sync_hermes.api.fields import AboutPerson, Input, Name, Output, Page, Remark
+from sync_hermes.api.fields import AboutPerson, Input, Name, Output, Page, PathName, Remark, Text
 from sync_hermes.api.operation import Operation, Route
 from sync_hermes.api.rules import ANY_KEY, ANYONE, PEOPLE, About, Rule
 
 LOW_CONFIDENCE = 0.4
+
+MAX_TEXTS = 1_000
+MAX_TEXT_CHARACTERS = 200_000
 
 
 class ProfileQuery(AboutPerson):
@@ -32,7 +36,9 @@ class SignalScore(Output):
     low: float = Field(description="With `high`, a 95% interval.")
     high: float
     established: bool = Field(description="Weighed more than others do, beyond chance.")
+    disputed: bool = Field(False, description="The person says that it does not describe them.")
     reasons: int = Field(description="Distinct reasons that show it.")
+    share: float = Field(0, description="Their share of all reasons, recent ones weighing more.")
     offered: int = Field(description="Choices in which only some options stood for it.")
     taken: int = Field(description="Of those, how many went to such an option.")
     evidence: list[Evidence]
@@ -49,6 +55,19 @@ class Pattern(Output):
     evidence: list[Evidence]
 
 
+class Period(Output):
+    reasons: int = Field(description="Distinct, dated reasons that show the signal.")
+    out_of: int = Field(description="All distinct, dated reasons.")
+
+
+class SignalChange(Output):
+    signal: str
+    direction: Literal["more", "less"]
+    since: date = Field(description="The first day of the later period, in UTC.")
+    earlier: Period
+    later: Period
+
+
 class Situation(Output):
     category: str | None = Field(description="The kind of decision that this seems to be.")
     reasons: int = Field(description="Distinct reasons that the person gave in decisions like it.")
@@ -63,11 +82,15 @@ class StoredProfile(Output):
     choices_count: int
     reasons_count: int = Field(description="Distinct rationales that show a signal.")
     compared_with_teammates: bool = Field(description="If false, with the built-in reference.")
-    model_confidence: float = Field(description=f"From 0 to 1; low under {LOW_CONFIDENCE}.")
+    model_confidence: float = Field(
+        description="At least this share of the person's next reasons should cite one of the two "
+        f"signals that they cite most. From 0 to 1; low under {LOW_CONFIDENCE}."
+    )
     context_block: str
     signals: list[SignalScore] = Field(description="All twelve, strongest first.")
     patterns: list[Pattern]
     usual_choices: dict[str, int] = Field(description="Options chosen again and again.")
+    changes: list[SignalChange] = Field([], description="Over time, beyond chance; clearest first.")
 
 
 class Profile(StoredProfile):
@@ -97,6 +120,50 @@ class FeedbackQuery(AboutPerson, Page):
 class FeedbackList(Output):
     feedback: list[Feedback]
     total: int
+
+
+class NewDispute(AboutPerson):
+    signal: Name = Field(examples=["thrift"])
+    note: Remark | None = Field(None, description="Why. It is listed, and never shown to an agent.")
+
+
+class NewWithdrawal(AboutPerson):
+    quote: Text = Field(description="The quote, or enough of it to tell it from the others.")
+
+
+class Correction(Output):
+    id: str
+    kind: Literal["dispute", "withdrawal"]
+    made_at: datetime
+    signal: str | None = Field(None, description="Of a dispute.")
+    note: str | None = None
+    quote: str | None = Field(None, description="Of a withdrawal.")
+    scenarios: list[str] = Field([], description="Those in which the quote was withdrawn.")
+
+
+class CorrectionQuery(AboutPerson, Page):
+    pass
+
+
+class Corrections(Output):
+    corrections: list[Correction]
+    total: int
+
+
+class CorrectionId(Input):
+    id: PathName
+
+
+class Texts(Input):
+    texts: list[Annotated[str, StringConstraints(max_length=MAX_TEXT_CHARACTERS)]] = Field(
+        max_length=MAX_TEXTS
+    )
+
+
+class ScoredTexts(Output):
+    texts: list[dict[str, float]] = Field(
+        description="For each text in turn, all twelve signals, from 0 to 1."
+    )
 
 
 GET_PROFILE = Operation(
@@ -129,5 +196,57 @@ LIST_FEEDBACK = Operation(
     Rule(PEOPLE, About.PERSON),
     Route("GET", "/feedback"),
 )
+DISPUTE_SIGNAL = Operation(
+    "dispute_signal",
+    "Say that a signal does not describe you. It is then never established and never leads.",
+    NewDispute,
+    Correction,
+    Rule(PEOPLE, About.PERSON),
+    Route("POST", "/corrections/disputes"),
+    writes=True,
+)
+WITHDRAW_QUOTE = Operation(
+    "withdraw_quote",
+    "Take a quote out of the evidence, wherever you said it. The choice itself stays.",
+    NewWithdrawal,
+    Correction,
+    Rule(PEOPLE, About.PERSON),
+    Route("POST", "/corrections/withdrawals"),
+    writes=True,
+)
+LIST_CORRECTIONS = Operation(
+    "list_corrections",
+    "A person's disputes and withdrawals, newest first.",
+    CorrectionQuery,
+    Corrections,
+    Rule(PEOPLE, About.PERSON),
+    Route("GET", "/corrections"),
+)
+UNDO_CORRECTION = Operation(
+    "undo_correction",
+    "Take back one's own dispute or withdrawal.",
+    CorrectionId,
+    Correction,
+    Rule(PEOPLE, About.CALLER),
+    Route("DELETE", "/corrections/{id}"),
+    writes=True,
+)
+SCORE_TEXTS = Operation(
+    "score_texts",
+    "How far each text draws on each signal. Stores nothing.",
+    Texts,
+    ScoredTexts,
+    Rule(PEOPLE, About.CALLER),
+    Route("POST", "/signals", max_body=16 << 20),
+)
 
-OPERATIONS = (GET_PROFILE, SUBMIT_FEEDBACK, LIST_FEEDBACK)
+OPERATIONS = (
+    GET_PROFILE,
+    SUBMIT_FEEDBACK,
+    LIST_FEEDBACK,
+    DISPUTE_SIGNAL,
+    WITHDRAW_QUOTE,
+    LIST_CORRECTIONS,
+    UNDO_CORRECTION,
+    SCORE_TEXTS,
+)

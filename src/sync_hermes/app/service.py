@@ -13,6 +13,7 @@ from sync_hermes.api.operation import Operation
 from sync_hermes.api.rules import CallerKind
 from sync_hermes.app.jobs import known_jobs
 from sync_hermes.app.migrations import migrate
+from sync_hermes.app.relearning import Relearning
 from sync_hermes.audit import operations as audit_operations
 from sync_hermes.choices import operations as choice_operations
 from sync_hermes.choices import source_operations
@@ -31,14 +32,17 @@ from sync_hermes.signals.text import TextReader
 
 
 class Service:
-    """Opening it creates and migrates the store."""
+    """Opening it creates and migrates the store, and brings what was learned up to date."""
 
     def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
         self.settings = settings
         self.database = Database(settings)
         self._clock = clock
         migrate(self.database)
-        self.door = Door(self.database, handlers(settings), settings.rate_limit, clock)
+        reader = TextReader(Embedder(settings.model_dir))
+        self._relearning = Relearning(self.database, settings.home, learner_with(reader), clock)
+        self._relearning.start()
+        self.door = Door(self.database, handlers(settings, reader), settings.rate_limit, clock)
         self.jobs = JobRunner(self.database, clock, known_jobs(self._as_itself))
 
     def as_operator(self, progress: Progress = silent) -> Client:
@@ -58,12 +62,18 @@ class Service:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, _: TracebackType | None
     ) -> None:
+        self._relearning.stop()
         self.database.close()
 
 
-def handlers(settings: Settings) -> list[Handler]:
-    reader = TextReader(Embedder(settings.model_dir))
-    new_learner = partial(ProfileLearner, reader)
+def learner_with(reader: TextReader) -> choice_operations.NewLearner:
+    """All that is derived from choices. It runs when they change, and over all after an upgrade."""
+    return partial(ProfileLearner, reader)
+
+
+def handlers(settings: Settings, reader: TextReader | None = None) -> list[Handler]:
+    reader = reader or TextReader(Embedder(settings.model_dir))
+    new_learner = learner_with(reader)
     return [
         *profile_operations.handlers(reader),
         *choice_operations.handlers(new_learner),

@@ -23,6 +23,7 @@ MAX_WORDS = 250
 
 _LEADING_SHARE = 0.2
 _HIGH_CONFIDENCE = 0.7
+_FEW_REASONS = 8  # Under this, a low confidence is for want of evidence, not for its scatter.
 
 
 def write_block(profile: StoredProfile, situation: Situation | None = None) -> str:
@@ -33,6 +34,7 @@ def write_block(profile: StoredProfile, situation: Situation | None = None) -> s
         )
     leading = _leading(profile)
     opening = [_bearing(situation), _lead(profile, leading), _standing(profile, leading)]
+    opening += [_change(profile), _disputes(profile)]
     patterns = _patterns(profile) if leading or profile.model_confidence >= LOW_CONFIDENCE else []
     details = [*patterns, _picks(profile), _habits(profile)]
     quotes = _quotes(profile, leading or _most_cited(profile), situation)
@@ -40,20 +42,29 @@ def write_block(profile: StoredProfile, situation: Situation | None = None) -> s
     while True:
         sentences = [*opening, *details, _own_words(quotes), _confidence(profile)]
         block = " ".join(sentence for sentence in sentences if sentence)
-        if len(block.split()) <= MAX_WORDS:
+        if len(block.split()) <= MAX_WORDS or not (quotes or details):
             return block
         (quotes if len(quotes) > 1 or not details else details).pop()
 
 
 def _most_cited(profile: StoredProfile) -> list[SignalScore]:
-    cited = [signal for signal in profile.signals if signal.reasons]
-    return sorted(cited, key=lambda signal: (not signal.established, -signal.reasons))[:3]
+    """Of the signals that still describe the person: neither disputed nor on the wane."""
+    waning = {change.signal for change in profile.changes if change.direction == "less"}
+    cited = [
+        signal
+        for signal in profile.signals
+        if signal.established or (signal.reasons and not (signal.disputed or signal.name in waning))
+    ]
+    return sorted(cited, key=lambda s: (not s.established, -s.share, -s.reasons))[:3]
 
 
 def _leading(profile: StoredProfile) -> list[SignalScore]:
     enough = profile.model_confidence >= LOW_CONFIDENCE
-    least = max(MIN_REASONS, _LEADING_SHARE * profile.reasons_count)
-    return [s for s in _most_cited(profile) if s.established or (enough and s.reasons >= least)]
+    return [
+        s
+        for s in _most_cited(profile)
+        if s.established or (enough and s.reasons >= MIN_REASONS and s.share >= _LEADING_SHARE)
+    ]
 
 
 def _bearing(situation: Situation | None) -> str:
@@ -81,9 +92,11 @@ def _lead(profile: StoredProfile, leading: list[SignalScore]) -> str:
     little = f"Little is known about how this person decides: in {choices}, they gave"
     if not profile.reasons_count:
         return f"{little} no reason in which a signal could be read."
-    counts = _listed(f"{spoken(s.name)} ({s.reasons})" for s in _most_cited(profile))
-    if profile.model_confidence >= LOW_CONFIDENCE:
-        return f"Over the last {choices}, no one signal leads. The {read} most often cite {counts}."
+    if not (cited := _most_cited(profile)):
+        return f"{little} {read}, and no signal that still describes them."
+    counts = _listed(f"{spoken(s.name)} ({s.reasons})" for s in cited)
+    if profile.reasons_count >= _FEW_REASONS:
+        return f"Over the last {choices}, no one signal leads. The {read} include {counts}."
     return f"{little} {read}, touching on {counts}. That is too few to call a pattern."
 
 
@@ -92,6 +105,25 @@ def _standing(profile: StoredProfile, leading: list[SignalScore]) -> str:
     if established := [spoken(signal.name) for signal in leading if signal.established]:
         return f"They weigh {_listed(established)} more than {others} do, beyond chance."
     return f"So far that does not set them apart from {others} beyond chance." if leading else ""
+
+
+def _change(profile: StoredProfile) -> str:
+    if not profile.changes:
+        return ""
+    first = profile.changes[0]
+    moves = [
+        f"{spoken(one.signal)} {one.direction} (in {one.later.reasons} of {one.later.out_of} "
+        f"reasons, against {one.earlier.reasons} of {one.earlier.out_of} before)"
+        for one in profile.changes[:2]
+        if one.since == first.since
+    ]
+    return f"They have changed, beyond chance: since {first.since} they cite {_listed(moves)}."
+
+
+def _disputes(profile: StoredProfile) -> str:
+    if not (disputed := [spoken(signal.name) for signal in profile.signals if signal.disputed]):
+        return ""
+    return f"This person disputes being described by {_listed(disputed)}: do not assume it of them."
 
 
 def _patterns(profile: StoredProfile) -> list[str]:
@@ -111,6 +143,7 @@ def _picks(profile: StoredProfile) -> str:
         f"{spoken(signal.name)} {signal.taken} times in {signal.offered}"
         for signal in profile.signals
         if signal.taken >= max(MIN_REASONS, 0.75 * signal.offered) and signal.score > 0.1
+        if not signal.disputed
     ]
     if not sides:
         return ""
@@ -156,9 +189,18 @@ def _own_words(quotes: list[Evidence]) -> str:
 
 def _confidence(profile: StoredProfile) -> str:
     if profile.model_confidence < LOW_CONFIDENCE:
-        return "Confidence is low, on little evidence: hedge, or ask what matters to them."
+        few = profile.reasons_count < _FEW_REASONS
+        why = (
+            "on little evidence"
+            if few
+            else "as the record does not reliably foretell their reasons"
+        )
+        return f"Confidence is low, {why}: hedge, or ask what matters to them."
     level = "high" if profile.model_confidence >= _HIGH_CONFIDENCE else "moderate"
-    return f"Confidence is {level}."
+    return (
+        f"Confidence is {level}: what they cite most should show in at least "
+        f"{profile.model_confidence:.0%} of their next reasons."
+    )
 
 
 def _glossed(name: str) -> str:

@@ -1,27 +1,27 @@
 """From a person's evidence to their profile."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
-from sync_hermes.api.profiles import SignalScore, StoredProfile
+from sync_hermes.api.profiles import Period, SignalChange, SignalScore, StoredProfile
 from sync_hermes.core.text import shorten
 from sync_hermes.profiles.block import write_block
 from sync_hermes.profiles.evidence import clearest
 from sync_hermes.profiles.patterns import find_patterns
+from sync_hermes.signals.changes import Shift
 from sync_hermes.signals.expectation import Teammates
-from sync_hermes.signals.history import Pick, Reason, distinct
+from sync_hermes.signals.history import Pick, Reason
 from sync_hermes.signals.measurement import Measured, measure
-
-_HALF_CONFIDENT_AT = 12  # Distinct reasons.
-_PICKS_TO_A_REASON = 10
-_MOST_FROM_PICKS = 3  # So that picks alone never lift the confidence out of "low".
 
 
 def build_profile(
-    handle: str, reasons: Sequence[Reason], picks: Sequence[Pick], teams: Mapping[int, Teammates]
+    handle: str,
+    with_repeats: Sequence[Reason],
+    picks: Sequence[Pick],
+    teams: Mapping[int, Teammates],
+    disputed: Collection[str] = (),
 ) -> StoredProfile:
-    reasons = distinct(reasons)
-    measured = measure(reasons, picks, teams)
+    reasons, signals, shifts, confidence = measure(with_repeats, picks, teams, disputed)
     chosen = Counter(pick.choice for pick in picks).most_common(4)
     profile = StoredProfile(
         person=handle,
@@ -31,24 +31,27 @@ def build_profile(
             teams[reason.setting.team_id].gave_reasons_besides(reason.person_id)
             for reason in reasons
         ),
-        model_confidence=_confidence(len(reasons), sum(one.offered for one in measured)),
+        model_confidence=confidence,
         context_block="",
-        signals=[_shown(one, reasons) for one in measured],
-        patterns=find_patterns(reasons),
+        signals=[_shown(one, reasons) for one in signals],
+        patterns=find_patterns(reasons, disputed),
         usual_choices={shorten(choice): count for choice, count in chosen if count >= 3},
+        changes=[_change(shift) for shift in shifts],
     )
     profile.context_block = write_block(profile)
     return profile
 
 
-def _confidence(reasons: int, telling_picks: int) -> float:
-    """How much evidence there is. It does not say how well that evidence predicts."""
-    evidence = reasons + min(telling_picks / _PICKS_TO_A_REASON, _MOST_FROM_PICKS)
-    return round(evidence / (evidence + _HALF_CONFIDENT_AT), 2)
-
-
 def _shown(measured: Measured, reasons: Sequence[Reason]) -> SignalScore:
     figures = measured._asdict()
     signal = figures.pop("signal")
-    evidence = clearest(reasons, signal.name, 3)
+    evidence = clearest(reasons, signal.name, 3) if measured.reasons else []
     return SignalScore(name=signal.name, label=signal.label, evidence=evidence, **figures)
+
+
+def _change(shift: Shift) -> SignalChange:
+    earlier, later = (Period(reasons=n, out_of=of) for n, of in (shift.earlier, shift.later))
+    direction = "more" if shift.rose else "less"
+    return SignalChange(
+        signal=shift.signal, direction=direction, since=shift.since, earlier=earlier, later=later
+    )

@@ -13,7 +13,7 @@ from sync_hermes.profiles import store
 from sync_hermes.profiles.building import build_profile
 from sync_hermes.signals import store as evidence
 from sync_hermes.signals.expectation import Teammates
-from sync_hermes.signals.history import Pick, Reason, Setting
+from sync_hermes.signals.history import Reason, Setting
 from sync_hermes.signals.reading import Readings
 from sync_hermes.signals.text import TextReader, reference_shares
 
@@ -40,24 +40,20 @@ def rebuild_profiles(call: Call, person_ids: Collection[int]) -> None:
     teams: dict[int, Teammates] = {}
     settings: dict[int, Setting] = {}
     reasons: dict[int, list[Reason]] = defaultdict(list)
+    for team_id in evidence.teams_of(call.db, person_ids):
+        history = evidence.team_history(call.db, team_id)
+        teams[team_id] = Teammates(history, reference_shares())
+        settings |= history.settings
+        for reason in history.reasons:
+            reasons[reason.person_id].append(reason)
     done = 0
     for part in chunks(person_ids, 200):
-        picks = evidence.picks_of(call.db, part)
-        for team_id in {team for theirs in picks.values() for team, _, _ in theirs} - teams.keys():
-            history = evidence.team_history(call.db, team_id)
-            teams[team_id] = Teammates(history, reference_shares())
-            settings |= history.settings
-            for reason in history.reasons:
-                reasons[reason.person_id].append(reason)
+        picks = evidence.picks_of(call.db, part, settings)
+        disputed = evidence.disputed_signals(call.db, part)
         named = call.db.execute(select(people.c.id, people.c.handle).where(people.c.id.in_(part)))
         built = {
-            person_id: build_profile(
-                handle,
-                sorted(reasons[person_id], key=lambda reason: reason.setting.team_id),
-                [Pick(settings[scenario], choice) for _, scenario, choice in picks[person_id]],
-                teams,
-            )
-            for person_id, handle in named
+            id_: build_profile(handle, reasons[id_], picks[id_], teams, disputed[id_])
+            for id_, handle in named
         }
         store.save(call.db, built)
         done += len(part)

@@ -11,10 +11,11 @@ from sync_hermes.audit.tables import IS_PROFILE_READ, audit_log
 from sync_hermes.core.errors import NotFound
 from sync_hermes.core.paging import page_of
 from sync_hermes.core.sql import upsert
-from sync_hermes.profiles import store
+from sync_hermes.profiles import corrections, store
 from sync_hermes.profiles.building import build_profile
 from sync_hermes.profiles.situation import focus
 from sync_hermes.profiles.tables import feedback
+from sync_hermes.signals.catalog import NAMES
 from sync_hermes.signals.store import reasons_of
 from sync_hermes.signals.text import TextReader
 
@@ -24,6 +25,11 @@ def handlers(reader: TextReader) -> list[Handler]:
         handles(api.GET_PROFILE, partial(get_profile, reader), together=read_profiles),
         handles(api.SUBMIT_FEEDBACK, submit_feedback),
         handles(api.LIST_FEEDBACK, list_feedback),
+        handles(api.DISPUTE_SIGNAL, corrections.dispute_signal),
+        handles(api.WITHDRAW_QUOTE, corrections.withdraw_quote),
+        handles(api.LIST_CORRECTIONS, corrections.list_corrections),
+        handles(api.UNDO_CORRECTION, corrections.undo_correction),
+        handles(api.SCORE_TEXTS, partial(score_texts, reader)),
     ]
 
 
@@ -48,6 +54,11 @@ def get_profile(reader: TextReader, call: Call, query: api.ProfileQuery) -> api.
     [topic] = reader.topics([query.situation])
     focus(profile, query.situation, topic, *reasons_of(call.db, call.person.id))
     return profile
+
+
+def score_texts(reader: TextReader, call: Call, given: api.Texts) -> api.ScoredTexts:
+    scores = reader.scores(given.texts, call.progress).round(6).tolist()
+    return api.ScoredTexts(texts=[dict(zip(NAMES, row, strict=True)) for row in scores])
 
 
 def submit_feedback(call: Call, new: api.NewFeedback) -> api.Feedback:

@@ -1,7 +1,7 @@
 """What a person cites again and again in one kind of decision."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from sync_hermes.api.profiles import Pattern
 from sync_hermes.core.text import fold
@@ -15,7 +15,7 @@ _LEAST_SHARE = 1 / 3
 _MOST = 12
 
 
-def find_patterns(reasons: Iterable[Reason]) -> list[Pattern]:
+def find_patterns(reasons: Iterable[Reason], disputed: Collection[str]) -> list[Pattern]:
     """The surest first: by the low end of the share, so that 3 of 3 does not outrank 18 of 20."""
     by_category = defaultdict(list)
     for reason in reasons:
@@ -25,7 +25,7 @@ def find_patterns(reasons: Iterable[Reason]) -> list[Pattern]:
         _pattern(group, signal, count)
         for group in by_category.values()
         for signal, count in Counter(name for reason in group for name in reason.quotes).items()
-        if count >= max(MIN_REASONS, _LEAST_SHARE * len(group))
+        if count >= max(MIN_REASONS, _LEAST_SHARE * len(group)) and signal not in disputed
     ]
     return sorted(patterns, key=lambda pattern: (-pattern.low, pattern.label))[:_MOST]
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from sync_hermes.api.profiles import Profile, Situation
 from sync_hermes.core.text import fold
@@ -32,7 +32,8 @@ def focus(
         same_kind = _names(text, reason.setting.category) or inferred == (topic.category or "")
         return float(vector @ topic.vector) + _SAME_KIND * same_kind
 
-    ranked = sorted(distinct(reasons), key=likeness, reverse=True)
+    disputed = {signal.name for signal in profile.signals if signal.disputed}
+    ranked = sorted(_without(disputed, distinct(reasons)[::-1]), key=likeness, reverse=True)
     alike = [reason for reason in ranked if likeness(reason) >= _ALIKE][:_MOST_PRECEDENTS]
     signals = dict(Counter(name for reason in alike for name in reason.quotes).most_common())
     profile.situation = Situation(
@@ -50,6 +51,12 @@ def focus(
         near = [evidence_from(one, signal.name) for one in alike if signal.name in one.quotes]
         signal.evidence = (near + [one for one in signal.evidence if one not in near])[:3]
     profile.context_block = write_block(profile, profile.situation)
+
+
+def _without(signals: set[str], reasons: Iterable[Reason]) -> Iterator[Reason]:
+    for reason in reasons:
+        if quotes := {name: one for name, one in reason.quotes.items() if name not in signals}:
+            yield reason._replace(quotes=quotes)
 
 
 def _names(text: str, category: str | None) -> bool:

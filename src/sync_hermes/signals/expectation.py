@@ -6,7 +6,7 @@ makes everyone talk about money, nor a habit of writing at length, is taken for 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,18 @@ _REFERENCE_MENTIONS = 24
 
 def as_vector(signals: Iterable[str]) -> Vector:
     vector = np.zeros(len(NAMES))
-    vector[[NAMES.index(name) for name in signals]] = 1
+    for name in signals:
+        vector[NAMES.index(name)] = 1
     return vector
+
+
+def as_rows(vectors: Sequence[Vector]) -> Vector:
+    return np.array(vectors).reshape(len(vectors), len(NAMES))
+
+
+def shown_in(reasons: Iterable[Reason]) -> Vector:
+    """Reasons by signals."""
+    return as_rows([as_vector(reason.quotes) for reason in reasons])
 
 
 class Teammates:
@@ -49,15 +59,22 @@ class Teammates:
 
     def expected_in_reason(self, reason: Reason) -> Vector:
         shown = as_vector(reason.quotes)
-        own = self._by_reason.get((reason.person_id, reason.setting.id), 0)
-        others_here = self._by_scenario[reason.setting.id] - own
+        others_here = self._others_here(reason)
         if others_here.any():
             pooled = others_here + shown
             expected: Vector = np.minimum(1, pooled * shown.sum() / pooled.sum())
         else:
-            mentions = self._all - self._by_person[reason.person_id] + self._reference
+            mentions = self._others_anywhere(reason)
             expected = 1 - (1 - mentions / mentions.sum()) ** shown.sum()
         return expected
+
+    def said_by_others(self, reason: Reason) -> Vector:
+        """What the others would have shown in a reason of this length, whatever it shows itself."""
+        mentions = self._others_here(reason)
+        if not mentions.any():
+            mentions = self._others_anywhere(reason)
+        said: Vector = np.minimum(1, mentions * len(reason.quotes) / mentions.sum())
+        return said
 
     def expected_in_pick(self, pick: Pick) -> Vector:
         """The share of people who took an option of each signal; alone, the share of options."""
@@ -65,6 +82,13 @@ class Teammates:
         if setting.id not in self._option_shares:
             self._option_shares[setting.id] = self._shares_in(setting)
         return self._option_shares[setting.id]
+
+    def _others_here(self, reason: Reason) -> Vector:
+        own = self._by_reason.get((reason.person_id, reason.setting.id), 0)
+        return self._by_scenario[reason.setting.id] - own
+
+    def _others_anywhere(self, reason: Reason) -> Vector:
+        return self._all - self._by_person[reason.person_id] + self._reference
 
     def _shares_in(self, setting: Setting) -> Vector:
         tally = self._tallies[setting.id]

@@ -1,12 +1,14 @@
 """The evidence about people, as the statistics see it."""
 
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import NamedTuple
 
-from sync_hermes.core.text import fold
 from sync_hermes.language.embedder import Vectors
+from sync_hermes.signals.sentences import Sentences
+
+Point = tuple[datetime, int]  # A choice's place in history: when it was made, then its id.
 
 
 class Setting(NamedTuple):
@@ -39,11 +41,17 @@ class Reason(NamedTuple):
     setting: Setting
     choice: str
     quotes: dict[str, Quote]  # By signal.
+    choice_id: int
+    decided_at: datetime
+    dated: bool  # If not, `decided_at` is only when the choice was recorded.
 
 
 class Pick(NamedTuple):
     setting: Setting
     choice: str
+    choice_id: int
+    decided_at: datetime
+    dated: bool
 
 
 class TeamHistory(NamedTuple):
@@ -52,18 +60,16 @@ class TeamHistory(NamedTuple):
     tallies: dict[int, Counter[str]]  # By scenario, where an option stands for a signal.
 
 
+def point_of(made: Reason | Pick) -> Point:
+    return made.decided_at, made.choice_id
+
+
 def distinct(reasons: Iterable[Reason]) -> list[Reason]:
-    """Saying one sentence again, with other figures or punctuation, is not another reason."""
-    said: set[tuple[int, str, str]] = set()
+    """In history order. A sentence that a person repeats is one reason, as of its last use."""
+    said: dict[tuple[int, str], Sentences] = defaultdict(Sentences)
     kept = []
-    for reason in reasons:
-        gists = {name: (reason.person_id, name, _gist(q.text)) for name, q in reason.quotes.items()}
-        new = {name: quote for name, quote in reason.quotes.items() if gists[name] not in said}
-        said.update(gists.values())
-        if new:
+    for reason in sorted(reasons, key=point_of, reverse=True):
+        quotes = reason.quotes.items()
+        if new := {name: q for name, q in quotes if said[reason.person_id, name].add(q.text)}:
             kept.append(reason._replace(quotes=new))
-    return kept
-
-
-def _gist(text: str) -> str:
-    return " ".join(re.findall(r"[^\W\d_]+", fold(text)))
+    return kept[::-1]

@@ -1,21 +1,25 @@
 """One person's twelve signals, from their reasons and their picks."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sync_hermes.signals.catalog import SIGNALS, Signal
-from sync_hermes.signals.expectation import Teammates, Vector, as_vector
-from sync_hermes.signals.history import Pick, Reason
-from sync_hermes.signals.statistics import Floats, chance_of_at_least, estimate_lean
+from sync_hermes.signals.catalog import NAMES, SIGNALS, Signal
+from sync_hermes.signals.changes import Shift, find_shifts
+from sync_hermes.signals.confidence import confidence
+from sync_hermes.signals.expectation import Teammates, as_rows, as_vector, shown_in
+from sync_hermes.signals.history import Pick, Reason, distinct
+from sync_hermes.signals.recency import recency
+from sync_hermes.signals.statistics import Floats, chance_of_any_as_rare, estimate_lean
 
 MIN_REASONS = 3
 
 # An option can be picked for reasons that have nothing to do with its wording.
 _PICK_WEIGHT = 0.25
 # One person in twenty at most gets any trait by chance, over all the signals.
-_SIGNIFICANCE = 0.05 / len(SIGNALS)
+_SIGNIFICANCE = 0.05
 
 
 class Measured(NamedTuple):
@@ -24,43 +28,72 @@ class Measured(NamedTuple):
     low: float
     high: float
     established: bool
+    disputed: bool
     reasons: int
+    share: float
     offered: int
     taken: int
 
 
+class Measurement(NamedTuple):
+    reasons: list[Reason]  # The distinct ones, in history order.
+    signals: list[Measured]  # Strongest first.
+    shifts: list[Shift]
+    confidence: float
+
+
 def measure(
-    reasons: Sequence[Reason], picks: Sequence[Pick], teams: Mapping[int, Teammates]
-) -> list[Measured]:
-    """Strongest first. Picks move a score, but only reasons can establish a signal."""
-    said = _rows([as_vector(reason.quotes) for reason in reasons])
-    said_expected = _rows([teams[r.setting.team_id].expected_in_reason(r) for r in reasons])
+    with_repeats: Sequence[Reason],
+    picks: Sequence[Pick],
+    teams: Mapping[int, Teammates],
+    disputed: Collection[str] = (),
+) -> Measurement:
+    """Picks move a score, but only reasons can establish a signal."""
+    reasons = distinct(with_repeats)
+    said = shown_in(reasons)
+    said_expected = as_rows([teams[r.setting.team_id].expected_in_reason(r) for r in reasons])
     telling = [pick for pick in picks if any(pick.setting.stances.values())]
-    took = _rows([as_vector(pick.setting.stances.get(pick.choice, ())) for pick in telling])
-    took_expected = _rows([teams[p.setting.team_id].expected_in_pick(p) for p in telling])
+    took = as_rows([as_vector(pick.setting.stances.get(pick.choice, ())) for pick in telling])
+    took_expected = as_rows([teams[p.setting.team_id].expected_in_pick(p) for p in telling])
     offered = (took_expected > 0) & (took_expected < 1)
+    said_weights, took_weights = np.split(recency([*reasons, *telling], picks), [len(reasons)])
+    is_disputed = as_vector(disputed) > 0
 
     lean = estimate_lean(
         np.vstack([said, took]),
         np.vstack([said_expected, took_expected]),
-        np.array([1.0] * len(said) + [_PICK_WEIGHT] * len(took)),
+        np.concatenate([said_weights, _PICK_WEIGHT * took_weights]),
     )
-    measured = []
-    for column, signal in enumerate(SIGNALS):
-        count = int(said[:, column].sum())
-        score, low, high = (round(float(bound[column]), 3) + 0.0 for bound in lean)
-        established = (
-            count >= MIN_REASONS
-            and low > 0
-            and chance_of_at_least(count, said_expected[:, column]) < _SIGNIFICANCE
-        )
-        chances = offered[:, column]
-        taken = int(took[chances, column].sum())
-        measured.append(
-            Measured(signal, score, low, high, established, count, int(chances.sum()), taken)
-        )
-    return sorted(measured, key=lambda one: (-one.score, -one.reasons))
+    score, low, high = np.round(lean, 3) + 0.0
+    shifts = [s for s in find_shifts(reasons, with_repeats, teams) if s.signal not in disputed]
+    established = _beyond_chance(said, said_expected, (low > 0) & ~is_disputed)
+    for shift in shifts:
+        if not shift.rose:  # It then has to hold on the later reasons alone.
+            later = [r.dated and r.decided_at.date() >= shift.since for r in reasons]
+            column = NAMES.index(shift.signal)
+            holds = _beyond_chance(said[later], said_expected[later], established)
+            established[column] = holds[column]
+
+    columns = (
+        score,
+        low,
+        high,
+        established,
+        is_disputed,
+        said.sum(axis=0).astype(int),
+        np.round(said_weights @ said / (said_weights.sum() or 1), 3),
+        offered.sum(axis=0),
+        (took * offered).sum(axis=0).astype(int),
+    )
+    signals = [Measured(*row) for row in zip(SIGNALS, *(c.tolist() for c in columns), strict=True)]
+    signals.sort(key=lambda one: (-one.score, -one.reasons))
+    return Measurement(reasons, signals, shifts, confidence(said * ~is_disputed, said_weights))
 
 
-def _rows(vectors: list[Vector]) -> Floats:
-    return np.array(vectors).reshape(len(vectors), len(SIGNALS))
+def _beyond_chance(said: Floats, expected: Floats, among: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """On plain counts, for which the test is exact. Recency has its say through the interval."""
+    counts = said.sum(axis=0).astype(int)
+    candidates: NDArray[np.bool_] = among & (counts >= MIN_REASONS)
+    if candidates.any():
+        candidates &= chance_of_any_as_rare(counts, expected, MIN_REASONS) < _SIGNIFICANCE
+    return candidates

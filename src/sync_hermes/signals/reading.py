@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import Generic, TypeVar
 
-from sqlalchemy import Connection, delete, insert, select, tuple_
+from sqlalchemy import Connection, delete, insert, select, tuple_, update
 
 from sync_hermes.choices.models import Change, Plan, Scenario
 from sync_hermes.choices.store import scenario_of
@@ -13,8 +13,9 @@ from sync_hermes.core.progress import Progress
 from sync_hermes.core.sql import chunks, upsert
 from sync_hermes.core.text import fold
 from sync_hermes.language.embedder import READING
+from sync_hermes.signals.sentences import same_passage
 from sync_hermes.signals.store import STORED_FLOAT
-from sync_hermes.signals.tables import reasons, scenario_readings
+from sync_hermes.signals.tables import reasons, scenario_readings, withdrawals
 from sync_hermes.signals.text import TextReader
 
 T = TypeVar("T")
@@ -61,8 +62,9 @@ class Readings:
         ]
         if rows:
             db.execute(insert(reasons), rows)
+        reworded = self._follow_rewording(db, change)
         # A deleted choice took its reasons along, so whether it had any is no longer known.
-        return bool(rows or removed or change.deleted)
+        return bool(rows or removed or reworded or change.deleted)
 
     def save_scenarios(self, db: Connection, change: Change) -> set[int]:
         """Gives the scenarios whose change bears on everyone who answered them."""
@@ -71,6 +73,27 @@ class Readings:
         for part in chunks(touched, 500):
             bearing |= self._save_some(db, part, change.changed_scenario_ids)
         return bearing
+
+    def _follow_rewording(self, db: Connection, change: Change) -> bool:
+        """A withdrawal keeps no words that its rationale lost. It takes the new ones, or goes."""
+        followed = False
+        for part in chunks({person_id for person_id, _ in change.replaced}):
+            for row in db.execute(
+                select(withdrawals).where(withdrawals.c.person_id.in_(part))
+            ).all():
+                rationale = change.rationales.get((row.person_id, row.scenario_id))
+                if rationale is None or row.quote in rationale:
+                    continue
+                [found] = self._reasons.of([rationale]).values()
+                quotes = (rationale[reason.start : reason.end] for reason in found)
+                alike = (one for one in quotes if same_passage(one, row.quote, in_one_text=True))
+                which = {"id": row.id, "scenario_id": row.scenario_id}
+                if reworded := next(alike, None):
+                    db.execute(update(withdrawals).filter_by(**which).values(quote=reworded))
+                else:
+                    db.execute(delete(withdrawals).filter_by(**which))
+                followed = True
+        return followed
 
     def _save_some(self, db: Connection, ids: list[int], changed: set[int]) -> set[int]:
         taken = _options_taken(db, ids)

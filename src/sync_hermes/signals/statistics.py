@@ -22,7 +22,8 @@ def estimate_lean(shown: Floats, expected: Floats, weights: Floats) -> Lean:
     """By what odds ratio each signal shows more often than expected, shrunk towards 1.
 
     The mode and curvature of the posterior of the log odds ratio, given as Yule's Q, which runs
-    from -1 to 1. An observation that was certain either way has no effect.
+    from -1 to 1. An observation that was certain either way has no effect. One that weighs w
+    adds w to the precision and only w squared to the variance, so weights under 1 err wide.
     """
     log_odds = np.zeros(shown.shape[1])
     precision = np.full_like(log_odds, _PRIOR_PRECISION)
@@ -38,16 +39,29 @@ def estimate_lean(shown: Floats, expected: Floats, weights: Floats) -> Lean:
     return Lean(*(np.tanh((log_odds + shift) / 2) for shift in (0, -margin, margin)))
 
 
-def chance_of_at_least(count: int, chances: Floats) -> float:
-    """That `count` or more of some independent events happen, each with its own chance. Exact."""
-    distribution = np.ones(1)
+def chances_of_at_least(chances: Floats) -> Floats:
+    """Row n: that n or more of some independent events happen, each with its own chance. Exact."""
+    tails = np.zeros((len(chances) + 1, chances.shape[1]))
+    tails[0] = 1
     for chance in chances:
-        distribution = np.convolve(distribution, [1 - chance, chance])
-    return float(distribution[count:].sum())
+        tails[1:] += chance * (tails[:-1] - tails[1:])
+    return tails
 
 
-def wilson_interval(count: int, out_of: int) -> tuple[float, float]:
+def chance_of_any_as_rare(counts: NDArray[np.int_], chances: Floats, least: int) -> Floats:
+    """For each signal, that luck gives any signal a count of `least` or more that is as rare.
+
+    Bonferroni's bound for counts: a signal adds only the tail that it can in fact reach, which is
+    often far under the level asked for, and nothing where it can reach none.
+    """
+    tails = chances_of_at_least(chances)
+    seen = tails[counts, np.arange(len(counts))]
+    as_rare = tails[least:] * (tails[least:] <= seen[:, None, None] * (1 + 1e-9))
+    return np.where(counts >= least, as_rare.max(axis=1, initial=0).sum(axis=1), 1.0)
+
+
+def wilson_interval(count: float, out_of: float) -> tuple[float, float]:
     centre = (count + _Z_95**2 / 2) / (out_of + _Z_95**2)
-    margin = _Z_95 * math.sqrt(count * (out_of - count) / out_of + _Z_95**2 / 4)
+    margin = _Z_95 * math.sqrt(max(0, count * (out_of - count)) / out_of + _Z_95**2 / 4)
     margin /= out_of + _Z_95**2
     return max(0.0, centre - margin), min(1.0, centre + margin)

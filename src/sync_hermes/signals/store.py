@@ -1,50 +1,88 @@
-"""Loads the evidence that profiles are built from."""
+"""Loads the evidence that profiles are built from. A withdrawn quote never leaves here."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Select, func, select
+from sqlalchemy import ColumnElement, Connection, Select, and_, func, or_, select, true
 
 from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.sql import chunks
-from sync_hermes.signals.history import Placed, Quote, Reason, Setting, TeamHistory
-from sync_hermes.signals.tables import reasons, scenario_readings
+from sync_hermes.signals.history import Pick, Placed, Point, Quote, Reason, Setting, TeamHistory
+from sync_hermes.signals.sentences import same_passage
+from sync_hermes.signals.tables import disputes, reasons, scenario_readings, withdrawals
 
 STORED_FLOAT = np.dtype("<f2")
 
+_IN_ORDER = (choices.c.decided_at, choices.c.id)
 
-def team_history(db: Connection, team_id: int) -> TeamHistory:
+
+def team_history(db: Connection, team_id: int, before: Point | None = None) -> TeamHistory:
+    """With `before`, as it stood then: no later choice leaves a trace."""
     in_team = scenarios.c.team_id == team_id
     settings = _settings(db, in_team)
     telling = [id_ for id_, setting in settings.items() if any(setting.stances.values())]
     tallies: dict[int, Counter[str]] = defaultdict(Counter)
-    counted = select(choices.c.scenario_id, choices.c.choice, func.count()).group_by(
-        choices.c.scenario_id, choices.c.choice
+    counted = (
+        select(choices.c.scenario_id, choices.c.choice, func.count())
+        .where(_made(before))
+        .group_by(choices.c.scenario_id, choices.c.choice)
     )
     for part in chunks(telling):
         for scenario_id, choice, count in db.execute(
             counted.where(choices.c.scenario_id.in_(part))
         ):
             tallies[scenario_id][choice] = count
-    return TeamHistory(settings, _reasons(db, in_team, settings), tallies)
+    if before:
+        # An option that was not stated is known only from the first choice of it.
+        for id_, stated in db.execute(select(scenarios.c.id, scenarios.c.options).where(in_team)):
+            if id_ in tallies:
+                known = dict.fromkeys([*stated, *tallies[id_]])
+                stances = {option: settings[id_].stances.get(option, []) for option in known}
+                settings[id_] = settings[id_]._replace(stances=stances)
+    return TeamHistory(settings, _reasons(db, in_team & _made(before), settings), tallies)
 
 
-def picks_of(db: Connection, person_ids: Collection[int]) -> dict[int, list[tuple[int, int, str]]]:
-    """For each person, the team, scenario and option of every choice."""
-    picks: dict[int, list[tuple[int, int, str]]] = {person_id: [] for person_id in person_ids}
+def teams_of(db: Connection, person_ids: Collection[int]) -> set[int]:
+    """The teams in which any of these people has a choice."""
+    listed = select(scenarios.c.team_id).join_from(choices, scenarios).distinct()
+    return {
+        team_id
+        for part in chunks(person_ids)
+        for team_id in db.scalars(listed.where(choices.c.person_id.in_(part)))
+    }
+
+
+def picks_of(
+    db: Connection,
+    person_ids: Collection[int],
+    settings: Mapping[int, Setting],
+    before: Point | None = None,
+) -> dict[int, list[Pick]]:
+    """Each person's choices in those settings, in history order."""
+    picks: dict[int, list[Pick]] = {person_id: [] for person_id in person_ids}
     listed = (
-        select(choices.c.person_id, scenarios.c.team_id, scenarios.c.id, choices.c.choice)
-        .join_from(choices, scenarios)
-        .order_by(choices.c.id)
+        select(*choices.c["person_id", "scenario_id", "choice", "id", "decided_at", "dated"])
+        .where(_made(before))
+        .order_by(choices.c.person_id, *_IN_ORDER)
     )
     for part in chunks(person_ids):
-        for person_id, team_id, scenario_id, choice in db.execute(
-            listed.where(choices.c.person_id.in_(part))
-        ):
-            picks[person_id].append((team_id, scenario_id, choice))
+        rows = db.execute(listed.where(choices.c.person_id.in_(part))).all()
+        for person_id, scenario_id, *made in rows:
+            if setting := settings.get(scenario_id):
+                picks[person_id].append(Pick(setting, *made))
     return picks
+
+
+def disputed_signals(db: Connection, person_ids: Collection[int]) -> dict[int, set[str]]:
+    """For each of these people, the names of the signals that they dispute."""
+    disputed: dict[int, set[str]] = {person_id: set() for person_id in person_ids}
+    listed = select(disputes.c.person_id, disputes.c.signal)
+    for part in chunks(person_ids):
+        for person_id, signal in db.execute(listed.where(disputes.c.person_id.in_(part))):
+            disputed[person_id].add(signal)
+    return disputed
 
 
 def reasons_of(db: Connection, person_id: int) -> tuple[list[Reason], dict[int, Placed]]:
@@ -86,19 +124,45 @@ def _settings(db: Connection, where: ColumnElement[bool]) -> dict[int, Setting]:
     return {row.id: Setting(*row) for row in db.execute(listed.where(where))}
 
 
+def _made(before: Point | None) -> ColumnElement[bool]:
+    if before is None:
+        return true()
+    moment, choice_id = before
+    same_moment = and_(choices.c.decided_at == moment, choices.c.id < choice_id)
+    return or_(choices.c.decided_at < moment, same_moment)
+
+
 def _reasons(
     db: Connection, where: ColumnElement[bool], settings: dict[int, Setting]
 ) -> list[Reason]:
     listed = (
-        select(reasons, choices.c.choice)
+        select(
+            *reasons.c["person_id", "scenario_id", "signal", "quote", "strength"],
+            *choices.c["choice", "id", "decided_at", "dated"],
+        )
         .select_from(reasons.join(choices).join(scenarios))
         .where(where)
-        .order_by(choices.c.id, reasons.c.signal)
+        .order_by(*_IN_ORDER, reasons.c.signal)
     )
-    found: dict[tuple[int, int], Reason] = {}
-    for row in db.execute(listed):
-        if setting := settings.get(row.scenario_id):
-            blank = Reason(row.person_id, setting, row.choice, {})
-            reason = found.setdefault((row.person_id, row.scenario_id), blank)
-            reason.quotes[row.signal] = Quote(row.quote, row.strength)
+    rows = db.execute(listed).all()
+    withdrawn = _withdrawn(db, {row.person_id for row in rows})
+    found: dict[int, Reason] = {}
+    for person_id, scenario_id, signal, quote, strength, choice, choice_id, *when in rows:
+        # By its words and not its signal or span, which other weights may read differently.
+        is_withdrawn = any(
+            same_passage(quote, text, in_one_text=scenario_id == said_in)
+            for said_in, text in withdrawn[person_id]
+        )
+        if scenario_id in settings and not is_withdrawn:
+            blank = Reason(person_id, settings[scenario_id], choice, {}, choice_id, *when)
+            found.setdefault(choice_id, blank).quotes[signal] = Quote(quote, strength)
     return list(found.values())
+
+
+def _withdrawn(db: Connection, person_ids: Collection[int]) -> dict[int, list[tuple[int, str]]]:
+    withdrawn = defaultdict(list)
+    listed = select(*withdrawals.c["person_id", "scenario_id", "quote"])
+    for part in chunks(person_ids):
+        for row in db.execute(listed.where(withdrawals.c.person_id.in_(part))):
+            withdrawn[row.person_id].append((row.scenario_id, row.quote))
+    return withdrawn

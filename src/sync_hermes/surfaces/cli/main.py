@@ -12,12 +12,14 @@ from sync_hermes.core.text import printable
 from sync_hermes.surfaces.cli import (
     audit,
     choices,
+    corrections,
     doctor,
     hosts,
     importing,
     keys,
     profiles,
     serving,
+    signals,
     sources,
     teams,
 )
@@ -52,10 +54,17 @@ def command_line() -> typer.Typer:
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for commands in (serving.commands, importing.commands, profiles.commands, doctor.commands):
+    for commands in (
+        serving.commands,
+        importing.commands,
+        profiles.commands,
+        signals.commands,
+        doctor.commands,
+    ):
         root.add_typer(commands)
     for group in (
         choices.group,
+        corrections.group,
         sources.group,
         profiles.feedback_group,
         tasks.group,

@@ -37,16 +37,18 @@ def profile(
     output.say()
     output.table(
         ("Signal", "Less ... more than others", "Score", "Reasons", "Established"),
-        (
-            (s.label, _interval(s), f"{s.score:+.2f}", s.reasons, "yes" if s.established else "")
-            for s in read.signals
-        ),
+        ((s.label, _interval(s), f"{s.score:+.2f}", s.reasons, _standing(s)) for s in read.signals),
     )
+    for one in read.changes:
+        output.say(
+            f"\nSince {one.since}, {one.direction} {one.signal}: {one.later.reasons} of "
+            f"{one.later.out_of} reasons, against {one.earlier.reasons} of {one.earlier.out_of}."
+        )
     for signal in (signal for signal in read.signals if signal.evidence):
         output.say(f"\n{signal.label}", "bold")
-        for one in signal.evidence:
+        for said in signal.evidence:
             output.paragraph(
-                f'  "{shorten(one.quote, 300)}" ({shorten(one.choice)}: {shorten(one.question)})'
+                f'  "{shorten(said.quote, 300)}" ({shorten(said.choice)}: {shorten(said.question)})'
             )
     return None
 
@@ -58,6 +60,10 @@ def show_block(read: "Profile") -> None:
         "bold",
     )
     output.paragraph(read.context_block)
+
+
+def _standing(signal: "SignalScore") -> str:
+    return "disputed" if signal.disputed else "yes" if signal.established else ""
 
 
 def _interval(signal: "SignalScore") -> str:

@@ -1,0 +1,132 @@
+"""After an upgrade, derives again from the choices all that was derived from them."""
+
+import logging
+import threading
+import time
+from pathlib import Path
+
+from sqlalchemy import Connection, delete, select
+
+from sync_hermes.access.call import Call, Caller, Target
+from sync_hermes.access.directory import lock_tenant
+from sync_hermes.access.tables import teams
+from sync_hermes.api.rules import CallerKind
+from sync_hermes.app.tables import learned
+from sync_hermes.app.turns import taking_turns
+from sync_hermes.choices import store
+from sync_hermes.choices.models import Change, Learner, Plan
+from sync_hermes.choices.operations import NewLearner
+from sync_hermes.choices.tables import choices, scenarios
+from sync_hermes.core.clock import Clock
+from sync_hermes.core.database import Database
+from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.ids import new_id
+from sync_hermes.core.named import Named
+from sync_hermes.core.progress import Progress
+from sync_hermes.core.sql import insert_missing
+from sync_hermes.signals.version import weights_digest
+
+# Raise it when the same choices and weights would give other reasons, profiles or forecasts.
+METHOD = 1
+
+RETRY_SECONDS = 300.0
+
+_REPORT_SECONDS = 5
+_log = logging.getLogger("sync_hermes")
+
+
+def relearn_team(call: Call, learner: Learner) -> None:
+    """Hands the learner all of the team's choices, as if each had just been replaced."""
+    learner.study(_everything_planned(call.db, call.team.id))
+    lock_tenant(call)
+    learner.learn(_everything_changed(call.db, call.team.id))
+
+
+class Relearning:
+    def __init__(
+        self, database: Database, home: Path, new_learner: NewLearner, clock: Clock
+    ) -> None:
+        self._database = database
+        self._home = home
+        self._new_learner = new_learner
+        self._clock = clock
+        self._version = f"{METHOD}.{weights_digest()}"
+        self._stopped = threading.Event()
+
+    def start(self) -> None:
+        """Returns when the store is current. If it cannot be made so, goes on trying behind."""
+        if not self._attempt():
+            threading.Thread(target=self._retry, name="relearning", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def _retry(self) -> None:
+        while not (self._stopped.wait(RETRY_SECONDS) or self._attempt()):
+            pass
+
+    def _attempt(self) -> bool:
+        try:
+            if not self._is_current():
+                with taking_turns(self._database, self._home):
+                    if not self._is_current():  # Another replica may have had its turn first.
+                        self._relearn()
+        except Unavailable as error:
+            _log.warning("Profiles stay as the last release built them, for now. %s", error)
+            return False
+        return True
+
+    def _is_current(self) -> bool:
+        with self._database.connect() as db:
+            return bool(db.scalar(select(learned.c.version)) == self._version)
+
+    def _relearn(self) -> None:
+        """A team at a time, so that no lock is held for long. If cut short, it starts over."""
+        with self._database.connect() as db:
+            listed = select(*teams.c["tenant_id", "id", "handle"]).order_by(teams.c.id)
+            found = db.execute(listed.where(teams.c.id.in_(select(scenarios.c.team_id)))).all()
+            for number, (tenant_id, *team) in enumerate(found, 1):
+                _log.warning("Upgrading profiles, once: team %d of %d", number, len(found))
+                at, itself = self._clock(), Caller(CallerKind.SERVICE, tenant_id, "job")
+                target = Target(team=Named(*team))
+                call = Call(new_id(at), at, itself, db, _logged_progress(), self._clock, target)
+                relearn_team(call, self._new_learner(call))
+                db.commit()
+            db.execute(delete(learned))
+            insert_missing(db, learned, [{"version": self._version}])
+            db.commit()
+
+
+def _everything_planned(db: Connection, team_id: int) -> Plan:
+    refs = db.scalars(select(scenarios.c.ref).filter_by(team_id=team_id)).all()
+    stored = store.load(db, team_id, refs)
+    return Plan(
+        scenarios={ref: one.scenario for ref, one in stored.items()},
+        changed_scenarios=set(stored),
+        writes={
+            (person, ref): answer
+            for ref, one in stored.items()
+            for person, answer in one.answers.items()
+        },
+    )
+
+
+def _everything_changed(db: Connection, team_id: int) -> Change:
+    listed = select(*choices.c["person_id", "scenario_id", "rationale"]).join(scenarios)
+    rows = db.execute(listed.where(scenarios.c.team_id == team_id))
+    rationales = {(person_id, scenario_id): text for person_id, scenario_id, text in rows}
+    answered = {scenario_id for _, scenario_id in rationales}
+    return Change(team_id, rationales, replaced=list(rationales), changed_scenario_ids=answered)
+
+
+def _logged_progress() -> Progress:
+    """Any command may be the first to open the store, and most of them draw no bar."""
+    reported = time.monotonic()
+
+    def report(stage: str, done: int, total: int | None) -> None:
+        nonlocal reported
+        if time.monotonic() - reported >= _REPORT_SECONDS:
+            reported = time.monotonic()
+            _log.warning("  %s: %d of %s", stage, done, total or "?")
+
+    return report
