@@ -6,6 +6,7 @@ from sync_hermes.api.ledger.origins import REGISTER_INSTANCE
 from sync_hermes.api.ledger.tasks import CANCEL_TASK
 from sync_hermes.api.ledger.work import ASK_ON_TASK
 from sync_hermes.api.ledger.workflows import START_WORKFLOW
+from sync_hermes.api.profiles import DISPUTE_SIGNAL
 from sync_hermes.api.registry import OPERATIONS
 from sync_hermes.app.service import handlers
 from tests.support.samples import CAUTIOUS, THRIFTY, row, rows_of
@@ -35,6 +36,11 @@ EXPECTED = {
     "list_choices": (MEMBER, THEIR_KEYS),
     "submit_feedback": ({"read_id": "READ", "useful": True}, THEIR_KEYS),
     "list_feedback": (MEMBER, THEIR_HUMAN),
+    "dispute_signal": ({**MEMBER, "signal": "thrift"}, THEIR_HUMAN),
+    "withdraw_quote": ({**MEMBER, "quote": "QUOTE"}, THEIR_HUMAN),
+    "list_corrections": (MEMBER, THEIR_HUMAN),
+    "undo_correction": ({"id": "CORRECTION"}, THEIR_HUMAN),
+    "score_texts": ({"texts": ["Too risky."]}, ANY_HUMAN),
     "record_choices": ({**CREW, "choices": [row()]}, (401, 404, 404, 403, 403, 200, 403)),
     "delete_choice": ({"id": "CHOICE"}, THEIR_HUMAN),
     "get_identity": ({}, ANY_KEY),
@@ -116,6 +122,10 @@ def things_of(site):
         site.record([row()])
         return site.operator.call(LIST_CHOICES, person="member").choices[0].id
 
+    def a_quote():
+        site.record([row(scenario="quoted", rationale=THRIFTY[0])])
+        return THRIFTY[0]
+
     def claimed():
         task, last["lease"] = claim(member, create(member))
         return task.id
@@ -132,6 +142,8 @@ def things_of(site):
     return {
         "READ": lambda: site.profile("member").read_id,
         "CHOICE": a_choice,
+        "QUOTE": a_quote,
+        "CORRECTION": lambda: site.operator.call(DISPUTE_SIGNAL, **MEMBER, signal="care").id,
         "KEY": lambda: site.operator.call(CREATE_KEY, person="member").id,
         "OPEN": lambda: create(member).id,
         "CLAIMED": claimed,

@@ -1,4 +1,5 @@
 import re
+from datetime import UTC, datetime, timedelta
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -26,19 +27,24 @@ def outside_quotes(block):
 
 
 @given(
-    st.lists(typed, min_size=2, max_size=4), st.lists(st.tuples(typed, signal_sets), max_size=40)
+    st.lists(typed, min_size=2, max_size=4),
+    st.lists(st.tuples(typed, signal_sets), max_size=40),
+    st.sets(st.sampled_from(NAMES)),
 )
-def test_whatever_people_type_the_block_is_short_and_holds_it_only_in_quotes(labels, choices):
+def test_whatever_people_type_the_block_is_short_and_holds_it_only_in_quotes(
+    labels, choices, disputed
+):
     picks, reasons = [], []
     for number, (text, signals) in enumerate(choices):
         label = labels[number % len(labels)]
-        picks.append(Pick(Setting(number, 1, label, label, label, {}), label))
+        when = (number, datetime(2025, 1, 1, tzinfo=UTC) + timedelta(number), True)
+        picks.append(Pick(Setting(number, 1, label, label, label, {}), label, *when))
         if signals:
-            quotes = dict.fromkeys(signals, Quote(f"{'x' * number} {text}", 0.9))
-            reasons.append(Reason(1, picks[-1].setting, label, quotes))
+            quotes = dict.fromkeys(signals, Quote(f"{'x' * number} {'y' * number} {text}", 0.9))
+            reasons.append(Reason(1, picks[-1].setting, label, quotes, *when))
     teams = {1: Teammates(TeamHistory({}, reasons, {}), reference_shares())}
 
-    profile = build_profile("member", reasons, picks, teams)
+    profile = build_profile("member", reasons, picks, teams, disputed)
     precedents = [one for signal in profile.signals for one in signal.evidence]
     alike = Situation(
         category=None, reasons=9, signals=dict.fromkeys(NAMES, 3), precedents=precedents

@@ -4,15 +4,8 @@ from sync_hermes.api.choices import DELETE_CHOICE, LIST_CHOICES
 from sync_hermes.api.profiles import LOW_CONFIDENCE
 from sync_hermes.core.errors import Unavailable
 from sync_hermes.signals.catalog import NAMES
+from tests.support.profiles import established, figures, signal
 from tests.support.samples import CAUTIOUS, CHATTER, THRIFTY, row, rows_of
-
-
-def signal(profile, name):
-    return next(one for one in profile.signals if one.name == name)
-
-
-def established(profile):
-    return [one.name for one in profile.signals if one.established]
 
 
 def test_people_who_reason_differently_get_different_profiles_with_their_own_quotes(site):
@@ -43,10 +36,16 @@ def test_only_a_reason_counts(sqlite_site):
     assert profile.context_block.startswith("Little is known")
 
 
-def test_one_sentence_repeated_is_one_reason(sqlite_site):
-    sqlite_site.record(
-        rows_of("parrot", [f"At {n}00 euros it is far too expensive." for n in range(20)])
-    )
+@pytest.mark.parametrize(
+    "said",
+    [
+        [f"At {n}00 euros it is far too expensive." for n in range(20)],
+        [f"The {x} is too expensive." for x in ("van", "hall", "logo", "trip", "desk", "sign")],
+    ],
+    ids=["other figures", "another word"],
+)
+def test_one_sentence_repeated_is_one_reason(sqlite_site, said):
+    sqlite_site.record(rows_of("parrot", said))
 
     profile = sqlite_site.profile("parrot")
 
@@ -96,7 +95,7 @@ def test_what_was_chosen_moves_a_score_but_establishes_nothing(sqlite_site):
     assert (careful.signals[0].name, frugal.signals[0].name) == ("caution", "thrift")
     assert (careful.signals[0].taken, careful.signals[0].offered) == (12, 12)
     assert (established(careful), careful.signals[0].evidence) == ([], [])
-    assert 0 < careful.model_confidence < LOW_CONFIDENCE
+    assert careful.model_confidence == 0
     assert "took the side of caution 12 times in 12" in careful.context_block
 
 
@@ -125,8 +124,7 @@ def test_profiles_do_not_depend_on_the_way_the_choices_came(site):
         site.operator.call(DELETE_CHOICE, id=choice.id)
 
     for person in ("careful", "frugal"):
-        by_steps, at_once = site.profile(person), other.profile(person)
-        assert by_steps.model_dump(exclude={"read_id"}) == at_once.model_dump(exclude={"read_id"})
+        assert figures(site.profile(person)) == figures(other.profile(person))
     assert site.profile("passing").context_block.startswith("Nothing is known yet")
 
 

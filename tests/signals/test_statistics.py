@@ -1,5 +1,6 @@
 import itertools
 import math
+from datetime import UTC, datetime, timedelta
 
 import numpy as np
 import pytest
@@ -10,7 +11,12 @@ from sync_hermes.signals.catalog import NAMES
 from sync_hermes.signals.expectation import Teammates
 from sync_hermes.signals.history import Quote, Reason, Setting, TeamHistory
 from sync_hermes.signals.measurement import measure
-from sync_hermes.signals.statistics import chance_of_at_least, estimate_lean, wilson_interval
+from sync_hermes.signals.statistics import (
+    chance_of_any_as_rare,
+    chances_of_at_least,
+    estimate_lean,
+    wilson_interval,
+)
 from sync_hermes.signals.text import reference_shares
 
 chances = st.lists(st.floats(0.001, 0.999), min_size=1, max_size=8)
@@ -24,7 +30,41 @@ def test_the_tail_equals_a_count_of_all_outcomes(each, count):
         if sum(outcome) >= count
     )
 
-    assert chance_of_at_least(count, np.array(each)) == pytest.approx(counted)
+    tails = chances_of_at_least(np.array(each)[:, None])
+
+    assert tails[count : count + 1].sum() == pytest.approx(counted)
+
+
+@given(st.lists(st.lists(st.floats(0, 1), min_size=3, max_size=3), min_size=1, max_size=3))
+def test_over_all_outcomes_no_signal_is_called_rare_more_often_than_the_level(rows):
+    each = np.array(rows)
+    outcomes = (np.reshape(one, each.shape) for one in itertools.product([0, 1], repeat=each.size))
+
+    called = sum(
+        np.where(outcome, each, 1 - each).prod()
+        for outcome in outcomes
+        if chance_of_any_as_rare(outcome.sum(axis=0), each, 1).min() < 0.2
+    )
+
+    assert called <= 0.2
+
+
+def test_a_signal_that_cannot_show_takes_none_of_the_level():
+    each = np.array([[0.25] + [0] * 11] * 3)
+
+    assert chance_of_any_as_rare(np.array([3] + [0] * 11), each, 3)[0] == pytest.approx(1 / 64)
+
+
+def test_the_interval_holds_the_true_lean_when_old_reasons_weigh_little():
+    """Each column is a person, whose lean is drawn from the prior."""
+    random = np.random.default_rng(7)
+    true = random.normal(size=2_000)
+    expected = np.full((60, len(true)), 0.2)
+    shown = random.random(expected.shape) < 1 / (1 + 4 * np.exp(-true))
+
+    lean = estimate_lean(shown * 1.0, expected, np.exp2(-np.arange(60) / 10))
+
+    assert np.mean((lean.low <= np.tanh(true / 2)) & (np.tanh(true / 2) <= lean.high)) >= 0.95
 
 
 @given(st.lists(st.tuples(st.booleans(), st.floats(0.001, 0.999)), min_size=1, max_size=60))
@@ -48,16 +88,15 @@ def test_people_who_differ_only_by_topic_and_length_get_no_traits():
     reasons = []
     for number in range(120):
         setting = Setting(number, 1, "", "", None, {})
+        day = datetime(2025, 1, 1, tzinfo=UTC) + timedelta(number)
         topic = random.dirichlet(np.full(len(NAMES), 0.5))
         for person in random.choice(60, size=12, replace=False):
             said = random.choice(NAMES, size=3 if person % 2 else 1, replace=False, p=topic)
             quotes = dict.fromkeys(map(str, said), Quote("x" * (number + 1), 1))
-            reasons.append(Reason(int(person), setting, "", quotes))
+            reasons.append(Reason(int(person), setting, "", quotes, len(reasons), day, True))
     teams = {1: Teammates(TeamHistory({}, reasons, {}), reference_shares())}
 
-    with_trait = sum(
-        any(one.established for one in measure([r for r in reasons if r.person_id == p], [], teams))
-        for p in range(60)
-    )
+    people = [measure([r for r in reasons if r.person_id == p], [], teams) for p in range(60)]
 
-    assert with_trait <= 3
+    assert sum(any(one.established for one in person.signals) for person in people) <= 3
+    assert sum(bool(person.shifts) for person in people) <= 6  # The level, 5%, expects three.

@@ -18,12 +18,13 @@ from sync_hermes.core.quoting import quoted
 from sync_hermes.core.text import count_of
 from sync_hermes.signals.catalog import SIGNALS, spoken
 from sync_hermes.signals.measurement import MIN_REASONS
+from sync_hermes.signals.statistics import wilson_interval
 
 MAX_WORDS = 250
 
 _LEADING_SHARE = 0.2
 _HIGH_CONFIDENCE = 0.7
-_FEW_REASONS = 8  # Under this, a low confidence is for want of evidence, not for its scatter.
+_FEW_REASONS = 8  # Under this, little is known, however the reasons fall.
 
 
 def write_block(profile: StoredProfile, situation: Situation | None = None) -> str:
@@ -35,7 +36,7 @@ def write_block(profile: StoredProfile, situation: Situation | None = None) -> s
     leading = _leading(profile)
     opening = [_bearing(situation), _lead(profile, leading), _standing(profile, leading)]
     opening += [_change(profile), _disputes(profile)]
-    patterns = _patterns(profile) if leading or profile.model_confidence >= LOW_CONFIDENCE else []
+    patterns = _patterns(profile) if leading or profile.reasons_count >= _FEW_REASONS else []
     details = [*patterns, _picks(profile), _habits(profile)]
     quotes = _quotes(profile, leading or _most_cited(profile), situation)
 
@@ -48,23 +49,30 @@ def write_block(profile: StoredProfile, situation: Situation | None = None) -> s
 
 
 def _most_cited(profile: StoredProfile) -> list[SignalScore]:
-    """Of the signals that still describe the person: neither disputed nor on the wane."""
-    waning = {change.signal for change in profile.changes if change.direction == "less"}
+    """Of the signals that still describe the person: neither disputed nor dropped."""
+    dropped = {
+        change.signal
+        for change in profile.changes
+        if change.direction == "less"
+        and change.later.reasons < _LEADING_SHARE * change.later.out_of
+    }
     cited = [
         signal
         for signal in profile.signals
-        if signal.established or (signal.reasons and not (signal.disputed or signal.name in waning))
+        if signal.established
+        or (signal.reasons and not (signal.disputed or signal.name in dropped))
     ]
     return sorted(cited, key=lambda s: (not s.established, -s.share, -s.reasons))[:3]
 
 
 def _leading(profile: StoredProfile) -> list[SignalScore]:
-    enough = profile.model_confidence >= LOW_CONFIDENCE
-    return [
-        s
-        for s in _most_cited(profile)
-        if s.established or (enough and s.reasons >= MIN_REASONS and s.share >= _LEADING_SHARE)
-    ]
+    def leads(signal: SignalScore) -> bool:
+        low, _ = wilson_interval(signal.reasons, profile.reasons_count)
+        is_clear = profile.reasons_count >= _FEW_REASONS and low >= _LEADING_SHARE
+        is_reliable = profile.model_confidence >= LOW_CONFIDENCE and signal.reasons >= MIN_REASONS
+        return signal.share >= _LEADING_SHARE and (is_clear or is_reliable)
+
+    return [signal for signal in _most_cited(profile) if signal.established or leads(signal)]
 
 
 def _bearing(situation: Situation | None) -> str:
@@ -190,11 +198,7 @@ def _own_words(quotes: list[Evidence]) -> str:
 def _confidence(profile: StoredProfile) -> str:
     if profile.model_confidence < LOW_CONFIDENCE:
         few = profile.reasons_count < _FEW_REASONS
-        why = (
-            "on little evidence"
-            if few
-            else "as the record does not reliably foretell their reasons"
-        )
+        why = "on little evidence" if few else "as their reasons are hard to foretell"
         return f"Confidence is low, {why}: hedge, or ask what matters to them."
     level = "high" if profile.model_confidence >= _HIGH_CONFIDENCE else "moderate"
     return (

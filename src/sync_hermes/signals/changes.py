@@ -22,6 +22,7 @@ _LEAST_REASONS = 5  # On either side of a step, and that show the signal.
 _LEAST_SHARE = 0.1  # Of the reasons, on either side.
 _LEAST_STEP = 2.5  # Standard errors. A smaller one is not worth the shuffling.
 _LEAST_OWN_STEP = 2.0
+_MOST_FROM_TOPIC = 0.5  # Of the person's step, that their teammates may have taken too.
 _ROUNDS, _SHUFFLES = 10, 100
 _MOST_AS_WIDE = 49  # With the true order, 5% of them all.
 
@@ -58,9 +59,16 @@ def find_shifts(
         split, cited = int(splits[best]), shown[:, columns[at]]
         earlier, later = ((int(part.sum()), len(part)) for part in np.split(cited, [split]))
         shift = Shift(NAMES[columns[at]], bool(steps[best, at] > 0), days[split], earlier, later)
-        if _is_own(shift, dated) and _is_own(shift, with_repeats):
+        own, theirs = (_rise(values, split) for values in (cited, others[:, columns[at]]))
+        # A signal that comes with a topic makes the gap noisier there, which shuffling overlooks.
+        follows_topic = own * theirs > _MOST_FROM_TOPIC * own**2
+        if not follows_topic and _is_own(shift, dated) and _is_own(shift, with_repeats):
             shifts.append(shift)
     return shifts
+
+
+def _rise(values: Floats, split: int) -> float:
+    return float(values[split:].mean() - values[:split].mean())
 
 
 def _standardized(values: Floats) -> Floats:

@@ -24,6 +24,7 @@ def confidence(shown: Floats, weights: Floats) -> float:
         return 0.0
     cited = np.cumsum(shown * weights[:, None], axis=0)
     hits = (leaders(cited[:-1]) * shown[1:]).any(axis=1)
-    effective = weights.sum() ** 2 / (weights @ weights)  # Kish's sample size.
+    # Kish's sample size, which fades too where even the newest reason is old.
+    effective = weights.max() * weights.sum() ** 2 / (weights @ weights)
     low, _ = wilson_interval(effective * (weights[1:] @ hits) / weights.sum(), effective)
     return round(float(low), 2)
