@@ -1,5 +1,6 @@
 """The command's entry point. Commands import what is heavy when they run, so help is quick."""
 
+import gc
 import io
 import sys
 from typing import Annotated
@@ -81,6 +82,8 @@ def command_line() -> typer.Typer:
 
 
 def main() -> None:
+    # At the default, 700, two fifths of rebuilding many profiles goes on looking for cycles.
+    gc.set_threshold(50_000)
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot take every character.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
