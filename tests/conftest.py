@@ -5,10 +5,14 @@ from contextlib import ExitStack, contextmanager
 import psycopg
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
 from sync_hermes.core.settings import Settings
 from tests.needs import postgresql_url
 from tests.support.site import Site
+
+# The tests run side by side, and threads of each would only spin.
+threadpool_limits(1)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

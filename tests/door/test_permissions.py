@@ -8,7 +8,8 @@ from sync_hermes.api.ledger.work import ASK_ON_TASK
 from sync_hermes.api.ledger.workflows import START_WORKFLOW
 from sync_hermes.api.profiles import DISPUTE_SIGNAL
 from sync_hermes.api.registry import OPERATIONS
-from sync_hermes.app.service import handlers
+from sync_hermes.app.wiring import handlers
+from sync_hermes.language.embedder import Embedder
 from tests.support.samples import CAUTIOUS, THRIFTY, row, rows_of
 from tests.support.site import call_tool
 from tests.support.work import PLAN, claim, create, do
@@ -43,6 +44,14 @@ EXPECTED = {
     "score_texts": ({"texts": ["Too risky."]}, ANY_HUMAN),
     "record_choices": ({**CREW, "choices": [row()]}, (401, 404, 404, 403, 403, 200, 403)),
     "delete_choice": ({"id": "CHOICE"}, THEIR_HUMAN),
+    "get_forecast": ({**MEMBER, "question": "Go?", "options": ["Yes", "No"]}, THEIR_KEYS),
+    "predict_choices": ({**CREW, "rows": [row(scenario="new", options="Yes|No")]}, THEIR_KEYS),
+    "get_agent_lift_for_user": (MEMBER, THEIR_KEYS),
+    "evaluate_team": (CREW, ADMINS),
+    "replay_choices": (CREW, TEAM_HUMANS),
+    "set_context": ({**MEMBER, "text": "Likes tea."}, THEIR_HUMAN),
+    "get_context": (MEMBER, THEIR_HUMAN),
+    "delete_context": (MEMBER, THEIR_HUMAN),
     "get_identity": ({}, ANY_KEY),
     "add_member": ({**CREW, "person": "new"}, ADMINS),
     "remove_member": ({**CREW, "person": "colleague"}, ADMINS),
@@ -99,7 +108,7 @@ ROUTED = [operation for operation in OPERATIONS if operation.route]
 
 
 def test_every_operation_has_a_handler_and_every_route_an_expectation(sqlite_site):
-    handled = [handler.operation.name for handler in handlers(sqlite_site.settings)]
+    handled = [handler.operation.name for handler in handlers(sqlite_site.settings, Embedder())]
 
     assert sorted(handled) == sorted({operation.name for operation in OPERATIONS})
     assert {operation.name for operation in ROUTED} == EXPECTED.keys()

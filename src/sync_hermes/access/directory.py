@@ -32,6 +32,11 @@ def find_person(call: Call, handle: str) -> Named | None:
     return _find(call, people, [handle]).get(fold(handle))
 
 
+def find_people(call: Call, handles: Collection[str]) -> dict[str, Named]:
+    """Those who exist, by folded handle."""
+    return _find(call, people, handles)
+
+
 def find_team(call: Call, handle: str) -> Named | None:
     return _find(call, teams, [handle]).get(fold(handle))
 

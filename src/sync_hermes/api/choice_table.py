@@ -72,6 +72,12 @@ class ChoiceRow(Input):
         return self.scenario or self.question or ""
 
 
+class AskedRow(ChoiceRow):
+    """A row whose choice is to be forecast."""
+
+    choice: str = Field("", max_length=5_000, description="Empty. Any other is ignored.")
+
+
 class BadRow(Output):
     line: int = Field(description="The line of the file, or else the row's position, from 1.")
     cause: str
@@ -93,12 +99,15 @@ def sift(given: Sequence[object]) -> tuple[list[ChoiceRow], list[BadRow]]:
     return rows, malformed
 
 
-def refuse(bad_rows: Sequence[BadRow], most: int = 10) -> Invalid:
+def listing(bad_rows: Sequence[BadRow], most: int = 10) -> str:
     lines = [f"  line {bad.line}: {bad.cause}" for bad in bad_rows[:most]]
     if len(bad_rows) > most:
         lines.append(f"  and {len(bad_rows) - most:,} more")
+    return "\n".join([f"{count_of(len(bad_rows), 'bad row')}:", *lines])
+
+
+def refuse(bad_rows: Sequence[BadRow]) -> Invalid:
     return Invalid(
-        f"Nothing was recorded, because of {count_of(len(bad_rows), 'bad row')}:\n"
-        + "\n".join(lines)
-        + "\nMend the input, or take the rest with --skip-bad (`skip_bad` over HTTP)."
+        f"Nothing was recorded, because of {listing(bad_rows)}\n"
+        "Mend the input, or take the rest with --skip-bad (`skip_bad` over HTTP)."
     )

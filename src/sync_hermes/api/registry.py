@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from sync_hermes.api import access, audit, choices, profiles, sources
+from sync_hermes.api import access, audit, choices, forecasts, profiles, shadow, sources
 from sync_hermes.api.ledger import importing, origins, tasks, waiting, work, workflows
 from sync_hermes.api.operation import Operation
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *profiles.OPERATIONS,
+    *forecasts.OPERATIONS,
+    *shadow.OPERATIONS,
     *choices.OPERATIONS,
     *sources.OPERATIONS,
     *tasks.OPERATIONS,

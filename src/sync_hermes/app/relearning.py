@@ -27,7 +27,7 @@ from sync_hermes.core.sql import insert_missing
 from sync_hermes.signals.version import weights_digest
 
 # Raise it when the same choices and weights would give other reasons, profiles or forecasts.
-METHOD = 1
+METHOD = 2
 
 RETRY_SECONDS = 300.0
 
@@ -116,7 +116,9 @@ def _everything_changed(db: Connection, team_id: int) -> Change:
     rows = db.execute(listed.where(scenarios.c.team_id == team_id))
     rationales = {(person_id, scenario_id): text for person_id, scenario_id, text in rows}
     answered = {scenario_id for _, scenario_id in rationales}
-    return Change(team_id, rationales, replaced=list(rationales), changed_scenario_ids=answered)
+    return Change(
+        team_id, rationales, replaced=list(rationales), changed_scenario_ids=answered, reread=True
+    )
 
 
 def _logged_progress() -> Progress:

@@ -1,11 +1,9 @@
 """The service: one store, and every handler behind one door."""
 
-from functools import partial
 from types import TracebackType
 from typing import Any, Self
 
-from sync_hermes.access import key_operations, team_operations
-from sync_hermes.access.call import Caller, Handler
+from sync_hermes.access.call import Caller
 from sync_hermes.access.directory import ensure_tenant
 from sync_hermes.api.client import Client
 from sync_hermes.api.fields import Input
@@ -14,21 +12,14 @@ from sync_hermes.api.rules import CallerKind
 from sync_hermes.app.jobs import known_jobs
 from sync_hermes.app.migrations import migrate
 from sync_hermes.app.relearning import Relearning
-from sync_hermes.audit import operations as audit_operations
-from sync_hermes.choices import operations as choice_operations
-from sync_hermes.choices import source_operations
+from sync_hermes.app.wiring import handlers, learner_with
 from sync_hermes.core.clock import Clock, system_clock
 from sync_hermes.core.database import Database
-from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.progress import Progress, silent
 from sync_hermes.core.settings import Settings
 from sync_hermes.door.door import Door, Request
 from sync_hermes.language.embedder import Embedder
-from sync_hermes.ledger import operations as ledger_operations
 from sync_hermes.ledger.runner import JobRunner
-from sync_hermes.profiles import operations as profile_operations
-from sync_hermes.profiles.learner import ProfileLearner
-from sync_hermes.signals.text import TextReader
 
 
 class Service:
@@ -39,11 +30,11 @@ class Service:
         self.database = Database(settings)
         self._clock = clock
         migrate(self.database)
-        reader = TextReader(Embedder(settings.model_dir))
-        self._relearning = Relearning(self.database, settings.home, learner_with(reader), clock)
+        embedder = Embedder(settings.model_dir)
+        self._relearning = Relearning(self.database, settings.home, learner_with(embedder), clock)
         self._relearning.start()
-        self.door = Door(self.database, handlers(settings, reader), settings.rate_limit, clock)
-        self.jobs = JobRunner(self.database, clock, known_jobs(self._as_itself))
+        self.door = Door(self.database, handlers(settings, embedder), settings.rate_limit, clock)
+        self.jobs = JobRunner(self.database, clock, known_jobs(self._as_itself, self.database))
 
     def as_operator(self, progress: Progress = silent) -> Client:
         """Whoever can open the store is its operator. They too go through the door."""
@@ -64,25 +55,6 @@ class Service:
     ) -> None:
         self._relearning.stop()
         self.database.close()
-
-
-def learner_with(reader: TextReader) -> choice_operations.NewLearner:
-    """All that is derived from choices. It runs when they change, and over all after an upgrade."""
-    return partial(ProfileLearner, reader)
-
-
-def handlers(settings: Settings, reader: TextReader | None = None) -> list[Handler]:
-    reader = reader or TextReader(Embedder(settings.model_dir))
-    new_learner = learner_with(reader)
-    return [
-        *profile_operations.handlers(reader),
-        *choice_operations.handlers(new_learner),
-        *source_operations.handlers(Cipher(settings), new_learner),
-        *ledger_operations.handlers(),
-        *team_operations.handlers(),
-        *key_operations.handlers(),
-        *audit_operations.handlers(),
-    ]
 
 
 class InProcess:

@@ -1,5 +1,6 @@
 """Scenarios and choices as recording sees them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, Protocol
@@ -46,6 +47,7 @@ class Plan:
     replaced: list[tuple[str, str]] = field(default_factory=list)
     unchanged: int = 0
     outdated: int = 0  # Of those, the ones that differ from a later choice.
+    earliest: datetime | None = None  # Of the choices written, and of those that they replace.
     bad_rows: list[BadRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -62,6 +64,8 @@ class Change:
     replaced: list[Pair] = field(default_factory=list)
     deleted: list[Pair] = field(default_factory=list)
     changed_scenario_ids: set[int] = field(default_factory=set)
+    earliest: datetime | None = None  # Of the choices written, replaced or deleted.
+    reread: bool = False  # Nothing changed but how choices are read.
 
     @property
     def pairs(self) -> list[Pair]:
@@ -75,3 +79,17 @@ class Learner(Protocol):
         """Does the slow part ahead, while the store is not locked."""
 
     def learn(self, change: Change) -> None: ...
+
+
+class Learners(NamedTuple):
+    """Several as one, in their order."""
+
+    each: Sequence[Learner]
+
+    def study(self, plan: Plan) -> None:
+        for learner in self.each:
+            learner.study(plan)
+
+    def learn(self, change: Change) -> None:
+        for learner in self.each:
+            learner.learn(change)

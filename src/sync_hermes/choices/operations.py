@@ -69,5 +69,6 @@ def delete_choice(new_learner: NewLearner, call: Call, named: api.ChoiceId) -> a
 
     shown = call.db.execute(store.newest_first().where(choices.c.id == named.id)).mappings().one()
     store.remove(call.db, named.id, found.scenario_id)
-    new_learner(call).learn(Change(found.team_id, deleted=[(found.id, found.scenario_id)]))
+    deleted = [(found.id, found.scenario_id)]
+    new_learner(call).learn(Change(found.team_id, deleted=deleted, earliest=shown["decided_at"]))
     return api.Choice(**shown)

@@ -35,7 +35,7 @@ def plan_rows(
         answered_by_others = bool(before.answers.keys() - {fold(row.person) for _, row in group})
         may_change = say if answered_by_others else Say.WORDING
         group = _agreeing_rows(group, before.scenario, may_change, reword, plan.bad_rows)
-        scenario = _described(before.scenario, [row for _, row in group])
+        scenario = described(before.scenario, [row for _, row in group])
         if may_change is Say.NOTHING and scenario != before.scenario:
             scenario, kept = before.scenario, kept + 1
         if latest := _latest_answers(group, scenario, before, now, plan.bad_rows):
@@ -84,7 +84,7 @@ def _agreeing_rows(
     return agreeing
 
 
-def _described(stored: Scenario, rows: list[ChoiceRow]) -> Scenario:
+def described(stored: Scenario, rows: Sequence[ChoiceRow]) -> Scenario:
     options = _spellings([*stored.options, *(option for row in rows for option in row.options)])
     return Scenario(
         ref=stored.ref,
@@ -135,6 +135,8 @@ def _add(plan: Plan, row: ChoiceRow, answer: Answer, stored: Stored | None) -> N
         plan.outdated += not _says_the_same(answer, present)
         return
     plan.writes[person, row.scenario_id] = answer
+    earliest = min(answer.decided_at, (present or answer).decided_at)
+    plan.earliest = min(earliest, plan.earliest or earliest)
     if present:
         plan.replaced.append((person, row.scenario_id))
 

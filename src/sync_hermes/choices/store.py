@@ -18,12 +18,17 @@ def scenario_of(row: Row[*tuple[Any, ...]]) -> Scenario:
     return Scenario(row.ref, row.question, row.context, row.category, tuple(row.options))
 
 
+def find_scenarios(
+    db: Connection, team_id: int, refs: Collection[str]
+) -> dict[str, tuple[int, Scenario]]:
+    """Those that exist, each with its id."""
+    rows = _scenario_rows(db, select(scenarios), team_id, refs)
+    return {row.ref: (row.id, scenario_of(row)) for row in rows}
+
+
 def load(db: Connection, team_id: int, refs: Collection[str]) -> dict[str, Stored]:
     """Those of the scenarios that exist, each with everyone's answer."""
-    found = {
-        row.id: Stored(scenario_of(row), {})
-        for row in _scenario_rows(db, select(scenarios), team_id, refs)
-    }
+    found = {id_: Stored(one, {}) for id_, one in find_scenarios(db, team_id, refs).values()}
     answers = select(choices.c.scenario_id, people.c.folded, *choices.c[Answer._fields]).join_from(
         choices, people
     )
@@ -65,6 +70,7 @@ def save(call: Call, plan: Plan) -> Change:
         rationales={pair: answer.rationale for pair, answer in answers.items()},
         replaced=[(everyone[who].id, ids[ref]) for who, ref in plan.replaced],
         changed_scenario_ids={ids[ref] for ref in plan.changed_scenarios},
+        earliest=plan.earliest,
     )
 
 

@@ -10,6 +10,13 @@ from sync_hermes.core.text import shorten
 
 
 @dataclass(frozen=True)
+class LlmSettings:
+    url: str = field(repr=False)
+    model: str
+    key: str | None = field(default=None, repr=False)
+
+
+@dataclass(frozen=True)
 class Settings:
     home: Path
     database_url: str | None = field(default=None, repr=False)
@@ -19,6 +26,8 @@ class Settings:
     rate_limit: int = 600
     model_dir: Path | None = None
     encryption_key: str | None = field(default=None, repr=False)
+    llm: LlmSettings | None = None
+    shadow_by_llm: bool = False
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -31,7 +40,29 @@ class Settings:
             rate_limit=_count("SYNC_RATE_LIMIT", cls.rate_limit),
             model_dir=_folder("SYNC_MODEL_DIR"),
             encryption_key=_text("SYNC_ENCRYPTION_KEY"),
+            llm=_llm(),
+            shadow_by_llm=_shadow_by_llm(),
         )
+
+
+def _llm() -> LlmSettings | None:
+    url, model = _text("SYNC_LLM_URL"), _text("SYNC_LLM_MODEL")
+    if not (url or model):
+        return None
+    if not (url and model and url.startswith(("http://", "https://"))):
+        raise Invalid(
+            "An LLM needs both SYNC_LLM_URL, such as http://127.0.0.1:8080/v1, and SYNC_LLM_MODEL."
+        )
+    return LlmSettings(url, model, _text("SYNC_LLM_KEY"))
+
+
+def _shadow_by_llm() -> bool:
+    predictor = _text("SYNC_SHADOW_PREDICTOR") or "sync"
+    if predictor not in ("sync", "llm"):
+        raise Invalid(f"SYNC_SHADOW_PREDICTOR is '{shorten(predictor)}'. Set it to sync or llm.")
+    if predictor == "llm" and not _llm():
+        raise Invalid("SYNC_SHADOW_PREDICTOR is llm. Set SYNC_LLM_URL and SYNC_LLM_MODEL too.")
+    return predictor == "llm"
 
 
 def _text(name: str) -> str | None:

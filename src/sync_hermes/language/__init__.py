@@ -1,1 +1,1 @@
-"""Sentence embeddings."""
+"""Sentence embeddings, and the LLM where one is configured."""

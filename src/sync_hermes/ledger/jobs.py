@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, select, update
 
+from sync_hermes.access.call import Call
 from sync_hermes.api.ledger.models import State
 from sync_hermes.core.sql import driver_time, run_on_driver, upsert
 from sync_hermes.ledger import attempts, store
@@ -46,6 +47,13 @@ def enqueue_due(db: Connection, now: datetime) -> None:
         before = latest(db, job, subject_id)
         if before is None or before.state.is_finished:
             enqueue(db, tenant_id, job, subject_id, now)
+
+
+def enqueue_once(call: Call, job: str, subject_id: int) -> None:
+    """Unless it is waiting already. That one is then locked, and starts after this call ends."""
+    before = latest(call.db, job, subject_id)
+    if not (before and before.state is State.OPEN is store.lock(call.db, [before.id])[0].state):
+        enqueue(call.db, call.caller.tenant_id, job, subject_id, call.at)
 
 
 def enqueue(db: Connection, tenant_id: int, job: str, subject_id: int, now: datetime) -> None:

@@ -36,10 +36,10 @@ class Readings:
     def study(self, plan: Plan) -> None:
         self._reasons.of(answer.rationale for answer in plan.writes.values())
         changed = [plan.scenarios[ref] for ref in plan.changed_scenarios]
-        self._topics.of(_topic_text(scenario) for scenario in changed)
+        self._topics.of(topic_text(scenario) for scenario in changed)
         stated = [(scenario, option) for scenario in changed for option in scenario.options]
         taken = [(plan.scenarios[ref], answer.choice) for (_, ref), answer in plan.writes.items()]
-        self._stances.of(_stance_text(scenario, option) for scenario, option in stated + taken)
+        self._stances.of(stance_text(scenario, option) for scenario, option in stated + taken)
 
     def save_reasons(self, db: Connection, change: Change) -> bool:
         """Says whether the team's reasons may have changed."""
@@ -103,7 +103,7 @@ class Readings:
         for row in db.execute(select(scenarios).where(scenarios.c.id.in_(ids))).all():
             scenario = scenario_of(row)
             if row.id in changed:
-                [topic] = self._topics.of([_topic_text(scenario)]).values()
+                [topic] = self._topics.of([topic_text(scenario)]).values()
                 category, vector, known = topic.category, topic.vector.astype(STORED_FLOAT), {}
             else:
                 _, category, vector, known = before[row.id]
@@ -119,7 +119,7 @@ class Readings:
         return bearing
 
     def _stance(self, scenario: Scenario, option: str) -> list[str]:
-        [signals] = self._stances.of([_stance_text(scenario, option)]).values()
+        [signals] = self._stances.of([stance_text(scenario, option)]).values()
         return sorted(signals)
 
 
@@ -148,9 +148,9 @@ def _options_taken(db: Connection, scenario_ids: Collection[int]) -> dict[int, l
     return taken
 
 
-def _topic_text(scenario: Scenario) -> str:
+def topic_text(scenario: Scenario) -> str:
     return f"{scenario.wording}\n{scenario.context[:_CONTEXT_CHARACTERS]}".strip()
 
 
-def _stance_text(scenario: Scenario, option: str) -> str:
+def stance_text(scenario: Scenario, option: str) -> str:
     return scenario.wording if fold(option) in _AGREEMENT else option

@@ -26,7 +26,7 @@ def team_history(db: Connection, team_id: int, before: Point | None = None) -> T
     tallies: dict[int, Counter[str]] = defaultdict(Counter)
     counted = (
         select(choices.c.scenario_id, choices.c.choice, func.count())
-        .where(_made(before))
+        .where(made_before(before))
         .group_by(choices.c.scenario_id, choices.c.choice)
     )
     for part in chunks(telling):
@@ -41,7 +41,12 @@ def team_history(db: Connection, team_id: int, before: Point | None = None) -> T
                 known = dict.fromkeys([*stated, *tallies[id_]])
                 stances = {option: settings[id_].stances.get(option, []) for option in known}
                 settings[id_] = settings[id_]._replace(stances=stances)
-    return TeamHistory(settings, _reasons(db, in_team & _made(before), settings), tallies)
+    return TeamHistory(settings, _reasons(db, in_team & made_before(before), settings), tallies)
+
+
+def team_reasons(db: Connection, team_id: int) -> list[Reason]:
+    in_team = scenarios.c.team_id == team_id
+    return _reasons(db, in_team, _settings(db, in_team))
 
 
 def teams_of(db: Connection, person_ids: Collection[int]) -> set[int]:
@@ -64,7 +69,7 @@ def picks_of(
     picks: dict[int, list[Pick]] = {person_id: [] for person_id in person_ids}
     listed = (
         select(*choices.c["person_id", "scenario_id", "choice", "id", "decided_at", "dated"])
-        .where(_made(before))
+        .where(made_before(before))
         .order_by(choices.c.person_id, *_IN_ORDER)
     )
     for part in chunks(person_ids):
@@ -124,7 +129,7 @@ def _settings(db: Connection, where: ColumnElement[bool]) -> dict[int, Setting]:
     return {row.id: Setting(*row) for row in db.execute(listed.where(where))}
 
 
-def _made(before: Point | None) -> ColumnElement[bool]:
+def made_before(before: Point | None) -> ColumnElement[bool]:
     if before is None:
         return true()
     moment, choice_id = before

@@ -10,13 +10,14 @@ DateOrder = Literal["dmy", "mdy"]
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """What the user says of a file that cannot say it itself. Each is a flag of `import`."""
+    """What the user says of a file that cannot say it itself. Most are flags of `import`."""
 
     date_order: DateOrder | None = None
     encoding: str | None = None
     sheet: str | None = None
     layout: Literal["table", "form"] | None = None
     person_column: str | None = None
+    answered: bool = True  # If not, the rows are questions, and need no choice.
 
 
 @dataclass

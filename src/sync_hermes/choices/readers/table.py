@@ -11,7 +11,8 @@ from sync_hermes.core.errors import Invalid
 
 def table_records(sheet: Sheet, options: ReadOptions, notes: list[str]) -> Iterator[Record]:
     places = place_columns(sheet.headers, options.person_column)
-    if missing := missing_columns(sheet.headers, options.person_column):
+    headers = sheet.headers if options.answered else [*sheet.headers, "choice"]
+    if missing := missing_columns(headers, options.person_column):
         raise Invalid(
             f"missing column {', and '.join(missing)}. The header has "
             f"{listed(filter(None, sheet.headers))}. Add or rename a column; or, if each column "

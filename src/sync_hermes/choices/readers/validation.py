@@ -7,7 +7,7 @@ from itertools import islice
 
 from pydantic import ValidationError
 
-from sync_hermes.api.choice_table import MAX_ROWS, BadRow, ChoiceRow
+from sync_hermes.api.choice_table import MAX_ROWS, AskedRow, BadRow, ChoiceRow
 from sync_hermes.api.fields import explain
 from sync_hermes.choices.readers.cells import as_list, as_text
 from sync_hermes.choices.readers.dates import infer_date_order, read_moment
@@ -38,7 +38,7 @@ def validate(
         # Taken off the queue, so that a large file is not held twice.
         record = waiting.popleft()
         try:
-            reading.rows.append(_choice_row(record, order))
+            reading.rows.append(_choice_row(record, order, options.answered))
         except ValueError as error:
             refused.append(record)
             cause = explain(error) if isinstance(error, ValidationError) else str(error)
@@ -52,14 +52,14 @@ def validate(
     return reading
 
 
-def _choice_row(record: Record, order: DateOrder | None) -> ChoiceRow:
+def _choice_row(record: Record, order: DateOrder | None, answered: bool = True) -> ChoiceRow:
     if record.fault:
         raise ValueError(record.fault)
-    for column in ("person", "choice"):
+    for column in ("person", "choice") if answered else ("person",):
         if column not in record.cells:
             raise ValueError(f"{column} is empty")
     values = {column: _value(column, cell, order) for column, cell in record.cells.items()}
-    return ChoiceRow.model_validate(values | {"line": record.line})
+    return (ChoiceRow if answered else AskedRow).model_validate(values | {"line": record.line})
 
 
 def _value(column: str, cell: object, order: DateOrder | None) -> object:

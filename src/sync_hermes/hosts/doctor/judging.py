@@ -36,7 +36,7 @@ def signals_named(text: str) -> list[str]:
 
 
 def judge(answer: Answer, profile: Profile) -> list[Finding]:
-    real = [signal.name for signal in profile.signals if signal.evidence]
+    real = [signal.name for signal in profile.signals if signal.evidence and not signal.disputed]
     cited = [name for name in signals_named(answer.text) if name in real]
     words = len(answer.text.split())
     return [

@@ -24,6 +24,10 @@ class Home:
         return self.folder / ".env"
 
     @property
+    def memory_files(self) -> list[Path]:
+        return [self.folder / "memories" / name for name in ("USER.md", "MEMORY.md")]
+
+    @property
     def skills(self) -> Path:
         return self.folder / "skills"
 

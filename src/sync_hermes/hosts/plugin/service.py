@@ -64,9 +64,13 @@ class Service(NamedTuple):
 
 
 def _most_cited(signals: list[dict[str, Any]]) -> list[str]:
-    ranked = sorted(signals, key=lambda signal: (not signal["established"], -signal["reasons"]))
-    least = max([1, *(signal["reasons"] / 3 for signal in signals)])
-    return [s["label"].lower() for s in ranked if s["established"] or s["reasons"] >= least][:3]
+    def weight(signal: dict[str, Any]) -> float:
+        return float(signal.get("share") or signal["reasons"])  # An older service sends no share.
+
+    cited = [signal for signal in signals if signal["reasons"] and not signal.get("disputed")]
+    ranked = sorted(cited, key=lambda signal: (not signal["established"], -weight(signal)))
+    least = max(map(weight, cited), default=0) / 3
+    return [s["label"].lower() for s in ranked if s["established"] or weight(s) >= least][:3]
 
 
 class _NoRedirects(HTTPRedirectHandler):

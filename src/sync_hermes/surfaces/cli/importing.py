@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from sync_hermes.core.progress import Progress
 from sync_hermes.core.text import count_of
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.options import Json, SkipBad, Team
@@ -11,12 +12,15 @@ from sync_hermes.surfaces.cli.session import connect
 
 if TYPE_CHECKING:
     from sync_hermes.api.choices import Recorded
+    from sync_hermes.choices.readers import Reading, ReadOptions
 
 commands = typer.Typer()
 
 DateOrder = Annotated[
     Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 03/04/2025.")
 ]
+Encoding = Annotated[str | None, typer.Option(help="Such as cp1252. Else detected.")]
+Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook.")]
 
 _MOST_NAMED = 20
 
@@ -30,8 +34,8 @@ def import_choices(
         bool, typer.Option("--reword", help="Let the file change questions that are stored.")
     ] = False,
     date_order: DateOrder = None,
-    encoding: Annotated[str | None, typer.Option(help="Such as cp1252. Else detected.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="Which sheet of a workbook.")] = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
     layout: Annotated[
         Literal["table", "form"] | None, typer.Option(help="Else told from the header.")
     ] = None,
@@ -40,23 +44,18 @@ def import_choices(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Import choices, and bring the profiles up to date.
+    """Import choices, and bring the profiles and forecasts up to date.
 
     Reads a choice table (CSV, TSV, xlsx, JSON, JSON Lines), a form's response sheet or a Polis
     export. It records all or nothing, and importing the same twice changes nothing.
     """
     from sync_hermes.api.choice_table import refuse
     from sync_hermes.api.choices import RECORD_CHOICES
-    from sync_hermes.choices.readers import ReadOptions, read_bytes, read_path
-    from sync_hermes.choices.readers.limits import MAX_BYTES
+    from sync_hermes.choices.readers import ReadOptions
 
     options = ReadOptions(date_order, encoding, sheet, layout, person_column)
     with output.progress_bar() as progress:
-        if path == Path("-"):
-            piped = sys.stdin.buffer.read(MAX_BYTES + 1)
-            reading = read_bytes(piped, "standard input", options, progress)
-        else:
-            reading = read_path(path, options, progress)
+        reading = read_table(path, options, progress)
         if reading.bad_rows and not (skip_bad and reading.rows):
             raise refuse(reading.bad_rows)
         with connect(progress) as client:
@@ -66,6 +65,15 @@ def import_choices(
             )
     recorded.include(reading.bad_rows, reading.notes)
     show_recorded(recorded, as_json)
+
+
+def read_table(path: Path, options: "ReadOptions", progress: Progress) -> "Reading":
+    from sync_hermes.choices.readers import read_bytes, read_path
+    from sync_hermes.choices.readers.limits import MAX_BYTES
+
+    if path == Path("-"):
+        return read_bytes(sys.stdin.buffer.read(MAX_BYTES + 1), "standard input", options, progress)
+    return read_path(path, options, progress)
 
 
 def show_recorded(recorded: "Recorded", as_json: bool) -> None:

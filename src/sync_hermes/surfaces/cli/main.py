@@ -1,6 +1,5 @@
 """The command's entry point. Commands import what is heavy when they run, so help is quick."""
 
-import gc
 import io
 import sys
 from typing import Annotated
@@ -9,12 +8,16 @@ import typer
 
 from sync_hermes import __version__
 from sync_hermes.core.errors import SyncError, notes_of
+from sync_hermes.core.process import tune_process
 from sync_hermes.core.text import printable
 from sync_hermes.surfaces.cli import (
     audit,
     choices,
+    contexts,
     corrections,
     doctor,
+    evaluation,
+    forecasts,
     hosts,
     importing,
     keys,
@@ -59,6 +62,8 @@ def command_line() -> typer.Typer:
         serving.commands,
         importing.commands,
         profiles.commands,
+        forecasts.commands,
+        evaluation.commands,
         signals.commands,
         doctor.commands,
     ):
@@ -66,6 +71,7 @@ def command_line() -> typer.Typer:
     for group in (
         choices.group,
         corrections.group,
+        contexts.group,
         sources.group,
         profiles.feedback_group,
         tasks.group,
@@ -82,8 +88,7 @@ def command_line() -> typer.Typer:
 
 
 def main() -> None:
-    # At the default, 700, two fifths of rebuilding many profiles goes on looking for cycles.
-    gc.set_threshold(50_000)
+    tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):  # A pipe on Windows cannot take every character.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -10,6 +10,7 @@ from uvicorn.supervisors import Multiprocess
 
 from sync_hermes.app.service import Service
 from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.process import tune_process
 from sync_hermes.core.settings import Settings
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.application import create_application
@@ -46,4 +47,5 @@ def serve(settings: Settings, addresses: Addresses, listener: socket.socket, wor
 
 
 def _application(settings: Settings, addresses: Addresses) -> FastAPI:
+    tune_process()  # A worker is a new process.
     return create_application(Service(settings), addresses)

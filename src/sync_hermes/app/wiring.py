@@ -1,0 +1,47 @@
+"""Every feature's handlers and learners, with what each needs."""
+
+from sync_hermes.access import key_operations, team_operations
+from sync_hermes.access.call import Call, Handler
+from sync_hermes.audit import operations as audit_operations
+from sync_hermes.choices import operations as choice_operations
+from sync_hermes.choices import source_operations
+from sync_hermes.choices.models import Learner, Learners
+from sync_hermes.core.encryption import Cipher
+from sync_hermes.core.settings import Settings
+from sync_hermes.forecasts import operations as forecast_operations
+from sync_hermes.forecasts.asking import BallotReader
+from sync_hermes.forecasts.learner import ForecastLearner
+from sync_hermes.language.embedder import Embedder
+from sync_hermes.language.llm import Llm
+from sync_hermes.ledger import operations as ledger_operations
+from sync_hermes.profiles import operations as profile_operations
+from sync_hermes.profiles.learner import ProfileLearner
+from sync_hermes.shadow import operations as shadow_operations
+from sync_hermes.shadow.staleness import ShadowLearner
+from sync_hermes.signals.text import TextReader
+
+
+def learner_with(embedder: Embedder) -> choice_operations.NewLearner:
+    """All that is derived from choices. It runs when they change, and over all after an upgrade."""
+
+    def new_learner(call: Call) -> Learner:
+        profiles = ProfileLearner(TextReader(embedder), call)
+        return Learners([profiles, ForecastLearner(embedder, call), ShadowLearner(call)])
+
+    return new_learner
+
+
+def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
+    reader, cipher, new_learner = TextReader(embedder), Cipher(settings), learner_with(embedder)
+    shadow_llm = Llm(settings.llm) if settings.llm and settings.shadow_by_llm else None
+    return [
+        *profile_operations.handlers(reader),
+        *forecast_operations.handlers(BallotReader(embedder, reader)),
+        *shadow_operations.handlers(embedder, reader, cipher, shadow_llm),
+        *choice_operations.handlers(new_learner),
+        *source_operations.handlers(cipher, new_learner),
+        *ledger_operations.handlers(),
+        *team_operations.handlers(),
+        *key_operations.handlers(),
+        *audit_operations.handlers(),
+    ]

@@ -1,0 +1,1 @@
+"""Which option a person would take, from what is recorded."""

@@ -1,0 +1,109 @@
+"""All that speaks for or against each option, for one person, as a few numbers."""
+
+from collections.abc import Collection, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+import numpy as np
+
+from sync_hermes.forecasts.model.ballots import Ballot, Floats, Option
+from sync_hermes.forecasts.model.crowd import Crowd
+from sync_hermes.forecasts.model.history import History
+from sync_hermes.forecasts.model.memory import Memory
+from sync_hermes.forecasts.model.outlook import Outlook
+
+
+class Source(Enum):
+    BASE = auto()  # How often the team takes each option.
+    OWN = auto()  # The person's choices and reasons.
+    TEAM = auto()  # Teammates' choices in other scenarios, and in this one.
+
+
+class Clue(NamedTuple):
+    name: str
+    source: Source
+    weight: float  # Before a team's own votes say otherwise.
+    doubt: float  # The standard deviation of that belief.
+
+
+# The first two are the same for all who answer a scenario, so a team has few cases of them to learn
+# from, however many votes. Their doubt is small on that account.
+CLUES = (
+    Clue("base rate", Source.BASE, 0.95, 0.05),
+    Clue("like scenarios", Source.TEAM, 0.9, 0.1),
+    Clue("team's taste", Source.TEAM, 2.0, 1.0),
+    Clue("habit", Source.OWN, 0.9, 0.3),
+    Clue("own choices in like scenarios", Source.OWN, 1.0, 0.5),
+    Clue("this sitting", Source.OWN, 0.5, 0.5),
+    Clue("lately", Source.OWN, 0.5, 0.5),
+    Clue("taste", Source.OWN, 2.0, 1.0),
+    Clue("reasons", Source.OWN, 1.5, 1.0),
+    Clue("sides", Source.OWN, 1.5, 1.0),
+    Clue("conformity", Source.TEAM, 0.5, 0.3),
+    Clue("tally", Source.TEAM, 1.0, 0.2),
+    Clue("people like them", Source.TEAM, 1.0, 0.5),
+    Clue("people like them where it tells", Source.TEAM, 1.0, 0.5),
+    Clue("linked choices", Source.TEAM, 0.8, 0.5),
+)
+
+
+class Clues(NamedTuple):
+    """Each table has a row for each option, and a column for each of `CLUES`."""
+
+    as_new: Floats  # As if nobody else had answered.
+    as_it_stands: Floats
+    base: Floats  # The base rates.
+    majority: Floats  # Those, moved by the others' votes.
+    own_choices: int
+    tally: list[int]  # The others' votes.
+
+    @property
+    def other_votes(self) -> int:
+        return sum(self.tally)
+
+    def without_votes(self) -> "Clues":
+        return self._replace(as_it_stands=self.as_new, majority=self.base, tally=[])
+
+
+def gather(
+    memory: Memory,
+    person_id: int,
+    ballot: Ballot,
+    options: Sequence[Option],
+    at: float,
+    disputed: Collection[str] = (),
+) -> Clues:
+    """Never from the person's own vote on this ballot, if the memory holds one."""
+    outlook = Outlook(memory, ballot, options)
+    history = History(memory.pasts[person_id], outlook)
+    crowd = Crowd(memory, outlook, history, person_id)
+    by_text, conformity = np.log(outlook.expected / outlook.base), history.conformity()
+    before_votes = [
+        np.log(outlook.base),
+        by_text,
+        outlook.team_taste(),
+        history.habit,
+        history.in_like_scenarios(),
+        history.in_this_sitting(at),
+        history.lately(at),
+        history.taste(),
+        history.by_reasons(disputed),
+        history.by_sides(disputed),
+        conformity * by_text,
+    ]
+    as_new = np.zeros((len(options), len(CLUES)))
+    as_new[:, : len(before_votes)] = np.transpose(before_votes)
+    as_it_stands = as_new.copy()
+    if crowd.voters:
+        by_votes = [
+            conformity * np.log(crowd.shares / outlook.base),
+            np.log(crowd.shares / outlook.expected),
+            crowd.like_them_in_general(),
+            crowd.like_them_where_it_tells(),
+            crowd.linked_choices(),
+        ]
+        as_it_stands[:, -len(by_votes) :] = np.transpose(by_votes)
+    majority = crowd.shares_given(outlook.base)
+    return Clues(
+        as_new, as_it_stands, outlook.base, majority, history.choices, crowd.tally.tolist()
+    )

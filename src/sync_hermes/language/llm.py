@@ -1,0 +1,94 @@
+"""A chat model at any endpoint that speaks OpenAI's API."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.settings import LlmSettings
+from sync_hermes.core.urls import is_loopback
+
+if TYPE_CHECKING:
+    from openai import OpenAI
+    from openai.types.chat.chat_completion import Choice
+
+_SECONDS = 120
+_WITH_ODDS: dict[str, Any] = {
+    "logprobs": True,
+    "top_logprobs": 20,
+    "max_tokens": 8,
+    "temperature": 0,
+}
+# A letter that stands alone, and so not the article in "A cautious person would say B".
+_LETTER = re.compile(r"(?<![\w'])([A-Z])(?![\w']| [a-z])")
+_SPOKEN_SURENESS = 0.7  # What an answer counts for when it comes without probabilities.
+
+
+class Llm:
+    def __init__(self, settings: LlmSettings) -> None:
+        self.model = settings.model
+        self._settings = settings
+        self._gives_odds = True
+
+    def pick(self, system: str, user: str, letters: Sequence[str]) -> list[float] | None:
+        """How likely it holds each letter to be the answer. None if it answers with none."""
+        reply = self._complete(system, user, self._gives_odds)
+        for token in (reply.logprobs and reply.logprobs.content) or ():
+            if _bare(token.token) in letters and token.top_logprobs:
+                odds: dict[str, float] = defaultdict(float)
+                for other in token.top_logprobs:
+                    odds[_bare(other.token)] += math.exp(other.logprob)
+                if total := sum(odds[letter] for letter in letters):
+                    return [odds[letter] / total for letter in letters]
+        said = [one for one in _LETTER.findall(reply.message.content or "") if one in letters]
+        if not said:
+            return None
+        rest = (1 - _SPOKEN_SURENESS) / len(letters)
+        return [rest + _SPOKEN_SURENESS * (letter == said[0]) for letter in letters]
+
+    def _complete(self, system: str, user: str, with_odds: bool) -> "Choice":
+        from openai import APIStatusError, BadRequestError, OpenAIError
+
+        try:
+            completion = self._client.chat.completions.create(
+                model=self.model,
+                messages=[{"role": "system", "content": system}, {"role": "user", "content": user}],
+                **(_WITH_ODDS if with_odds else {}),
+            )
+        except (OpenAIError, ValueError) as error:
+            if isinstance(error, BadRequestError) and with_odds:
+                plain = self._complete(system, user, with_odds=False)
+                self._gives_odds = False  # Reasoning models refuse those settings.
+                return plain
+            # Its message may repeat the prompt, so only its kind is told.
+            status = error.status_code if isinstance(error, APIStatusError) else None
+            raise _unavailable(f"status {status}" if status else type(error).__name__) from None
+        if not getattr(completion, "choices", None):
+            raise _unavailable("a reply that is no chat completion")
+        choice: Choice = completion.choices[0]
+        return choice
+
+    @cached_property
+    def _client(self) -> "OpenAI":
+        from openai import DefaultHttpxClient, OpenAI
+
+        url = self._settings.url
+        return OpenAI(
+            base_url=url,
+            api_key=self._settings.key or "none",  # Else it would send OPENAI_API_KEY.
+            timeout=_SECONDS,
+            http_client=DefaultHttpxClient(trust_env=not is_loopback(url)),
+        )
+
+
+def _bare(token: str) -> str:
+    return token.strip(" \n*().")
+
+
+def _unavailable(cause: str) -> Unavailable:
+    return Unavailable(
+        f"The LLM gave no answer ({cause}). Check SYNC_LLM_URL, SYNC_LLM_MODEL and SYNC_LLM_KEY."
+    )

@@ -1,0 +1,119 @@
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from sqlalchemy import ColumnElement, func, or_, select
+
+from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.access.membership import teams_of
+from sync_hermes.access.tables import members, teams
+from sync_hermes.api import shadow as api
+from sync_hermes.api.shadow import Condition
+from sync_hermes.core.encryption import Cipher
+from sync_hermes.core.errors import NotFound
+from sync_hermes.core.named import Named
+from sync_hermes.core.text import shorten
+from sync_hermes.language.embedder import Embedder
+from sync_hermes.language.llm import Llm
+from sync_hermes.profiles.tables import feedback
+from sync_hermes.shadow.context_reading import ReadContext
+from sync_hermes.shadow.contexts import Contexts
+from sync_hermes.shadow.replaying import Replayer, count_pending, predictor_name
+from sync_hermes.shadow.reporting import Scored, compare, scores, summary_of
+from sync_hermes.shadow.tables import contexts, replays, snapshots
+from sync_hermes.signals.text import TextReader
+
+# D would tell a person how their colleagues had voted.
+_OWN_CONDITIONS = [condition for condition in Condition if condition is not Condition.D]
+
+
+def handlers(
+    embedder: Embedder, reader: TextReader, cipher: Cipher, llm: Llm | None
+) -> list[Handler]:
+    personal = Contexts(cipher, llm.model if llm else None)
+    replayer = Replayer(personal, partial(ReadContext, embedder=embedder, reader=reader), llm)
+    return [
+        handles(api.GET_AGENT_LIFT, partial(get_agent_lift, predictor_name(llm))),
+        handles(api.EVALUATE_TEAM, partial(evaluate_team, predictor_name(llm))),
+        handles(api.REPLAY_CHOICES, replayer.step),
+        handles(api.SET_CONTEXT, personal.hand_in),
+        handles(api.GET_CONTEXT, personal.show),
+        handles(api.DELETE_CONTEXT, personal.erase),
+    ]
+
+
+def get_agent_lift(configured: str, call: Call, query: api.LiftQuery) -> api.Lift:
+    person = call.person
+    named = select(teams.c.id, teams.c.handle).where(teams.c.id.in_(teams_of(person)))
+    theirs = [Named(*row) for row in call.db.execute(named)]
+    predictor = _predictor(call, query.predictor, configured, snapshots.c.person_id == person.id)
+    return api.Lift(
+        person=person.handle,
+        **_report(call, predictor, snapshots.c.person_id == person.id, of_team=False),
+        pending=_pending(call, theirs, predictor, configured),
+        feedback=_thumbs(call, feedback.c.person_id == person.id),
+    )
+
+
+def evaluate_team(configured: str, call: Call, query: api.EvaluationQuery) -> api.Evaluation:
+    in_team = snapshots.c.team_id == call.team.id
+    its_members = select(members.c.person_id).filter_by(team_id=call.team.id)
+    predictor = _predictor(call, query.predictor, configured, in_team)
+    return api.Evaluation(
+        team=call.team.handle,
+        **_report(call, predictor, in_team, of_team=True),
+        pending=_pending(call, [call.team], predictor, configured),
+        feedback=_thumbs(call, feedback.c.person_id.in_(its_members)),
+    )
+
+
+def _predictor(call: Call, asked: str | None, configured: str, where: ColumnElement[bool]) -> str:
+    if asked in (None, api.OWN_MODEL, configured):
+        return asked or configured
+    used = call.db.scalars(select(snapshots.c.predictor).where(where).distinct())
+    known = sorted({api.OWN_MODEL, configured, *used})
+    if asked not in known:
+        raise NotFound(
+            f"'{shorten(asked or '')}' has predicted nothing here. Try {', '.join(known)}."
+        )
+    return asked
+
+
+def _report(
+    call: Call, predictor: str, where: ColumnElement[bool], of_team: bool
+) -> dict[str, Any]:
+    rows = call.db.execute(
+        select(
+            *snapshots.c["scenario_id", "predictions", "taken"],
+            (contexts.c.set_at > snapshots.c.decided_at).label("in_hindsight"),
+        )
+        .select_from(snapshots.outerjoin(contexts))
+        .join(replays, replays.c.team_id == snapshots.c.team_id)
+        .where(where, snapshots.c.predictor == predictor)
+        .where(or_(replays.c.stale_from.is_(None), snapshots.c.decided_at < replays.c.stale_from))
+    ).all()
+    scored = [Scored.of(*row[:3]) for row in rows if row.taken is not None]
+    headline = compare(scored, Condition.A, Condition.C)
+    over_base = compare(scored, Condition.BASE, Condition.B)
+    return {
+        "predictor": predictor,
+        "summary": summary_of(headline, over_base, predictor, of_team=of_team),
+        "conditions": scores(scored, Condition if of_team else _OWN_CONDITIONS),
+        "headline": headline,
+        "over_base": over_base,
+        "in_hindsight": sum(bool(row.in_hindsight) for row in rows if row.taken is not None),
+        "unscored": len(rows) - len(scored),
+    }
+
+
+def _pending(call: Call, among: Sequence[Named], predictor: str, configured: str) -> dict[str, int]:
+    if predictor not in (api.OWN_MODEL, configured):
+        return {}
+    counts = {team.handle: count_pending(call.db, team.id, predictor) for team in among}
+    return {handle: count for handle, count in counts.items() if count}
+
+
+def _thumbs(call: Call, whose: ColumnElement[bool]) -> api.Thumbs:
+    counted = select(feedback.c.useful, func.count()).where(whose).group_by(feedback.c.useful)
+    counts = {row.useful: row[1] for row in call.db.execute(counted)}
+    return api.Thumbs(up=counts.get(True, 0), down=counts.get(False, 0))

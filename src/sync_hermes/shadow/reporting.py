@@ -1,0 +1,110 @@
+"""From stored predictions to scores, comparisons and a sentence."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sync_hermes.api.forecasts import Verdict
+from sync_hermes.api.shadow import OWN_MODEL, Comparison, Condition, Score
+from sync_hermes.core.text import count_of
+from sync_hermes.forecasts.model.scoring import (
+    FEWEST_CHOICES,
+    Outcome,
+    calibration_error,
+    estimate,
+    outcome_of,
+)
+
+
+class Scored(NamedTuple):
+    scenario_id: int
+    outcomes: dict[str, Outcome]  # By condition.
+
+    @classmethod
+    def of(cls, scenario_id: int, predictions: Mapping[str, list[float]], taken: int) -> "Scored":
+        return cls(scenario_id, {name: outcome_of(p, taken) for name, p in predictions.items()})
+
+
+def scores(scored: Sequence[Scored], conditions: Iterable[Condition]) -> dict[Condition, Score]:
+    return {condition: _score(scored, condition) for condition in conditions}
+
+
+def _score(scored: Sequence[Scored], condition: Condition) -> Score:
+    measured = [one for one in scored if condition in one.outcomes]
+    if not measured:
+        return Score(n=0)
+    hits, losses, confidences = np.array([one.outcomes[condition] for one in measured]).T
+    accuracy = estimate(hits, [one.scenario_id for one in measured])
+    return Score(
+        n=len(measured),
+        accuracy=round(accuracy.mean, 4),
+        low=round(max(0, accuracy.low), 4),
+        high=round(min(1, accuracy.high), 4),
+        log_loss=round(losses.mean(), 4),
+        calibration_error=round(calibration_error(hits, confidences), 4),
+    )
+
+
+def compare(scored: Sequence[Scored], without: Condition, with_profile: Condition) -> Comparison:
+    both = [one for one in scored if without in one.outcomes and with_profile in one.outcomes]
+    if not both:
+        return Comparison(without=without, with_profile=with_profile, n=0)
+    (hits_without, losses_without, _), (hits_with, losses_with, _) = (
+        np.array([one.outcomes[condition] for one in both]).T
+        for condition in (without, with_profile)
+    )
+    scenarios = [one.scenario_id for one in both]
+    lift = estimate(hits_with - hits_without, scenarios)
+    gain = estimate(losses_without - losses_with, scenarios)
+    return Comparison(
+        without=without,
+        with_profile=with_profile,
+        n=len(both),
+        accuracy_without=round(hits_without.mean(), 4),
+        accuracy_with=round(hits_with.mean(), 4),
+        lift=round(lift.mean, 4),
+        low=round(max(-1, lift.low), 4),
+        high=round(min(1, lift.high), 4),
+        verdict=lift.verdict,
+        log_loss_gain=round(gain.mean, 4),
+        log_loss_verdict=gain.verdict,
+    )
+
+
+def summary_of(
+    headline: Comparison, over_base: Comparison, predictor: str, *, of_team: bool
+) -> str:
+    """Of A against C where there is enough of it, and else of the base rates against B."""
+    shown = over_base if headline.verdict is Verdict.TOO_FEW else headline
+    if shown.verdict is Verdict.TOO_FEW:
+        return (
+            f"With {count_of(shown.n, 'choice')} predicted, there are too few to tell. It takes "
+            f"{FEWEST_CHOICES}, in five scenarios or more."
+        )
+    whose, profile, whom = (
+        ("the team's", "a person's", "them") if of_team else ("your", "your", "you")
+    )
+    sentences = [
+        f"Over {shown.n:,} of {whose} choices, an agent with {profile} profile predicts {whom} "
+        f"{shown.accuracy_with:.0%} of the time, against {shown.accuracy_without:.0%} without.",
+        _worth(shown),
+    ]
+    if shown is over_base:
+        covered = "too few of them" if headline.n else "none of them"
+        sentences.append(f"That is against base rates, since personal context covers {covered}.")
+    agent = "Sync's own model" if predictor == OWN_MODEL else predictor.removeprefix("llm:")
+    return " ".join([*sentences, f"The agent here is {agent}."])
+
+
+def _worth(shown: Comparison) -> str:
+    interval = (
+        f"95% interval {100 * (shown.low or 0):+.1f} to {100 * (shown.high or 0):+.1f} points"
+    )
+    if shown.verdict is Verdict.BETTER:
+        return f"That gain is beyond chance ({interval})."
+    if (shown.high or 0) < 0:
+        return f"The profile makes it worse, beyond chance ({interval})."
+    if shown.log_loss_verdict is Verdict.BETTER:
+        return f"That is no gain beyond chance ({interval}), though its probabilities are better."
+    return f"The profile adds nothing beyond chance ({interval})."

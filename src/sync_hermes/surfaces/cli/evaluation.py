@@ -1,0 +1,107 @@
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.text import count_of
+from sync_hermes.surfaces.cli import output
+from sync_hermes.surfaces.cli.options import Json, Person, Team
+from sync_hermes.surfaces.cli.session import connect
+
+if TYPE_CHECKING:
+    from sync_hermes.api.client import Client
+    from sync_hermes.api.shadow import Report, Score
+
+commands = typer.Typer()
+
+Predictor = Annotated[str | None, typer.Option(help="sync, or llm:MODEL. Else as configured.")]
+NoWait = Annotated[bool, typer.Option("--no-wait", help="Report on what is replayed so far.")]
+
+_Report = TypeVar("_Report", bound="Report")
+_KNOWS = {
+    "base": "Base rates",
+    "A": "Personal context",
+    "B": "The profile",
+    "C": "Context and profile",
+    "D": "All that, and teammates' choices",
+}
+
+
+@commands.command("eval")
+def evaluate(
+    team: Team, predictor: Predictor = None, no_wait: NoWait = False, as_json: Json = False
+) -> None:
+    """Show how well a team's choices were predicted, each from what was known before it."""
+    from sync_hermes.api.shadow import EVALUATE_TEAM
+
+    report = _current(lambda to: to.call(EVALUATE_TEAM, team=team, predictor=predictor), no_wait)
+    return output.print_json(report) if as_json else _show(report)
+
+
+@commands.command()
+def lift(
+    person: Person = None,
+    predictor: Predictor = None,
+    no_wait: NoWait = False,
+    as_json: Json = False,
+) -> None:
+    """Show how much better a person is predicted with their profile than without."""
+    from sync_hermes.api.shadow import GET_AGENT_LIFT
+
+    report = _current(
+        lambda to: to.call(GET_AGENT_LIFT, person=person, predictor=predictor), no_wait
+    )
+    return output.print_json(report) if as_json else _show(report)
+
+
+def _current(ask: Callable[["Client"], _Report], no_wait: bool) -> _Report:
+    """Does the replay that is due, since there may be no service running to do it."""
+    from sync_hermes.api.shadow import OWN_MODEL, REPLAY_CHOICES
+    from sync_hermes.core.errors import Forbidden
+
+    with output.progress_bar() as progress, connect(progress) as client:
+        report = ask(client)
+        if no_wait or not report.pending:
+            return report
+        try:
+            for team, total in report.pending.items():
+                left = total
+                while left:
+                    progress("Replaying choices", max(0, total - left), total)
+                    step = client.call(REPLAY_CHOICES, team=team)
+                    left = step.pending.get(report.predictor, step.pending[OWN_MODEL])
+        except Forbidden:
+            pass  # An agent's key leaves that to the service. The report says what is pending.
+        except Unavailable as error:
+            output.remark(f"The replay stopped. {error}")
+        return ask(client)
+
+
+def _show(report: "Report") -> None:
+    output.paragraph(report.summary)
+    output.say()
+    output.table(
+        ("", "Predicted from", "Choices", "Right", "95% interval", "Log loss", "Calibration error"),
+        ((name, _KNOWS[name], *_cells(score)) for name, score in report.conditions.items()),
+    )
+    thumbs = report.feedback
+    output.say(f"\nPredictor: {report.predictor}. Feedback: {thumbs.up} 👍, {thumbs.down} 👎.")
+    if not report.headline.n:
+        output.say("A and C need personal context: see `sync-hermes context set --help`.")
+    if hindsight := report.in_hindsight:
+        output.say(
+            f"The context is younger than {count_of(hindsight, 'choice')}, and may know of them."
+        )
+    if report.unscored:
+        output.say(f"Not scored, for lack of known options: {count_of(report.unscored, 'choice')}.")
+    if pending := sum(report.pending.values()):
+        output.say(f"Yet to be replayed: {count_of(pending, 'choice')}.")
+
+
+def _cells(score: "Score") -> tuple[object, ...]:
+    if not score.n:
+        return 0, "not measured", "", "", ""
+    interval = f"{score.low:.0%} to {score.high:.0%}"
+    figures = (f"{figure:.3f}" for figure in (score.log_loss, score.calibration_error))
+    return f"{score.n:,}", f"{score.accuracy:.1%}", interval, *figures
