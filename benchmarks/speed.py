@@ -1,4 +1,4 @@
-"""Profile reads against /healthz, an import of real data, and start-up.
+"""Profile reads against /healthz, an import and a replay of real data, and start-up.
 
     python -m benchmarks.speed [--database-url postgresql://...]
 
@@ -99,6 +99,8 @@ def main() -> None:
         for name in ("gnars", "uberx"):
             took, peak = timed("import", str(options.data / f"choices/{name}.csv"), "--team", name)
             print(f"Import of {name}.csv: {took:.1f} s, {peak:.0f} MB")
+            took, peak = timed("eval", "--team", name)
+            print(f"  its replay and evaluation: {took:.1f} s, {peak:.0f} MB")
         measure_reads(Path(folder), options.rounds, options.seconds)
 
 

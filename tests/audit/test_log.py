@@ -69,6 +69,7 @@ def test_every_answered_read_is_in_the_log_after_the_server_is_killed(site):
 
 def test_a_row_names_who_did_what_to_whom_and_holds_no_personal_text(site):
     site.record(rows_of("Zanzibar", CAUTIOUS))
+    site.service.jobs.run_due()
     agent = site.member("Zanzibar", human=False)
 
     read = agent.get("/profile", params={"situation": "Leave my job?"}).json()

@@ -104,6 +104,7 @@ EXPECTED = {
         ADMINS,
     ),
 }
+CALLS_LOGGED = "SELECT count(*) FROM audit_log WHERE surface != 'job'"
 ROUTED = [operation for operation in OPERATIONS if operation.route]
 
 
@@ -186,9 +187,9 @@ def test_each_caller_gets_what_the_rule_allows_and_is_audited(site):
         site.operator.call(ADD_MEMBER, team="crew", person="colleague")
         template, _ = EXPECTED[operation.name]
         arguments = {k: things[v]() if str(v) in things else v for k, v in template.items()}
-        [(rows,)] = site.sql("SELECT count(*) FROM audit_log")
+        [(rows,)] = site.sql(CALLS_LOGGED)
         status = send(client, operation.route, arguments).status_code
-        assert site.sql("SELECT count(*) FROM audit_log") == [(rows + 1,)], operation.name
+        assert site.sql(CALLS_LOGGED) == [(rows + 1,)], operation.name
         return status
 
     got = {op.name: tuple(status_of(client, op) for client in clients) for op in ROUTED}

@@ -27,11 +27,16 @@ def game(site, empty_postgresql):
 
 
 def jobs_of(site):
-    return site.operator.call(LIST_TASKS, jobs=True).tasks
+    return pulls(site.operator.call(LIST_TASKS, jobs=True).tasks)
+
+
+def pulls(among):
+    """What a pull records is then replayed, by jobs of another kind."""
+    return [job for job in among if job.title.startswith("pull_source")]
 
 
 def test_a_source_is_pulled_on_its_schedule_and_the_job_holds_no_personal_text(site, game):
-    assert [job.state for job in site.service.jobs.run_due()] == ["completed"]
+    assert [job.state for job in pulls(site.service.jobs.run_due())] == ["completed"]
     game.execute("INSERT INTO votes VALUES ('a', 'Stay?', '', 'Y')")
     assert site.service.jobs.run_due() == []
 
@@ -54,7 +59,7 @@ def test_replicas_run_each_job_once(site, game):
     with ThreadPoolExecutor(4) as pool:
         ran = [job for done in pool.map(lambda runner: runner.run_due(), replicas) for job in done]
 
-    assert len(ran) == len(jobs_of(site)) == len(site.audit(operation="pull_source")) == 1
+    assert len(pulls(ran)) == len(jobs_of(site)) == len(site.audit(operation="pull_source")) == 1
 
 
 def test_nobody_else_can_see_or_claim_a_job_and_a_dead_replicas_job_is_run_again(site, game):
@@ -72,7 +77,8 @@ def test_nobody_else_can_see_or_claim_a_job_and_a_dead_replicas_job_is_run_again
         now(owner, job)
     assert site.service.jobs.run_due() == []
     site.clock.advance(LEASE_SECONDS)
-    assert [(done.name, done.attempt) for done in site.service.jobs.run_due()] == [(job.id, 2)]
+    [done] = pulls(site.service.jobs.run_due())
+    assert (done.name, done.attempt) == (job.id, 2)
 
 
 def test_a_job_that_cannot_work_fails_with_its_code_and_is_not_retried(site, game):
@@ -96,4 +102,5 @@ def test_a_running_service_does_its_jobs_by_itself(site, game):
 
 
 def test_with_no_service_a_command_runs_them(site, game):
-    assert [job["state"] for job in command_json("task", "run-jobs")["jobs"]] == ["completed"]
+    assert {job["state"] for job in command_json("task", "run-jobs")["jobs"]} == {"completed"}
+    assert site.profile("a").choices_count == 1

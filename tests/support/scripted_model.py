@@ -16,8 +16,15 @@ def calls(name, **arguments):
     }
 
 
+def odds(**logprobs):
+    """A one-token answer, with the log probability of each token that it might have been."""
+    tokens = [{"token": token, "logprob": value} for token, value in logprobs.items()]
+    top = max(tokens, key=lambda token: token["logprob"])
+    return {"content": top["token"], "logprobs": {"content": [{**top, "top_logprobs": tokens}]}}
+
+
 class ScriptedModel:
-    """Each step is a text, a `calls(...)`, or a function from the request to one of those."""
+    """A step is a text, `calls`, `odds`, an error's status, or a function of the request."""
 
     def __init__(self):
         self.script = []
@@ -28,6 +35,8 @@ class ScriptedModel:
         self.requests.append(request)
         step = self.script.pop(0) if self.script else "Done."
         step = step(request) if callable(step) else step
+        if isinstance(step, int):
+            return step
         return {"role": "assistant", **({"content": step} if isinstance(step, str) else step)}
 
 
@@ -49,8 +58,11 @@ def scripted_model():
             if not self.path.endswith("/chat/completions"):
                 return self.send_error(404)
             message = model.reply_to(request)
+            if isinstance(message, int):
+                return self.send_error(message)
             choice = {
                 "index": 0,
+                "logprobs": message.pop("logprobs", None),
                 "finish_reason": "tool_calls" if "tool_calls" in message else "stop",
             }
             reply = {"id": "scripted", "created": 0, "model": "scripted"}

@@ -37,6 +37,8 @@ def test_the_official_client_reads_a_profile_and_sends_a_thumb(sqlite_site, key,
         "sync_get_profile": ["situation"],
         "sync_get_recent_decisions": ["limit"],
         "sync_submit_feedback": ["read_id", "useful", "comment"],
+        "sync_get_forecast": ["question", "options", "context", "scenario", "team"],
+        "sync_get_agent_lift_for_user": ["predictor"],
         "sync_get_waiting": ["limit", "offset"],
         "sync_dismiss_waiting": ["ids"],
     }

@@ -14,7 +14,7 @@ MAX_ASKED = 100_000
 MAX_ASKED_WITH_A_KEY = 2_000
 
 
-class Verdict(StrEnum):
+class Finding(StrEnum):
     BETTER = "better"
     NO_BETTER = "no_better"
     TOO_FEW = "too_few"
@@ -26,11 +26,11 @@ class Check(Output):
     n: int
     log_loss: float | None = Field(description="In nats; lower is better.")
     base_log_loss: float | None = Field(description="Of the base rate, on the same choices.")
-    verdict: Verdict = Field(description="`better` only beyond chance.")
+    verdict: Finding = Field(description="`better` only beyond chance.")
     summary: str
 
 
-class Question(AboutPerson):
+class ForecastQuery(AboutPerson):
     question: Line | None = Field(None, description="The decision, in a sentence.")
     options: Annotated[tuple[Line, ...], Field(max_length=200)] = Field(
         (), description="Two or more. A recorded scenario has its own."
@@ -82,7 +82,7 @@ GET_FORECAST = Operation(
     "get_forecast",
     "Which option the user would likely pick, with probabilities. A forecast from their recorded "
     "choices: never their decision, and never recorded as one.",
-    Question,
+    ForecastQuery,
     Forecast,
     Rule(ANYONE, About.PERSON),
     Route("POST", "/forecast"),

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from sync_hermes.api.fields import AboutPerson, AboutTeam, Name, Output, Remark
-from sync_hermes.api.forecasts import Verdict
+from sync_hermes.api.forecasts import Finding
 from sync_hermes.api.operation import Operation, Route
 from sync_hermes.api.rules import ANYONE, PEOPLE, About, CallerKind, Role, Rule
 
@@ -50,8 +50,8 @@ class Comparison(Output):
     low: float | None = Field(None, description="With `high`, a 95% interval of the lift.")
     high: float | None = None
     log_loss_gain: float | None = None
-    log_loss_verdict: Verdict = Verdict.TOO_FEW
-    verdict: Verdict = Field(Verdict.TOO_FEW, description="`better` only beyond chance.")
+    log_loss_verdict: Finding = Finding.TOO_FEW
+    verdict: Finding = Field(Finding.TOO_FEW, description="`better` only beyond chance.")
 
 
 class Thumbs(Output):

@@ -27,7 +27,7 @@ def handlers(reader: BallotReader) -> list[Handler]:
     ]
 
 
-def get_forecast(reader: BallotReader, call: Call, question: api.Question) -> api.Forecast:
+def get_forecast(reader: BallotReader, call: Call, question: api.ForecastQuery) -> api.Forecast:
     person = call.person
     if team := question.team or _busiest_team(call):
         enter_team(call, team)

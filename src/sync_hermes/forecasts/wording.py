@@ -1,6 +1,6 @@
 """A forecast, and what it is worth, in sentences that an agent can repeat."""
 
-from sync_hermes.api.forecasts import Check, Verdict
+from sync_hermes.api.forecasts import Check, Finding
 from sync_hermes.core.quoting import quoted
 from sync_hermes.core.text import count_of
 from sync_hermes.forecasts.forecaster import Foreseen
@@ -17,9 +17,9 @@ def check_of(weighting: Weighting, is_open: bool) -> Check:
         f"over {count_of(weighting.checked, 'choice')}"
     )
     summaries = {
-        Verdict.BETTER: f"{where}, history forecasts better than {base} does ({figures}).",
-        Verdict.NO_BETTER: f"{where}, history adds nothing to {base} beyond chance ({figures}).",
-        Verdict.TOO_FEW: f"{where}, there are too few choices to tell if history adds to {base}.",
+        Finding.BETTER: f"{where}, history forecasts better than {base} does ({figures}).",
+        Finding.NO_BETTER: f"{where}, history adds nothing to {base} beyond chance ({figures}).",
+        Finding.TOO_FEW: f"{where}, there are too few choices to tell if history adds to {base}.",
     }
     return Check(
         n=weighting.checked,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sync_hermes.api.forecasts import Verdict
+from sync_hermes.api.forecasts import Finding
 from sync_hermes.api.shadow import OWN_MODEL, Comparison, Condition, Score
 from sync_hermes.core.text import count_of
 from sync_hermes.forecasts.model.scoring import (
@@ -76,8 +76,8 @@ def summary_of(
     headline: Comparison, over_base: Comparison, predictor: str, *, of_team: bool
 ) -> str:
     """Of A against C where there is enough of it, and else of the base rates against B."""
-    shown = over_base if headline.verdict is Verdict.TOO_FEW else headline
-    if shown.verdict is Verdict.TOO_FEW:
+    shown = over_base if headline.verdict is Finding.TOO_FEW else headline
+    if shown.verdict is Finding.TOO_FEW:
         return (
             f"With {count_of(shown.n, 'choice')} predicted, there are too few to tell. It takes "
             f"{FEWEST_CHOICES}, in five scenarios or more."
@@ -101,10 +101,10 @@ def _worth(shown: Comparison) -> str:
     interval = (
         f"95% interval {100 * (shown.low or 0):+.1f} to {100 * (shown.high or 0):+.1f} points"
     )
-    if shown.verdict is Verdict.BETTER:
+    if shown.verdict is Finding.BETTER:
         return f"That gain is beyond chance ({interval})."
     if (shown.high or 0) < 0:
         return f"The profile makes it worse, beyond chance ({interval})."
-    if shown.log_loss_verdict is Verdict.BETTER:
+    if shown.log_loss_verdict is Finding.BETTER:
         return f"That is no gain beyond chance ({interval}), though its probabilities are better."
     return f"The profile adds nothing beyond chance ({interval})."

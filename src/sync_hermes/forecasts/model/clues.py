@@ -32,7 +32,7 @@ CLUES = (
     Clue("base rate", Source.BASE, 0.95, 0.05),
     Clue("like scenarios", Source.TEAM, 0.9, 0.1),
     Clue("team's taste", Source.TEAM, 2.0, 1.0),
-    Clue("habit", Source.OWN, 0.9, 0.3),
+    Clue("habit", Source.OWN, 0.9, 0.4),
     Clue("own choices in like scenarios", Source.OWN, 1.0, 0.5),
     Clue("this sitting", Source.OWN, 0.5, 0.5),
     Clue("lately", Source.OWN, 0.5, 0.5),

@@ -65,7 +65,7 @@ class Crowd:
         among_all = _smoothed(answered.T @ self._votes, self.shares)
         among_same = _smoothed(same.T @ self._votes, among_all)
         weights = _with_mean_1(self._by_link[own])
-        return weights @ np.log(among_same / among_all) / (len(own) + 3)
+        return np.asarray(weights @ np.log(among_same / among_all) / (len(own) + 3))
 
     def _by_neighbours(self, weights: Floats) -> Floats:
         """A Gaussian process over the people who are most like the person, or most unlike."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from sync_hermes.api.forecasts import Verdict
+from sync_hermes.api.forecasts import Finding
 from sync_hermes.core.progress import Progress, silent
 from sync_hermes.forecasts.model.ballots import Floats, Vote, place_of
 from sync_hermes.forecasts.model.clues import Clues, Source, gather
@@ -26,7 +26,7 @@ class Weighting(BaseModel):
     checked: int = 0
     log_loss: float | None = None
     base_log_loss: float | None = None
-    verdict: Verdict = Verdict.TOO_FEW
+    verdict: Finding = Finding.TOO_FEW
 
 
 class Fit(BaseModel):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sync_hermes.api.forecasts import Verdict
+from sync_hermes.api.forecasts import Finding
 from sync_hermes.forecasts.model.ballots import Floats
 
 FEWEST_CHOICES = 20
@@ -24,7 +24,7 @@ class Estimate(NamedTuple):
     mean: float
     low: float
     high: float
-    verdict: Verdict  # Whether the mean is above 0.
+    verdict: Finding  # Whether the mean is above 0.
 
 
 def outcome_of(probabilities: Sequence[float], taken: int) -> Outcome:
@@ -49,7 +49,7 @@ def estimate(values: Floats, scenarios: Sequence[int]) -> Estimate:
     # One made-up case more, so that a short run of equal values does not pass for certainty.
     margin = students_t * float(np.sqrt(spread * count / freedom + 1)) / len(values)
     if len(values) < FEWEST_CHOICES or count < _FEWEST_SCENARIOS:
-        verdict = Verdict.TOO_FEW
+        verdict = Finding.TOO_FEW
     else:
-        verdict = Verdict.BETTER if mean > margin else Verdict.NO_BETTER
+        verdict = Finding.BETTER if mean > margin else Finding.NO_BETTER
     return Estimate(mean, mean - margin, mean + margin, verdict)

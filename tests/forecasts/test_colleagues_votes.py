@@ -1,0 +1,59 @@
+"""What a key's forecasts may rest on."""
+
+import pytest
+
+from tests.support.voting import habits, two_camps, vote
+
+ASKED = [
+    {"scenario": "secret", "options": ["Yes", "No"]},
+    {"question": "Adopt motion secret?", "options": ["Yes", "No"]},
+    {"scenario": "s1"},
+]
+
+
+def forecasts(client, team):
+    replies = [client.post("/forecast", json={**one, "team": team}).json() for one in ASKED]
+    return [{name: reply[name] for name in reply.keys() - {"team"}} for reply in replies]
+
+
+@pytest.mark.parametrize(
+    ("history", "earlier"),
+    [(habits(2, 12), 0), (habits(4, 12), 2), (two_camps(), 0), (two_camps(), 5), (two_camps(), 8)],
+)
+def test_one_colleagues_vote_moves_no_forecast(sqlite_site, history, earlier):
+    others = [vote(f"p{2 + n}", "secret", "Yes" if n % 2 else "No", 900) for n in range(earlier)]
+    for team in ("Yes", "No"):
+        sqlite_site.record([*history, *others, vote("p1", "secret", team, 999)], team=team)
+    agent = sqlite_site.http(sqlite_site.key("p0"))
+
+    assert forecasts(agent, "Yes") == forecasts(agent, "No")
+
+
+def test_a_whole_group_of_votes_counts(sqlite_site):
+    sqlite_site.record(two_camps() + [vote(f"p{p}", "secret", "No", 900) for p in range(1, 8)])
+
+    [told, *_] = forecasts(sqlite_site.http(sqlite_site.key("p0")), "crew")
+
+    assert told["other_votes"] == 5
+    assert told["probabilities"]["No"] > 0.65
+    assert "p1" not in str(told)
+
+
+def test_an_answer_that_a_colleague_wrote_in_is_not_offered(sqlite_site):
+    sqlite_site.record([*habits(2, 3), vote("p1", "secret", "Zanzibar", 9, options="")])
+
+    reply = sqlite_site.http(sqlite_site.key("p0")).post("/forecast", json={"scenario": "secret"})
+
+    assert reply.status_code == 422
+    assert "Zanzibar" not in reply.text
+
+
+def test_a_key_asks_about_its_own_person_only_and_within_a_limit(site):
+    site.record(habits(3, 3))
+    agent = site.http(site.key("p0"))
+
+    def status(*people):
+        rows = [{"person": person, "scenario": "s1"} for person in people]
+        return agent.post("/team/crew/predictions", json={"rows": rows}).status_code
+
+    assert [status("P0"), status("p0", "p1"), status(*["p0"] * 2_001)] == [200, 404, 413]
