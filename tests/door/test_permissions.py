@@ -184,6 +184,7 @@ def test_each_caller_gets_what_the_rule_allows_and_is_audited(site):
     ]
 
     def status_of(client, operation):
+        site.clock.advance(1)  # So that the anonymous caller is never throttled.
         site.operator.call(ADD_MEMBER, team="crew", person="colleague")
         template, _ = EXPECTED[operation.name]
         arguments = {k: things[v]() if str(v) in things else v for k, v in template.items()}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sync_hermes.forecasts.model.appeal import ANSWERS, Answer
 from sync_hermes.forecasts.model.ballots import Ballot, Floats, Option
 from sync_hermes.forecasts.model.memory import meanings_of, stances_of
 from sync_hermes.language.embedder import Embedder
@@ -18,10 +19,7 @@ _AGAINST = re.compile(
     r"\b(not|no|never|against|avoids?|dislikes?|hates?|opposes?|distrusts?|wary)\b|n['’]t\b",
     re.IGNORECASE,
 )
-_ASSENT = {
-    **dict.fromkeys(("yes", "for", "agree", "approve", "accept", "support"), 1),
-    **dict.fromkeys(("no", "against", "disagree", "reject", "decline", "oppose"), -1),
-}
+_SIGNS = {Answer.ASSENT: 1, Answer.DISSENT: -1, Answer.PASS: 0, None: 0}
 _MOST_SENTENCES = 400
 _UNRELATED = 0.25  # The cosine of two texts that have nothing to do with each other.
 
@@ -37,7 +35,7 @@ class ReadContext:
 
     def clues(self, ballot: Ballot, options: Sequence[Option]) -> Floats:
         """For each option: it is spoken of, its question is, or a signal that it stands for is."""
-        assent = np.array([_ASSENT.get(option.label, 0) for option in options])
+        assent = np.array([_SIGNS[ANSWERS.get(option.label)] for option in options])
         [of_question] = self._opinion(ballot.meaning[None])
         of_options = self._opinion(meanings_of(options)) * (assent == 0)
         return np.transpose([of_options, assent * of_question, stances_of(options) @ self._lean])

@@ -16,7 +16,7 @@ from sync_hermes.forecasts.model.outlook import Outlook
 class Source(Enum):
     BASE = auto()  # How often the team takes each option.
     OWN = auto()  # The person's choices and reasons.
-    TEAM = auto()  # Teammates' choices in other scenarios, and in this one.
+    TEAM = auto()  # How others take such a scenario, and how they took this one.
 
 
 class Clue(NamedTuple):
@@ -26,11 +26,12 @@ class Clue(NamedTuple):
     doubt: float  # The standard deviation of that belief.
 
 
-# The first two are the same for all who answer a scenario, so a team has few cases of them to learn
+# The first three are the same for all who answer a scenario, so a team has few cases of them to learn
 # from, however many votes. Their doubt is small on that account.
 CLUES = (
     Clue("base rate", Source.BASE, 0.95, 0.05),
     Clue("like scenarios", Source.TEAM, 0.9, 0.1),
+    Clue("appeal", Source.TEAM, 0.8, 0.15),
     Clue("team's taste", Source.TEAM, 2.0, 1.0),
     Clue("habit", Source.OWN, 0.9, 0.4),
     Clue("own choices in like scenarios", Source.OWN, 1.0, 0.5),
@@ -81,6 +82,7 @@ def gather(
     before_votes = [
         np.log(outlook.base),
         by_text,
+        outlook.appeal(),
         outlook.team_taste(),
         history.habit,
         history.in_like_scenarios(),

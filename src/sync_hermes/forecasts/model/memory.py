@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sync_hermes.forecasts.model.appeal import appeal_of
 from sync_hermes.forecasts.model.ballots import Ballot, Floats, Indices, Option, Vote
 from sync_hermes.language.embedder import DIMENSIONS, Vectors
 from sync_hermes.signals.catalog import NAMES
@@ -25,6 +26,7 @@ class Columns(NamedTuple):
     label: Indices
     meaning: Vectors
     stances: Floats
+    appeal: Floats
 
 
 class Alike(NamedTuple):
@@ -121,9 +123,9 @@ class Memory:
     def _as_columns(self, offered: Sequence[tuple[int, Option]]) -> Columns:
         scenarios = np.array([scenario for scenario, _ in offered], np.intp)
         options = [option for _, option in offered]
-        return Columns(
-            scenarios, self.labels_of(options), meanings_of(options), stances_of(options)
-        )
+        appeal = np.array([appeal_of(self._ballots[at], option) for at, option in offered])
+        labels = self.labels_of(options)
+        return Columns(scenarios, labels, meanings_of(options), stances_of(options), appeal)
 
     def _find_alike(self, ballot: Ballot, number: int) -> Alike:
         topic = _topic_of(ballot)

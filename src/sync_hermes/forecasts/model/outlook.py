@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sync_hermes.forecasts.model.appeal import appeal_of
 from sync_hermes.forecasts.model.ballots import Ballot, Floats, Indices, Option
 from sync_hermes.forecasts.model.memory import Memory, meanings_of
 
@@ -19,6 +20,7 @@ class Outlook:
     """Leaves the ballot's own scenario out, so that a recorded vote can be forecast fairly."""
 
     def __init__(self, memory: Memory, ballot: Ballot, options: Sequence[Option]) -> None:
+        self._ballot = ballot
         self.options = options
         self.number = memory.number_of(ballot)
         self.columns = columns = memory.columns
@@ -50,6 +52,12 @@ class Outlook:
     def by_scenario(self, values: Floats) -> Floats:
         """For each column, the sum of `values` over its scenario."""
         return np.bincount(self.columns.scenario, values)[self.columns.scenario].astype(float)
+
+    def appeal(self) -> Floats:
+        """As far as like scenarios have not shown it already, and roughly in log odds."""
+        own = np.array([appeal_of(self._ballot, option) for option in self.options])
+        unshown = own - self.same_label @ (self.bearing * self.columns.appeal)
+        return np.asarray(unshown / (self.expected + 0.1))
 
     def team_taste(self) -> Floats:
         columns = np.flatnonzero(self.reliability)
