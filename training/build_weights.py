@@ -17,6 +17,7 @@ from sync_hermes.signals.text.words import stem, words
 from training.examples import Example, read_examples
 from training.fitting import fit_reasons, fit_stances, fit_topics
 from training.fitting_values import fit_values
+from training.teacher import Teacher
 from training.value_eval import DEFAULT_DATA, read_premises
 
 # Political arguments dwell on harm and rights far more than everyday decisions do.
@@ -28,7 +29,7 @@ def build_weights(embedder: Embedder, data: Path) -> Weights:
     premises = read_premises(data, "training")
     weights = Weights(
         reasons=fit_reasons(reasons, stances, topics, embedder),
-        values=fit_values(premises, embedder),
+        values=fit_values(premises, embedder, Teacher()),
         stances=fit_stances(stances, reasons, embedder),
         topics=fit_topics(topics, embedder),
         english=_stems([*reasons, *stances, *topics, *premises]),

@@ -1,11 +1,11 @@
-"""Fits the value model to the ValueEval training premises."""
+"""Fits the value model to the ValueEval training premises, and to a teacher's view of them."""
 
 from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 from sync_hermes.language.embedder import Embedder
@@ -14,31 +14,45 @@ from sync_hermes.signals.text.network import Array, Network
 from sync_hermes.signals.text.spelling import BUCKETS, Spelling, letter_runs, spelling_features
 from training.descent import Settings, fit_network
 from training.examples import Example, label_table
+from training.teacher import Teacher
 from training.value_eval import CATEGORIES
 
 NETWORKS = 5
-SETTINGS = Settings(epochs=8, dropout=0.65, decay=0.5)
+SETTINGS = Settings(epochs=12, dropout=0.4, decay=0.3)
+TEACHER_NETWORKS = 3
+TEACHER_SETTINGS = Settings(epochs=6, dropout=0.7, decay=0.5)
+# People disagree over these labels, so a better reader's probabilities are the steadier target.
+TEACHER_SHARE = 0.7
 INVERSE_PENALTY = 2.0
 # Most premises are about security. Everyday reasons are not, so all signals start level.
 BASE_RATE = 0.2
 
 
-def fit_values(premises: Sequence[Example], embedder: Embedder) -> ValueModel:
+def fit_values(premises: Sequence[Example], embedder: Embedder, teacher: Teacher) -> ValueModel:
     signals = tuple(CATEGORIES)
     # The corpus's own twenty categories are learned alongside, which helps, and then dropped.
     categories = sorted({label for each in premises for label in each.labels} - set(signals))
     targets = label_table(premises, [*signals, *categories])
     texts = [each.text for each in premises]
+    taught = TEACHER_SHARE * _judged(texts, targets, teacher) + (1 - TEACHER_SHARE) * targets
     tokens = list(embedder.token_vectors(texts))
     present = targets[:, : len(signals)]
     shift = (logit(BASE_RATE) - logit(present.mean(axis=0))).astype(np.float32)
-    networks = [fit_network(tokens, targets, SETTINGS, seed) for seed in range(NETWORKS)]
+    networks = [fit_network(tokens, taught, SETTINGS, seed) for seed in range(NETWORKS)]
     spelling = _fit_spelling(texts, present)
     return ValueModel(
         labels=signals,
         networks=[_for_signals(network, shift) for network in networks],
         spelling=spelling._replace(bias=spelling.bias + shift),
     )
+
+
+def _judged(texts: Sequence[str], targets: Array, teacher: Teacher) -> Array:
+    """Each label's probability, by networks that read the teacher's vectors."""
+    tokens = teacher.token_vectors(texts)
+    seeds = range(TEACHER_NETWORKS)
+    networks = [fit_network(tokens, targets, TEACHER_SETTINGS, seed) for seed in seeds]
+    return expit([np.mean([one.log_odds(each) for one in networks], axis=0) for each in tokens])
 
 
 def _for_signals(network: Network, shift: Array) -> Network:

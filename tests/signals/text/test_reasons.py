@@ -1,3 +1,4 @@
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
@@ -9,6 +10,7 @@ from sync_hermes.core.progress import Progress, silent
 from sync_hermes.language.embedder import Embedder, Vectors
 from sync_hermes.signals.catalog import NAMES
 from sync_hermes.signals.text import TextReader, reference_shares
+from training.examples import read_examples
 
 COSTLY = "The ferry is far too expensive for us."
 PROMISED = "We promised the tenants a new roof and must keep to that."
@@ -75,6 +77,11 @@ def test_a_plain_reason_shows_its_signal_alone(reader: TextReader, signal: str, 
         "I'm not worried about the budget.",
         "It's not about the price.",
         "I don't think transparency matters here.",
+        "We needn't worry about the risk.",
+        "Transparency is the least of my worries.",
+        "I put no weight on consensus.",
+        "I never cared about their track record.",
+        "Expensive or not, I like it.",
     ],
 )
 def test_what_is_no_reason_is_no_evidence(reader: TextReader, text: str) -> None:
@@ -84,12 +91,49 @@ def test_what_is_no_reason_is_no_evidence(reader: TextReader, text: str) -> None
 @pytest.mark.parametrize(
     "text",
     [
+        "The consensus algorithm is written in Rust.",
+        "I read the proof of the theorem.",
+        "I took the long run around the lake this morning.",
+        "The risk committee meets on Monday.",
+    ],
+)
+def test_a_signals_word_in_another_sense_is_no_evidence(reader: TextReader, text: str) -> None:
+    assert quotes(reader, text) == {}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
         "Cost is no concern, the bridge is unsafe.",
         "I don't care about the price because the bridge is unsafe.",
+        "Cost aside, the bridge is unsafe.",
     ],
 )
 def test_a_reason_beside_a_dismissed_concern_counts(reader: TextReader, text: str) -> None:
     assert quotes(reader, text) == {"caution": "the bridge is unsafe."}
+
+
+@pytest.mark.parametrize(
+    ("signal", "text"),
+    [
+        ("caution", "I didn't choose the ferry because it was too risky."),
+        ("care", "We have to look after a child who needs help."),
+        ("principle", "That is not what we promised."),
+        ("thrift", "It's not something we can afford."),
+    ],
+)
+def test_what_only_resembles_a_dismissal_counts(reader: TextReader, signal: str, text: str) -> None:
+    assert signal in quotes(reader, text)
+
+
+def test_most_held_out_reasons_of_every_signal_are_found(reader: TextReader) -> None:
+    examples = read_examples("held_out")
+    found = [set(quotes(reader, each.text)) for each in examples]
+    pairs = zip(examples, found, strict=True)
+    right = Counter(signal for each, signals in pairs for signal in each.labels & signals)
+    assert right.total() >= 0.8 * sum(len(each.labels) for each in examples)
+    assert right.total() >= 0.9 * sum(map(len, found))
+    assert min(right[name] for name in NAMES) >= 5
 
 
 def test_each_reason_is_quoted_without_what_surrounds_it(reader: TextReader) -> None:

@@ -14,7 +14,7 @@ _WITHIN_CLAUSE = rf"(?:(?!{_JOINT})[^,;:.!?—–])"
 _REST = rf"{_WITHIN_CLAUSE}{{0,120}}"
 _WORRY = (
     r"(?:(?:big|real|main|major|deciding)\s+)?"
-    r"(?:concern|issue|object|factor|priority|worry|consideration|obstacle)"
+    r"(?:concern|issue|object|factor|priority|worry|consideration|obstacle|constraint|interest)"
 )
 
 # The concern comes first: "the risk doesn't bother me".
@@ -27,7 +27,14 @@ _AFTER = re.compile(
       | (?:is|are)\s+{_HEDGE}
         (?:irrelevant|unimportant|overrated|overblown|secondary|beside\s+the\s+point|a\s+non-issue)
       | (?:do|does|did|should){_NOT}\s+{_HEDGE}
-        (?:matter|come\s+into\s+it|(?:bother|worry|concern|interest|scare)\s+(?:me|us))
+        (?:matter|come\s+into\s+it|(?:factor|figure)\s+in(?:to)?|count\s+for
+          |(?:bother|worry|concern|interest|scare|sway|move)\s+(?:me|us))
+      | (?:is|are)\s+(?:the\s+(?:least|last)\s+of\s+(?:my|our)|neither\s+here\s+nor)
+      | (?:is|are|was){_NOT}\s+
+        (?:why\s+I|on\s+my\s+(?:mind|radar)|a\s+big\s+deal\s+to\s+me
+          |(?:something|what)\s+(?:(?:I|we)\s+(?:care|worry)|worries|bothers))
+      | play(?:s|ed)?\s+no\s+(?:part|role)\s+in\s+(?:my|this|it)
+      | makes?\s+no\s+difference\s+to\s+(?:me|us)
       | (?:hardly|barely)\s+matters? | means?\s+nothing\s+to\s+me | be\s+damned
     )\b{_REST}""",
     re.IGNORECASE | re.VERBOSE,
@@ -36,14 +43,26 @@ _AFTER = re.compile(
 # The concern follows: "I don't care what it costs". That others do not care is a complaint.
 _BEFORE = re.compile(
     rf"""(?:
-        (?:^|\b(?:I|we)\s+){_HEDGE}(?:do|could){_NOT}\s+{_HEDGE}
-        (?:care|mind|worry|give\s+a\s+\w+)
+        (?:^|\b(?:I|we)\s+){_HEDGE}(?:(?:do|did|could|would|need){_NOT}|never)\s+{_HEDGE}
+        (?:cared?|mind(?:ed)?|worr(?:y|ied)|need\s+to\s+worry
+          |give\s+a\s+(?:damn|toss|hoot|fig|crap|shit|fuck))
       | (?:^|\b(?:I'?m|I\s+am|we'?re|we\s+are)\s+)not\s+{_HEDGE}
-        (?:worried|concerned|bothered|fussed)
+        (?:worried|concerned|bothered|fussed|swayed
+          |(?:interested\s+in|thinking\s+about)(?!\s+\w+ing))
+      | \b(?:I|we)\s+(?:put|place|give|attach|pay)\s+(?:no|little|zero)\s+
+        (?:weight|value|importance|attention)
+      | \b(?:I'?m|I\s+am|I'?ll|(?:I|we)\s+can)\s+(?:ignor|disregard)(?:e|ing)?
+      | \bnot\s+because | \bI\s+do{_NOT}\s+{_HEDGE}value
+      | ^(?:\w+ly,?\s+)?who\s+needs | \bI\s+do{_NOT}\s+give\b{_REST}\bweight
+      | ^not\s+that\b{_REST}\bmatters? | \bnothing\s+to\s+do\s+with
+      | ^(?:leaving|setting|putting)\s+aside | ^(?:\w+\s+){{1,3}}(?:aside|or\s+not)(?=,)
+      | ^(?:it\s+)?does{_NOT}\s+{_HEDGE}matter(?:\s+to\s+(?:me|us))?
       | \bwho\s+cares\s+(?:about|if|whether|what|how) | \bnever\s+mind | \bto\s+hell\s+with
       | ^(?:forget|screw|ignore|not\s+about) | \b(?:this|it)(?:'s|\s+is){_NOT}\s+{_HEDGE}about
       | \bI\s+do{_NOT}\s+think\s+{_REST}\b(?:matters?|an?\s+{_WORRY})
-      | \bno\s+need\s+(?:to\s+worry\s+about|for\s+(?:consensus|data|proof|caution|transparency))
+      | \bno\s+need\s+to\s+worry\s+about
+      | \b(?:(?:no|without\s+the)\s+need\s+for|(?:I|we)\s+do{_NOT}\s+need)\s+(?:any\s+|more\s+)?
+        (?:consensus|data|proof|evidence|caution|transparency)
       | \b(?:regardless\s+of|no\s+matter|whatever|despite)\s+
         (?:the\s+|what\s+it\s+|how\s+much\s+it\s+)?(?:costs?|price|expense|risks?|budget|rules)
     )\b(?:\s+(?:if|whether|that|what|how\s+much)(?:\s+we)?\b)?{_REST}""",

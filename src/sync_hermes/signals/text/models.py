@@ -10,7 +10,7 @@ from sync_hermes.signals.text.heads import Heads, Scores
 from sync_hermes.signals.text.network import Network
 from sync_hermes.signals.text.spelling import Spelling
 
-_GIST_SHARE = 0.3
+_GIST_SHARE = 0.2
 _SPELLING_SHARE = 0.2
 
 

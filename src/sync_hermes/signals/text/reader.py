@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sync_hermes.core.progress import Progress, silent
 from sync_hermes.language.embedder import Embedder, Vectors, pooled
 from sync_hermes.signals.catalog import NAMES
+from sync_hermes.signals.text.cues import cue_odds
 from sync_hermes.signals.text.heads import Scores
 from sync_hermes.signals.text.passages import Passage, passages
 from sync_hermes.signals.text.stances import may_take_stance
@@ -21,10 +22,13 @@ REASON_THRESHOLD = 0.65
 STANCE_THRESHOLD = 0.6
 TOPIC_THRESHOLD = 0.28
 
-# These three are taken off log odds.
+# These two are taken off log odds.
 _PHRASE_HANDICAP = 2.0  # Out of its sentence, a phrase is easy to misread.
 _LENGTH_HANDICAP = 0.7  # Times the log of the count of passages: each is a chance of a false find.
-_SCORE_HANDICAP = 1.5  # Only a clear reason should outrank what the value model finds.
+
+# A stated reason adds to what the value model finds: this share of its log odds above the floor.
+_STATED_SHARE = 0.4
+_STATED_FLOOR = -2.0
 
 _OPTION_WORDS = 10
 _TOPIC_CHARACTERS = 1_000
@@ -69,9 +73,11 @@ class TextReader:
         implied = self._read(filter(None, proses), values.log_odds, progress)
         scores = np.zeros((len(texts), len(NAMES)))
         for row, each, prose in zip(scores, scored, proses, strict=True):
-            row[:] = _best(_chance(one.scores - _SCORE_HANDICAP) for one in each)
-            if prose:
-                row[columns] = np.maximum(row[columns], _chance(implied[prose]))
+            if each:
+                odds = np.max([one.scores for one in each], axis=0)
+                stated = np.maximum(odds[columns] - _STATED_FLOOR, 0)
+                odds[columns] = implied[prose] + _STATED_SHARE * stated
+                row[:] = _chance(odds)
         return scores
 
     def stances(self, texts: Sequence[str], progress: Progress = silent) -> list[frozenset[str]]:
@@ -107,9 +113,14 @@ class TextReader:
 
     def _reason_odds(self, texts: Sequence[str], progress: Progress) -> list[list[_Scored]]:
         """Each text's passages, with their log odds of giving each signal as a reason."""
+        weights = self._weights
+
+        def model(text: str, tokens: Vectors) -> Scores:
+            return weights.reasons.log_odds(text, tokens) + cue_odds(text, weights.english)
+
         found = self._passages(texts)
         parts = (part for each in found for one in each for part in one.readings + one.phrases)
-        odds = self._read(parts, self._weights.reasons.log_odds, progress)
+        odds = self._read(parts, model, progress)
 
         def scored(passage: Passage, count: int) -> _Scored:
             rows = [odds[reading] for reading in passage.readings]
