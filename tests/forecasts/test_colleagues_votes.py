@@ -39,8 +39,23 @@ def test_a_whole_group_of_votes_counts(sqlite_site):
     assert "p1" not in str(told)
 
 
+def test_ones_own_vote_neither_fills_a_group_nor_pushes_anyone_out(sqlite_site):
+    others = [vote(f"p{p}", "secret", "Yes" if p < 4 else "No", 900) for p in range(1, 6)]
+    own = vote("p0", "secret", "Yes", 0)
+    sqlite_site.record([own, *others], team="five")
+    sqlite_site.record([own, *others[:4]], team="four")
+    agent = sqlite_site.http(sqlite_site.key("p0"))
+
+    def other_votes(team):
+        asked = {"team": team, "scenario": "secret", "options": ["Yes", "Maybe"]}
+        return agent.post("/forecast", json=asked).json()["other_votes"]
+
+    assert (other_votes("five"), other_votes("four")) == (5, 0)
+
+
 def test_an_answer_that_a_colleague_wrote_in_is_not_offered(sqlite_site):
-    sqlite_site.record([*habits(2, 3), vote("p1", "secret", "Zanzibar", 9, options="")])
+    written = [vote(f"p{n}", "secret", f"Zanzibar {n}", 9, options="") for n in range(1, 6)]
+    sqlite_site.record(habits(2, 3) + written)
 
     reply = sqlite_site.http(sqlite_site.key("p0")).post("/forecast", json={"scenario": "secret"})
 

@@ -147,6 +147,7 @@ def test_after_a_deletion_it_is_as_if_the_choice_had_never_been(site):
     theirs = site.operator.call(LIST_CHOICES, person="p0", team="crew").choices
     site.operator.call(DELETE_CHOICE, id=next(c.id for c in theirs if c.scenario == "extra"))
 
+    site.service.jobs.run_due()
     asked = [{"person": "p0", "scenario": "s3"}, {"person": "p0", **NEW}]
 
     assert predicted(site, asked) == predicted(site, asked, team="clean")

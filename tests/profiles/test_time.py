@@ -97,7 +97,7 @@ def test_the_profile_before_a_choice_is_that_of_a_store_which_ends_there(site):
     )
 
     with site.service.database.connect() as db:
-        then = profile_before(db, Named(person_id, "member"), team_id, (day, asked.id))
+        then = profile_before(db, Named(person_id, "member"), team_id, asked.id)
 
     assert figures(then) == figures(ended.profile("member"))
     assert (then.choices_count, signal(then, "caution").offered) == (7, 1)

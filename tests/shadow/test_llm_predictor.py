@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from sync_hermes.api.profiles import WITHDRAW_QUOTE
 from sync_hermes.api.shadow import EVALUATE_TEAM, SET_CONTEXT
 from sync_hermes.core.settings import LlmSettings
 from tests.support.samples import CAUTIOUS
@@ -64,7 +65,7 @@ def test_each_condition_is_told_its_own_and_nothing_later(llm_site, model):
 
 
 def test_an_endpoint_that_refuses_probabilities_is_asked_plainly(llm_site, model):
-    model.script = [400, "**A**", "The answer is B."]
+    model.script = [400, "**A**", "B is most likely."]
     llm_site.record([vote("p0", "s", "Yes", 0)])
 
     assert evaluated(llm_site).conditions["B"].accuracy == 1
@@ -78,6 +79,28 @@ def test_an_answer_that_names_no_option_is_no_prediction(llm_site, model):
     found = evaluated(llm_site)
 
     assert (found.conditions["base"].n, found.conditions["B"].n, found.pending) == (1, 0, {})
+    assert "1 choice unanswered by the LLM" in found.summary
+
+
+def test_one_refused_prompt_does_not_hold_up_the_rest(llm_site, model):
+    model.script = [lambda request: 400 if "motion s1" in text_of(request) else "A"] * 20
+    llm_site.record([vote("p0", f"s{n}", "Yes", n) for n in range(3)])
+
+    found = evaluated(llm_site)
+
+    assert (found.conditions["B"].n, found.unanswered, found.pending) == (2, 1, {})
+
+
+def test_a_withdrawn_quote_leaves_the_snapshots(llm_site, model):
+    model.script = ["A"] * 99
+    llm_site.record([vote("p0", f"s{n}", "No", n, rationale=CAUTIOUS[n]) for n in range(3)])
+    evaluated(llm_site)
+    assert CAUTIOUS[0] in str(llm_site.sql("SELECT block FROM snapshots"))
+
+    llm_site.operator.call(WITHDRAW_QUOTE, person="p0", quote=CAUTIOUS[0])
+
+    assert evaluated(llm_site).conditions["B"].n == 3
+    assert CAUTIOUS[0] not in str(llm_site.sql("SELECT block FROM snapshots"))
 
 
 def test_a_failing_model_fails_no_recording_and_loses_no_work(llm_site, model):
@@ -107,4 +130,4 @@ def test_no_llm_is_asked_unless_it_is_named_as_the_predictor(sqlite_site, model)
 
     assert "status 403" in failed.stderr
     assert f"Predictor: {NAME}" in failed.stdout
-    assert "Yet to be replayed: 1 choice" in failed.stdout
+    assert "1 choice yet to be replayed" in " ".join(failed.stdout.split())

@@ -67,6 +67,33 @@ def test_history_is_replayed_in_time_order_however_it_arrives(site, snapshots):
     assert snapshots(site, "parts") == snapshots(site, "whole")
 
 
+def test_a_changed_vote_comes_after_those_of_the_same_date(site, snapshots):
+    site.record([vote(person, "s", "Yes", 0) for person in "abc"])
+    site.record([vote("a", "s", "No", 0)])
+    site.record([vote(p, "s", "No" if p == "a" else "Yes", 0) for p in "bca"], team="at once")
+    site.service.jobs.run_due()
+
+    assert sorted(map(str, snapshots(site))) == sorted(map(str, snapshots(site, "at once")))
+
+
+def test_base_rates_know_nothing_of_the_person(sqlite_site):
+    sqlite_site.record(habits(1, 30))
+
+    found = evaluated(sqlite_site).conditions
+
+    assert found["base"].accuracy == 0.5 < 0.75 < found["B"].accuracy
+
+
+def test_a_score_over_a_few_choices_is_withheld_from_a_key(sqlite_site):
+    sqlite_site.record([vote("colleague", "one", "Yes", 0), vote("asker", "other", "Yes", 1)])
+    sqlite_site.service.jobs.run_due()
+
+    lift = sqlite_site.agent("asker").call(GET_AGENT_LIFT)
+
+    assert (lift.conditions["base"].n, lift.conditions["base"].log_loss) == (1, None)
+    assert lift.over_base.accuracy_without is None
+
+
 def test_deleting_a_choice_removes_the_snapshots_that_held_it(site, snapshots):
     rows = habits(4, 8)
     site.record(rows)
@@ -113,6 +140,7 @@ def test_recording_only_queues_one_job_and_a_changed_vote_is_not_reported_stale(
     meanwhile = site.operator.call(EVALUATE_TEAM, team="crew")
 
     assert (meanwhile.conditions["B"].n, meanwhile.pending) == (6, {"crew": 9})
+    assert "9 choices yet to be replayed" in meanwhile.summary
     assert evaluated(site).conditions["B"].n == 15
 
 

@@ -56,7 +56,7 @@ class Prediction(Output):
 
 class Forecast(Prediction):
     team: str | None
-    base_rates: dict[str, float] = Field(description="What is expected of just anyone.")
+    base_rates: dict[str, float] = Field(description="How often the others take each option.")
     check: Check
     summary: str = Field(description="The forecast and its worth, to be repeated as it is.")
 

@@ -65,8 +65,11 @@ class Report(Output):
     conditions: dict[Condition, Score]
     headline: Comparison = Field(description="A against C.")
     over_base: Comparison = Field(description="`base` against B, which needs no context.")
-    in_hindsight: int = Field(description="Choices made before the context that predicted them.")
+    in_hindsight: int = Field(description="Choices not known to be younger than their context.")
     unscored: int = Field(description="Choices whose options were not known beforehand.")
+    unanswered: int = Field(
+        description="Choices on which the LLM named no option, for some condition."
+    )
     pending: dict[str, int] = Field(description="By team, the choices that are yet to be replayed.")
     feedback: Thumbs
 

@@ -17,7 +17,7 @@ from sync_hermes.ledger import operations as ledger_operations
 from sync_hermes.profiles import operations as profile_operations
 from sync_hermes.profiles.learner import ProfileLearner
 from sync_hermes.shadow import operations as shadow_operations
-from sync_hermes.shadow.staleness import ShadowLearner
+from sync_hermes.shadow.staleness import ShadowLearner, drop_of_person
 from sync_hermes.signals.text import TextReader
 
 
@@ -35,7 +35,7 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
     reader, cipher, new_learner = TextReader(embedder), Cipher(settings), learner_with(embedder)
     shadow_llm = Llm(settings.llm) if settings.llm and settings.shadow_by_llm else None
     return [
-        *profile_operations.handlers(reader),
+        *profile_operations.handlers(reader, corrected=drop_of_person),
         *forecast_operations.handlers(BallotReader(embedder, reader)),
         *shadow_operations.handlers(embedder, reader, cipher, shadow_llm),
         *choice_operations.handlers(new_learner),

@@ -4,7 +4,18 @@ import hashlib
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, delete, exists, func, select
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Row,
+    Select,
+    delete,
+    exists,
+    func,
+    select,
+    true,
+    tuple_,
+)
 
 from sync_hermes.access import directory, membership
 from sync_hermes.access.call import Call
@@ -12,6 +23,18 @@ from sync_hermes.access.tables import people, teams
 from sync_hermes.choices.models import Answer, Change, Plan, Scenario, Stored
 from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.sql import chunks, upsert
+
+# The order of history. A choice that replaces another keeps its id, so the id alone will not do.
+IN_ORDER = (choices.c.decided_at, choices.c.recorded_at, choices.c.id)
+
+
+def made_before(choice_id: int | None) -> ColumnElement[bool]:
+    """With no choice named, all are."""
+    if choice_id is None:
+        return true()
+    named = choices.alias()
+    place = select(*(named.c[column.name] for column in IN_ORDER)).where(named.c.id == choice_id)
+    return tuple_(*IN_ORDER) < place.scalar_subquery()
 
 
 def scenario_of(row: Row[*tuple[Any, ...]]) -> Scenario:
@@ -94,7 +117,7 @@ def newest_first() -> Select[*tuple[Any, ...]]:
             recorder.scalar_subquery().label("recorded_by"),
         )
         .select_from(choices.join(scenarios).join(teams))
-        .order_by(choices.c.decided_at.desc(), choices.c.id.desc())
+        .order_by(*(column.desc() for column in IN_ORDER))
     )
 
 

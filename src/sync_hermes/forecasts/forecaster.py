@@ -6,7 +6,6 @@ from sync_hermes.access.call import Call
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.text import shorten
 from sync_hermes.forecasts import store
-from sync_hermes.forecasts.learner import FEWEST_TO_STORE
 from sync_hermes.forecasts.model.ballots import Ballot, Floats, in_whole_groups
 from sync_hermes.forecasts.model.clues import Clues, gather
 from sync_hermes.forecasts.model.fitting import fit
@@ -15,11 +14,14 @@ from sync_hermes.signals.store import disputed_signals
 
 NOBODY = 0  # The id of someone who has no choices.
 
+_QUICK_SAMPLE = 200  # Where no weights are stored.
+
 
 class Foreseen(NamedTuple):
     probabilities: dict[str, float]
     base_rates: dict[str, float]
     clues: Clues
+    options_stated: bool
 
 
 class Forecaster:
@@ -30,17 +32,23 @@ class Forecaster:
         votes = store.load_votes(call.db, team.id)[0] if team else []
         if own:
             votes = in_whole_groups(votes, but_of=own.id)
-        self.fit = (team and store.load_fit(call.db, team.id)) or fit(votes, FEWEST_TO_STORE)
+        self.fit = (team and store.load_fit(call.db, team.id)) or fit(votes, _QUICK_SAMPLE)
         self._memory = Memory(votes)
         self._disputed = disputed_signals(call.db, person_ids)
 
     def foresee(self, person_id: int, ref: str, ballot: Ballot, at: float) -> Foreseen:
-        options = self._memory.options_of(ballot)
+        # The order in which answers were first given would tell who gave which.
+        options = ballot.options or sorted(self._memory.options_of(ballot), key=lambda o: o.label)
         if not options:
             raise Invalid(f"The options of '{shorten(ref)}' are not known. Give them.")
         clues = gather(self._memory, person_id, ballot, options, at, self._disputed[person_id])
         texts = [option.text for option in options]
-        return Foreseen(_shown(texts, self.fit.forecast(clues)), _shown(texts, clues.base), clues)
+        return Foreseen(
+            _shown(texts, self.fit.forecast(clues)),
+            _shown(texts, clues.anyone),
+            clues,
+            bool(ballot.options),
+        )
 
 
 def _shown(options: list[str], probabilities: Floats) -> dict[str, float]:

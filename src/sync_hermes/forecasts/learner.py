@@ -46,7 +46,9 @@ class ForecastLearner:
             self._save_options(part, again=change.reread)
         # A vote counts at once, whatever the weights. So only an import waits for new ones.
         choices = store.count_choices(call.db, change.team_id)
-        if change.deleted or len(change.pairs) >= _GROWTH * choices:
+        if change.deleted:
+            store.save_fit(call.db, change.team_id, 0, None)
+        if len(change.rationales) >= _GROWTH * choices:
             fit_team(call, change.team_id)
         elif choices > max(
             FEWEST_TO_STORE, (1 + _GROWTH) * store.choices_at_last_fit(call.db, change.team_id)

@@ -16,7 +16,7 @@ from sync_hermes.core.text import count_of, fold, shorten
 from sync_hermes.forecasts.asking import BallotReader
 from sync_hermes.forecasts.forecaster import NOBODY, Forecaster, Foreseen
 from sync_hermes.forecasts.learner import fit_team
-from sync_hermes.forecasts.wording import check_of, summary_of
+from sync_hermes.forecasts.wording import UNSTATED, check_of, summary_of
 
 
 def handlers(reader: BallotReader) -> list[Handler]:
@@ -35,10 +35,10 @@ def get_forecast(reader: BallotReader, call: Call, question: api.ForecastQuery) 
     [(ref, ballot)] = reader.ballots(call, [row]).items()
     if ballot.scenario_id is None and not question.question:
         raise NotFound(f"There is no scenario '{shorten(ref)}'. Name its team, or give a question.")
-    if len(ballot.options) == 1:
-        raise Invalid("Give two or more different options.")
     forecaster = Forecaster(call, {person.id})
     foreseen = forecaster.foresee(person.id, ref, ballot, call.at.timestamp())
+    if len(foreseen.probabilities) < 2:
+        raise Invalid("Give two or more different options, each as an option of its own.")
     check = check_of(forecaster.fit.weighting(foreseen.clues), bool(foreseen.clues.other_votes))
     return api.Forecast(
         **_prediction(row, foreseen).model_dump(),
@@ -63,7 +63,10 @@ def predict_choices(reader: BallotReader, call: Call, asked: api.Asked) -> api.P
     for done, row in enumerate(asked.rows, 1):
         person_id, at = people.get(fold(row.person), NOBODY), row.decided_at or call.at
         ref = row.scenario_id
-        foreseen = forecaster.foresee(person_id, ref, ballots[ref], at.timestamp())
+        try:
+            foreseen = forecaster.foresee(person_id, ref, ballots[ref], at.timestamp())
+        except Invalid as error:
+            raise Invalid(f"Line {row.line or done}: {error}") from None
         predictions.append(_prediction(row, foreseen))
         call.progress("Forecasting", done, len(asked.rows))
 
@@ -73,6 +76,8 @@ def predict_choices(reader: BallotReader, call: Call, asked: api.Asked) -> api.P
             f"No choices in this team to go by for {count_of(len(unknown), 'person', 'people')} "
             f"({shorten(', '.join(unknown))}): their rows show what is expected of anyone."
         )
+    if unstated := sum(not ballot.options for ballot in ballots.values()):
+        notes.append(f"In {count_of(unstated, 'scenario')}, {UNSTATED}")
     if answered := sum(bool(row.choice) for row in asked.rows):
         notes.append(f"The choice in {count_of(answered, 'row')} was neither used nor recorded.")
     return api.Predictions(

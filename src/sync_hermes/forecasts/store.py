@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Connection, Row, func, select
 
-from sync_hermes.choices.store import scenario_of
+from sync_hermes.choices.store import IN_ORDER, scenario_of
 from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.sql import chunks, upsert
 from sync_hermes.forecasts.model.ballots import Ballot, Option, Vote, spelling_of
@@ -37,7 +37,7 @@ def load_votes(
         select(*choices.c["id", "person_id", "scenario_id", "choice", "decided_at"])
         .join_from(choices, scenarios)
         .where(scenarios.c.team_id == team_id)
-        .order_by(choices.c.decided_at, choices.c.id)
+        .order_by(*IN_ORDER)
         .offset(start)
         .limit(until - start + more)
     ).all()

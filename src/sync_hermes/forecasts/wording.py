@@ -6,6 +6,8 @@ from sync_hermes.core.text import count_of
 from sync_hermes.forecasts.forecaster import Foreseen
 from sync_hermes.forecasts.model.fitting import Weighting
 
+UNSTATED = "no options are stated, so the odds hold only among the answers seen so far."
+
 _CLOSE = 0.1
 
 
@@ -38,11 +40,15 @@ def summary_of(foreseen: Foreseen, check: Check) -> str:
     else:
         likely = f"The likeliest pick is {first}."
     clues = foreseen.clues
-    if not clues.own_choices:
-        basis = "No choice of this person's is recorded here, so this is a guess about anyone."
+    votes = count_of(clues.other_votes, "other vote")
+    if clues.own_choices:
+        basis = f"It rests on {clues.own_choices:,} of this person's choices"
+        basis += f" and {votes}." if clues.other_votes else "."
     else:
-        votes = f" and {count_of(clues.other_votes, 'other vote')}" if clues.other_votes else ""
-        basis = f"It rests on {clues.own_choices:,} of this person's choices{votes}."
+        basis = "No choice of this person's is recorded here, so this is a guess about anyone"
+        basis += f", from {votes}." if clues.other_votes else "."
+    if not foreseen.options_stated:
+        basis += f" Here, {UNSTATED}"
     return f"{likely} {basis} {check.summary} It is a forecast, and the choice is theirs."
 
 

@@ -23,7 +23,7 @@ _WITH_ODDS: dict[str, Any] = {
     "temperature": 0,
 }
 # A letter that stands alone, and so not the article in "A cautious person would say B".
-_LETTER = re.compile(r"(?<![\w'])([A-Z])(?![\w']| [a-z])")
+_LETTER = re.compile(r"(?<![\w'])(?!A (?!is |seems )[a-z])([A-Z])(?![\w'])")
 _SPOKEN_SURENESS = 0.7  # What an answer counts for when it comes without probabilities.
 
 
@@ -35,7 +35,8 @@ class Llm:
 
     def pick(self, system: str, user: str, letters: Sequence[str]) -> list[float] | None:
         """How likely it holds each letter to be the answer. None if it answers with none."""
-        reply = self._complete(system, user, self._gives_odds)
+        if (reply := self._reply(system, user)) is None:
+            return None
         for token in (reply.logprobs and reply.logprobs.content) or ():
             if _bare(token.token) in letters and token.top_logprobs:
                 odds: dict[str, float] = defaultdict(float)
@@ -49,20 +50,31 @@ class Llm:
         rest = (1 - _SPOKEN_SURENESS) / len(letters)
         return [rest + _SPOKEN_SURENESS * (letter == said[0]) for letter in letters]
 
-    def _complete(self, system: str, user: str, with_odds: bool) -> "Choice":
+    def _reply(self, system: str, user: str) -> "Choice | None":
+        """None where it refuses this prompt and takes others, as a content filter does."""
+        if self._gives_odds:
+            reply = self._complete(system, user, _WITH_ODDS)
+            if reply and reply.message.content:
+                return reply
+        reply = self._complete(system, user, {})
+        if reply and reply.message.content:
+            self._gives_odds = False  # A reasoning model refuses those settings, or runs out.
+        elif not (reply or self._complete("Answer with one letter.", "A or B?", {})):
+            raise _unavailable("status 400")
+        return reply
+
+    def _complete(self, system: str, user: str, settings: dict[str, Any]) -> "Choice | None":
         from openai import APIStatusError, BadRequestError, OpenAIError
 
         try:
             completion = self._client.chat.completions.create(
                 model=self.model,
                 messages=[{"role": "system", "content": system}, {"role": "user", "content": user}],
-                **(_WITH_ODDS if with_odds else {}),
+                **settings,
             )
+        except BadRequestError:
+            return None
         except (OpenAIError, ValueError) as error:
-            if isinstance(error, BadRequestError) and with_odds:
-                plain = self._complete(system, user, with_odds=False)
-                self._gives_odds = False  # Reasoning models refuse those settings.
-                return plain
             # Its message may repeat the prompt, so only its kind is told.
             status = error.status_code if isinstance(error, APIStatusError) else None
             raise _unavailable(f"status {status}" if status else type(error).__name__) from None

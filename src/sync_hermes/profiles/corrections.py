@@ -100,7 +100,7 @@ def _quote_meant(wanted: str, quotes: list[str]) -> str:
 def _rebuild_with_teammates(call: Call) -> None:
     """A person's reasons are part of what their teammates are compared with."""
     affected = {call.person.id}
-    for team_id in evidence.teams_of(call.db, [call.person.id]):
+    for team_id in evidence.teams_chosen_in(call.db, [call.person.id]):
         affected |= evidence.people_with_reasons(call.db, team_id)
     rebuild_profiles(call, affected)
 

@@ -40,7 +40,7 @@ def rebuild_profiles(call: Call, person_ids: Collection[int]) -> None:
     teams: dict[int, Teammates] = {}
     settings: dict[int, Setting] = {}
     reasons: dict[int, list[Reason]] = defaultdict(list)
-    for team_id in evidence.teams_of(call.db, person_ids):
+    for team_id in evidence.teams_chosen_in(call.db, person_ids):
         history = evidence.team_history(call.db, team_id)
         teams[team_id] = Teammates(history, reference_shares())
         settings |= history.settings

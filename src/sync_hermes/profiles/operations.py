@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -6,6 +6,7 @@ from sqlalchemy import Select, select, text
 
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.api import profiles as api
+from sync_hermes.api.operation import In
 from sync_hermes.audit.log import OK
 from sync_hermes.audit.tables import IS_PROFILE_READ, audit_log
 from sync_hermes.core.errors import NotFound
@@ -20,15 +21,27 @@ from sync_hermes.signals.store import reasons_of
 from sync_hermes.signals.text import TextReader
 
 
-def handlers(reader: TextReader) -> list[Handler]:
+def handlers(reader: TextReader, corrected: Callable[[Call], None]) -> list[Handler]:
+    """`corrected` renews what else was derived from the signals of the call's person."""
+
+    def correcting(
+        run: Callable[[Call, In], api.Correction],
+    ) -> Callable[[Call, In], api.Correction]:
+        def handle(call: Call, arguments: In) -> api.Correction:
+            reply = run(call, arguments)
+            corrected(call)
+            return reply
+
+        return handle
+
     return [
         handles(api.GET_PROFILE, partial(get_profile, reader), together=read_profiles),
         handles(api.SUBMIT_FEEDBACK, submit_feedback),
         handles(api.LIST_FEEDBACK, list_feedback),
-        handles(api.DISPUTE_SIGNAL, corrections.dispute_signal),
-        handles(api.WITHDRAW_QUOTE, corrections.withdraw_quote),
+        handles(api.DISPUTE_SIGNAL, correcting(corrections.dispute_signal)),
+        handles(api.WITHDRAW_QUOTE, correcting(corrections.withdraw_quote)),
         handles(api.LIST_CORRECTIONS, corrections.list_corrections),
-        handles(api.UNDO_CORRECTION, corrections.undo_correction),
+        handles(api.UNDO_CORRECTION, correcting(corrections.undo_correction)),
         handles(api.SCORE_TEXTS, partial(score_texts, reader)),
     ]
 

@@ -5,21 +5,22 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sync_hermes.forecasts.model.appeal import ANSWERS, Answer
+from sync_hermes.choices.replies import Reply, reply_of
 from sync_hermes.forecasts.model.ballots import Ballot, Floats, Option
 from sync_hermes.forecasts.model.memory import meanings_of, stances_of
 from sync_hermes.language.embedder import Embedder
 from sync_hermes.signals.catalog import NAMES
 from sync_hermes.signals.text import TextReader
 
-CONTEXT_CLUES = 3
+# In the order of `ReadContext.clues`, each with its prior weight and the doubt about that.
+CONTEXT_CLUES = {"option": (3.0, 2.0), "question": (2.0, 2.0), "signals": (1.5, 1.0)}
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;。])\s+|\n")
 _AGAINST = re.compile(
     r"\b(not|no|never|against|avoids?|dislikes?|hates?|opposes?|distrusts?|wary)\b|n['’]t\b",
     re.IGNORECASE,
 )
-_SIGNS = {Answer.ASSENT: 1, Answer.DISSENT: -1, Answer.PASS: 0, None: 0}
+_SIGNS = {Reply.ASSENT: 1, Reply.DISSENT: -1, Reply.PASS: 0, None: 0}
 _MOST_SENTENCES = 400
 _UNRELATED = 0.25  # The cosine of two texts that have nothing to do with each other.
 
@@ -35,7 +36,7 @@ class ReadContext:
 
     def clues(self, ballot: Ballot, options: Sequence[Option]) -> Floats:
         """For each option: it is spoken of, its question is, or a signal that it stands for is."""
-        assent = np.array([_SIGNS[ANSWERS.get(option.label)] for option in options])
+        assent = np.array([_SIGNS[reply_of(option.text)] for option in options])
         [of_question] = self._opinion(ballot.meaning[None])
         of_options = self._opinion(meanings_of(options)) * (assent == 0)
         return np.transpose([of_options, assent * of_question, stances_of(options) @ self._lean])

@@ -9,6 +9,7 @@ from sync_hermes.access.membership import teams_of
 from sync_hermes.access.tables import members, teams
 from sync_hermes.api import shadow as api
 from sync_hermes.api.shadow import Condition
+from sync_hermes.choices.tables import choices
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import NotFound
 from sync_hermes.core.named import Named
@@ -19,7 +20,14 @@ from sync_hermes.profiles.tables import feedback
 from sync_hermes.shadow.context_reading import ReadContext
 from sync_hermes.shadow.contexts import Contexts
 from sync_hermes.shadow.replaying import Replayer, count_pending, predictor_name
-from sync_hermes.shadow.reporting import Scored, compare, scores, summary_of
+from sync_hermes.shadow.reporting import (
+    Scored,
+    compare,
+    gaps_of,
+    scores,
+    summary_of,
+    withhold_the_few,
+)
 from sync_hermes.shadow.tables import contexts, replays, snapshots
 from sync_hermes.signals.text import TextReader
 
@@ -43,26 +51,28 @@ def handlers(
 
 
 def get_agent_lift(configured: str, call: Call, query: api.LiftQuery) -> api.Lift:
-    person = call.person
+    person, own = call.person, snapshots.c.person_id == call.person.id
     named = select(teams.c.id, teams.c.handle).where(teams.c.id.in_(teams_of(person)))
-    theirs = [Named(*row) for row in call.db.execute(named)]
-    predictor = _predictor(call, query.predictor, configured, snapshots.c.person_id == person.id)
-    return api.Lift(
+    predictor = _predictor(call, query.predictor, configured, own)
+    pending = _pending(call, [Named(*row) for row in call.db.execute(named)], predictor, configured)
+    lift = api.Lift(
         person=person.handle,
-        **_report(call, predictor, snapshots.c.person_id == person.id, of_team=False),
-        pending=_pending(call, theirs, predictor, configured),
+        **_report(call, predictor, own, pending, of_team=False),
         feedback=_thumbs(call, feedback.c.person_id == person.id),
     )
+    if call.caller.person:
+        withhold_the_few(lift)
+    return lift
 
 
 def evaluate_team(configured: str, call: Call, query: api.EvaluationQuery) -> api.Evaluation:
     in_team = snapshots.c.team_id == call.team.id
     its_members = select(members.c.person_id).filter_by(team_id=call.team.id)
     predictor = _predictor(call, query.predictor, configured, in_team)
+    pending = _pending(call, [call.team], predictor, configured)
     return api.Evaluation(
         team=call.team.handle,
-        **_report(call, predictor, in_team, of_team=True),
-        pending=_pending(call, [call.team], predictor, configured),
+        **_report(call, predictor, in_team, pending, of_team=True),
         feedback=_thumbs(call, feedback.c.person_id.in_(its_members)),
     )
 
@@ -80,14 +90,17 @@ def _predictor(call: Call, asked: str | None, configured: str, where: ColumnElem
 
 
 def _report(
-    call: Call, predictor: str, where: ColumnElement[bool], of_team: bool
+    call: Call, predictor: str, where: ColumnElement[bool], pending: dict[str, int], of_team: bool
 ) -> dict[str, Any]:
     rows = call.db.execute(
         select(
             *snapshots.c["scenario_id", "predictions", "taken"],
-            (contexts.c.set_at > snapshots.c.decided_at).label("in_hindsight"),
+            (
+                snapshots.c.context_id.is_not(None)
+                & (~choices.c.dated | (contexts.c.set_at > choices.c.decided_at))
+            ).label("in_hindsight"),
         )
-        .select_from(snapshots.outerjoin(contexts))
+        .select_from(snapshots.join(choices).outerjoin(contexts))
         .join(replays, replays.c.team_id == snapshots.c.team_id)
         .where(where, snapshots.c.predictor == predictor)
         .where(or_(replays.c.stale_from.is_(None), snapshots.c.decided_at < replays.c.stale_from))
@@ -95,14 +108,19 @@ def _report(
     scored = [Scored.of(*row[:3]) for row in rows if row.taken is not None]
     headline = compare(scored, Condition.A, Condition.C)
     over_base = compare(scored, Condition.BASE, Condition.B)
+    unscored = len(rows) - len(scored)
+    unanswered = sum(not {Condition.B, Condition.D} <= one.outcomes.keys() for one in scored)
+    gaps = gaps_of(sum(pending.values()), unscored, unanswered)
     return {
         "predictor": predictor,
-        "summary": summary_of(headline, over_base, predictor, of_team=of_team),
+        "summary": summary_of(headline, over_base, predictor, gaps, of_team=of_team),
         "conditions": scores(scored, Condition if of_team else _OWN_CONDITIONS),
         "headline": headline,
         "over_base": over_base,
         "in_hindsight": sum(bool(row.in_hindsight) for row in rows if row.taken is not None),
-        "unscored": len(rows) - len(scored),
+        "unscored": unscored,
+        "unanswered": unanswered,
+        "pending": pending,
     }
 
 

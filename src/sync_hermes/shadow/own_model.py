@@ -1,7 +1,7 @@
 """Replays votes with the forecaster, whose weights here are learned from earlier snapshots."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -13,15 +13,16 @@ from sync_hermes.forecasts.model.weighing import Case, Prior, fit_weights, prior
 from sync_hermes.shadow.context_reading import CONTEXT_CLUES, ReadContext
 from sync_hermes.shadow.models import Snapshot
 
-# A snapshot's clues: those as new, those as it stands, and those of the context.
-WIDTH = 2 * len(CLUES) + CONTEXT_CLUES
+# A snapshot's clues: those as new, as it stands, and of the context; then the others' base rates.
+WIDTH = 2 * len(CLUES) + len(CONTEXT_CLUES) + 1
 LEARNED_FROM = 3_000  # Snapshots: the latest before a checkpoint.
 
 _AS_NEW, _AS_IT_STANDS = slice(len(CLUES)), slice(len(CLUES), 2 * len(CLUES))
-_OF_CONTEXT = slice(2 * len(CLUES), WIDTH)
+_OF_CONTEXT = slice(2 * len(CLUES), -1)
 # The first weight is that of the log odds without context, which stay as they are.
-_CONTEXT_PRIOR = Prior(np.array([1, 3.0, 2.0, 1.5]), np.array([0, 2.0, 2.0, 1.0]))
+_CONTEXT_PRIOR = Prior(*np.transpose([(1, 0), *CONTEXT_CLUES.values()]))
 _OWN_CASES = 200
+_FREE_TEXT = 20  # With more answers written in than this, the next will be a new one too.
 _LONGEST_STRETCH = 2_000
 
 
@@ -39,7 +40,10 @@ def stretch_around(position: int) -> tuple[int, int]:
 class Replay:
     """One stretch. It starts from the votes and the snapshots before its checkpoint."""
 
-    def __init__(self, votes: Sequence[Vote], snapshots: Sequence[Snapshot]) -> None:
+    def __init__(
+        self, votes: Sequence[Vote], snapshots: Sequence[Snapshot], disputed: Mapping[int, set[str]]
+    ) -> None:
+        self._disputed = disputed
         self._memory = Memory(votes)
         self._with_context: dict[int, list[Snapshot]] = defaultdict(list)
         scored = [one for one in snapshots if one.taken is not None]
@@ -60,16 +64,25 @@ class Replay:
         """Call it before `add`. Of the vote it reads who, on what and when, and then scores it."""
         options = self._memory.options_of(vote.ballot)
         blank = Snapshot(vote.choice_id, vote.person_id, context[0] if context else None)
-        if len(options) < 2:
+        if len(options) < 2 or (len(options) > _FREE_TEXT and not vote.ballot.options):
             return blank
-        found = gather(self._memory, vote.person_id, vote.ballot, options, vote.at)
-        of_context = np.zeros((len(options), CONTEXT_CLUES))
+        found = gather(
+            self._memory,
+            vote.person_id,
+            vote.ballot,
+            options,
+            vote.at,
+            self._disputed[vote.person_id],
+        )
+        of_context = np.zeros((len(options), len(CONTEXT_CLUES)))
         if context:
             of_context = context[1].clues(vote.ballot, options)
         known = blank._replace(
             options=[option.text for option in options],
             tally=found.tally,
-            clues=np.hstack([found.as_new, found.as_it_stands, of_context]).astype(np.float16),
+            clues=np.hstack(
+                [found.as_new, found.as_it_stands, of_context, np.log(found.anyone)[:, None]]
+            ).astype(np.float16),
         )
         return known._replace(
             predictions=self._predictions(known), taken=place_of(vote.option, options)
@@ -78,7 +91,7 @@ class Replay:
     def _predictions(self, known: Snapshot) -> dict[Condition, list[float]]:
         clues = known.clues.astype(float)
         log_odds = {
-            Condition.BASE: clues[:, 0],
+            Condition.BASE: clues[:, -1],
             Condition.B: clues[:, _AS_NEW] @ self._own,
             Condition.D: clues[:, _AS_IT_STANDS] @ (self._open if any(known.tally) else self._new),
         }

@@ -26,6 +26,7 @@ from sync_hermes.shadow.models import Snapshot
 from sync_hermes.shadow.own_model import LEARNED_FROM, Replay, stretch_around
 from sync_hermes.shadow.staleness import Mark
 from sync_hermes.shadow.tables import snapshots
+from sync_hermes.signals.store import disputed_signals
 
 _LLM_CHOICES = 50
 _LLM_SECONDS = 15  # No choice is begun after this, so that other jobs get their turn.
@@ -60,6 +61,7 @@ class Replayer:
 
         lock_tenant(call)
         now, saved = staleness.mark_of(db, team_id), 0
+        # A new generation means that snapshots were dropped meanwhile, and ours may hold what went.
         if made and now.generation == mark.generation:
             saved = store.save(db, team_id, predictor, made, before=now.stale_from)
         elif not made and now.stale_from < staleness.NEVER:
@@ -77,7 +79,7 @@ class Replayer:
         ).first()
         if first is None:
             return []
-        start, end = stretch_around(store.position_of(db, team_id, (first.decided_at, first.id)))
+        start, end = stretch_around(store.position_of(db, team_id, first.id))
         earlier, stretch = load_votes(db, team_id, start, end - start)
         contexts = self._contexts.in_force(db, [vote.choice_id for vote in stretch])
         owners = {vote.person_id for vote in stretch if vote.choice_id in contexts}
@@ -85,7 +87,8 @@ class Replayer:
         held = store.with_context(db, team_id, owners)
         known = store.load(db, {*learned_from, *held, *(vote.choice_id for vote in stretch)})
 
-        replay = Replay(earlier, [known[id_] for id_ in learned_from if id_ in known])
+        disputed = disputed_signals(db, {vote.person_id for vote in stretch})
+        replay = Replay(earlier, [known[id_] for id_ in learned_from if id_ in known], disputed)
         for vote in earlier:
             if vote.choice_id in held and vote.choice_id in known:
                 replay.recall(known[vote.choice_id])
@@ -114,16 +117,14 @@ class Replayer:
         contexts = self._contexts.in_force(db, known)
         deadline = time.monotonic() + _LLM_SECONDS
         made: list[Snapshot] = []
-        for decided_at, choice_id, person_id, scenario_id in rows:
+        for choice_id, person_id, scenario_id in rows:
             person = db.execute(
                 select(people.c.id, people.c.handle).filter_by(id=person_id)
             ).first()
             scenario = db.execute(select(scenarios).filter_by(id=scenario_id)).first()
             if not (person and scenario and choice_id in known) or time.monotonic() > deadline:
                 break
-            block = profile_before(
-                db, Named(*person), team_id, (decided_at, choice_id)
-            ).context_block
+            block = profile_before(db, Named(*person), team_id, choice_id).context_block
             context = contexts.get(choice_id)
             try:
                 made.append(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sync_hermes.api.forecasts import Finding
-from sync_hermes.api.shadow import OWN_MODEL, Comparison, Condition, Score
+from sync_hermes.api.shadow import OWN_MODEL, Comparison, Condition, Report, Score
 from sync_hermes.core.text import count_of
 from sync_hermes.forecasts.model.scoring import (
     FEWEST_CHOICES,
@@ -72,15 +72,28 @@ def compare(scored: Sequence[Scored], without: Condition, with_profile: Conditio
     )
 
 
+def withhold_the_few(report: Report) -> None:
+    """Base rates come from colleagues' votes, and a score over a few choices would show them."""
+    for condition, score in report.conditions.items():
+        if score.n < FEWEST_CHOICES:
+            report.conditions[condition] = Score(n=score.n)
+    report.headline, report.over_base = (
+        Comparison(without=one.without, with_profile=one.with_profile, n=one.n)
+        if one.n < FEWEST_CHOICES
+        else one
+        for one in (report.headline, report.over_base)
+    )
+
+
 def summary_of(
-    headline: Comparison, over_base: Comparison, predictor: str, *, of_team: bool
+    headline: Comparison, over_base: Comparison, predictor: str, gaps: str, *, of_team: bool
 ) -> str:
     """Of A against C where there is enough of it, and else of the base rates against B."""
     shown = over_base if headline.verdict is Finding.TOO_FEW else headline
     if shown.verdict is Finding.TOO_FEW:
         return (
-            f"With {count_of(shown.n, 'choice')} predicted, there are too few to tell. It takes "
-            f"{FEWEST_CHOICES}, in five scenarios or more."
+            f"With {count_of(shown.n, 'choice')} predicted, there are too few to tell: it takes "
+            f"{FEWEST_CHOICES} choices, and five scenarios.{gaps}"
         )
     whose, profile, whom = (
         ("the team's", "a person's", "them") if of_team else ("your", "your", "you")
@@ -94,7 +107,18 @@ def summary_of(
         covered = "too few of them" if headline.n else "none of them"
         sentences.append(f"That is against base rates, since personal context covers {covered}.")
     agent = "Sync's own model" if predictor == OWN_MODEL else predictor.removeprefix("llm:")
-    return " ".join([*sentences, f"The agent here is {agent}."])
+    return " ".join([*sentences, f"The agent here is {agent}."]) + gaps
+
+
+def gaps_of(pending: int, unscored: int, unanswered: int) -> str:
+    """What the figures leave out, to follow a summary."""
+    counted = {
+        "yet to be replayed": pending,
+        "with no known options": unscored,
+        "unanswered by the LLM": unanswered,
+    }
+    gaps = [f"{count_of(count, 'choice')} {why}" for why, count in counted.items() if count]
+    return f" Not counted: {', '.join(gaps)}." if gaps else ""
 
 
 def _worth(shown: Comparison) -> str:

@@ -12,7 +12,7 @@ from sync_hermes.choices.tables import choices
 from sync_hermes.core.sql import chunks, upsert
 from sync_hermes.ledger import jobs
 from sync_hermes.shadow.tables import replays, snapshots
-from sync_hermes.signals.store import teams_of
+from sync_hermes.signals.store import teams_chosen_in
 
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
 
@@ -65,7 +65,7 @@ def drop_of_person(call: Call) -> None:
 
 def start_over_for_person(call: Call) -> None:
     """Has their missing snapshots made, and makes void what a replay is working on right now."""
-    for team_id in sorted(teams_of(call.db, [call.person.id])):
+    for team_id in sorted(teams_chosen_in(call.db, [call.person.id])):
         mark = mark_of(call.db, team_id)
         _save(call.db, team_id, mark._replace(generation=mark.generation + 1))
         jobs.enqueue_once(call, REPLAY_CHOICES.name, team_id)

@@ -8,28 +8,28 @@ import numpy as np
 from sqlalchemy import ColumnElement, Connection, Row, Select, exists, func, select
 
 from sync_hermes.api.shadow import OWN_MODEL
+from sync_hermes.choices.store import IN_ORDER, made_before
 from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.sql import chunks, insert_missing
 from sync_hermes.shadow.models import Snapshot
 from sync_hermes.shadow.own_model import WIDTH
 from sync_hermes.shadow.tables import snapshots
-from sync_hermes.signals.history import Point
-from sync_hermes.signals.store import STORED_FLOAT, made_before
+from sync_hermes.signals.store import STORED_FLOAT
 
 
 def unpredicted(team_id: int, predictor: str, before: datetime) -> Select[*tuple[Any, ...]]:
     """The choices without a snapshot, oldest first."""
     return (
-        select(*choices.c["decided_at", "id", "person_id", "scenario_id"])
+        select(*choices.c["id", "person_id", "scenario_id"])
         .join_from(choices, scenarios)
         .where(scenarios.c.team_id == team_id, choices.c.decided_at < before)
         .where(~exists().where(snapshots.c.choice_id == choices.c.id, _by(predictor)))
-        .order_by(choices.c.decided_at, choices.c.id)
+        .order_by(*IN_ORDER)
     )
 
 
-def position_of(db: Connection, team_id: int, point: Point) -> int:
-    earlier = select(func.count()).join_from(choices, scenarios).where(made_before(point))
+def position_of(db: Connection, team_id: int, choice_id: int) -> int:
+    earlier = select(func.count()).join_from(choices, scenarios).where(made_before(choice_id))
     return db.execute(earlier.where(scenarios.c.team_id == team_id)).scalar_one()
 
 

@@ -8,8 +8,6 @@ from typing import NamedTuple
 from sync_hermes.language.embedder import Vectors
 from sync_hermes.signals.sentences import Sentences
 
-Point = tuple[datetime, int]  # A choice's place in history: when it was made, then its id.
-
 
 class Setting(NamedTuple):
     """A scenario, with what was read from it."""
@@ -60,15 +58,11 @@ class TeamHistory(NamedTuple):
     tallies: dict[int, Counter[str]]  # By scenario, where an option stands for a signal.
 
 
-def point_of(made: Reason | Pick) -> Point:
-    return made.decided_at, made.choice_id
-
-
 def distinct(reasons: Iterable[Reason]) -> list[Reason]:
     """In history order. A sentence that a person repeats is one reason, as of its last use."""
     said: dict[tuple[int, str], Sentences] = defaultdict(Sentences)
     kept = []
-    for reason in sorted(reasons, key=point_of, reverse=True):
+    for reason in sorted(reasons, key=lambda one: (one.decided_at, one.choice_id), reverse=True):
         quotes = reason.quotes.items()
         if new := {name: q for name, q in quotes if said[reason.person_id, name].add(q.text)}:
             kept.append(reason._replace(quotes=new))

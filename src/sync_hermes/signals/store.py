@@ -5,21 +5,20 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Select, and_, func, or_, select, true
+from sqlalchemy import ColumnElement, Connection, Select, func, select
 
+from sync_hermes.choices.store import IN_ORDER, made_before
 from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.sql import chunks
-from sync_hermes.signals.history import Pick, Placed, Point, Quote, Reason, Setting, TeamHistory
+from sync_hermes.signals.history import Pick, Placed, Quote, Reason, Setting, TeamHistory
 from sync_hermes.signals.sentences import same_passage
 from sync_hermes.signals.tables import disputes, reasons, scenario_readings, withdrawals
 
 STORED_FLOAT = np.dtype("<f2")
 
-_IN_ORDER = (choices.c.decided_at, choices.c.id)
 
-
-def team_history(db: Connection, team_id: int, before: Point | None = None) -> TeamHistory:
-    """With `before`, as it stood then: no later choice leaves a trace."""
+def team_history(db: Connection, team_id: int, before: int | None = None) -> TeamHistory:
+    """With the id of a choice, as it stood before that: no later choice leaves a trace."""
     in_team = scenarios.c.team_id == team_id
     settings = _settings(db, in_team)
     telling = [id_ for id_, setting in settings.items() if any(setting.stances.values())]
@@ -49,7 +48,7 @@ def team_reasons(db: Connection, team_id: int) -> list[Reason]:
     return _reasons(db, in_team, _settings(db, in_team))
 
 
-def teams_of(db: Connection, person_ids: Collection[int]) -> set[int]:
+def teams_chosen_in(db: Connection, person_ids: Collection[int]) -> set[int]:
     """The teams in which any of these people has a choice."""
     listed = select(scenarios.c.team_id).join_from(choices, scenarios).distinct()
     return {
@@ -63,14 +62,14 @@ def picks_of(
     db: Connection,
     person_ids: Collection[int],
     settings: Mapping[int, Setting],
-    before: Point | None = None,
+    before: int | None = None,
 ) -> dict[int, list[Pick]]:
     """Each person's choices in those settings, in history order."""
     picks: dict[int, list[Pick]] = {person_id: [] for person_id in person_ids}
     listed = (
         select(*choices.c["person_id", "scenario_id", "choice", "id", "decided_at", "dated"])
         .where(made_before(before))
-        .order_by(choices.c.person_id, *_IN_ORDER)
+        .order_by(choices.c.person_id, *IN_ORDER)
     )
     for part in chunks(person_ids):
         rows = db.execute(listed.where(choices.c.person_id.in_(part))).all()
@@ -129,14 +128,6 @@ def _settings(db: Connection, where: ColumnElement[bool]) -> dict[int, Setting]:
     return {row.id: Setting(*row) for row in db.execute(listed.where(where))}
 
 
-def made_before(before: Point | None) -> ColumnElement[bool]:
-    if before is None:
-        return true()
-    moment, choice_id = before
-    same_moment = and_(choices.c.decided_at == moment, choices.c.id < choice_id)
-    return or_(choices.c.decided_at < moment, same_moment)
-
-
 def _reasons(
     db: Connection, where: ColumnElement[bool], settings: dict[int, Setting]
 ) -> list[Reason]:
@@ -147,7 +138,7 @@ def _reasons(
         )
         .select_from(reasons.join(choices).join(scenarios))
         .where(where)
-        .order_by(*_IN_ORDER, reasons.c.signal)
+        .order_by(*IN_ORDER, reasons.c.signal)
     )
     rows = db.execute(listed).all()
     withdrawn = _withdrawn(db, {row.person_id for row in rows})

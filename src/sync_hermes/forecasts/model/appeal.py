@@ -3,7 +3,6 @@
 `training/build_appeal.py` fits it to made-up statements with a model's guesses of their votes.
 """
 
-from enum import IntEnum
 from functools import cache
 from importlib.resources import files
 
@@ -13,25 +12,15 @@ from sync_hermes.forecasts.model.ballots import Ballot, Floats, Option
 
 FILE_NAME = "appeal.npy"
 
-
-class Answer(IntEnum):
-    ASSENT = 0
-    DISSENT = 1
-    PASS = 2
-
-
-ANSWERS = {
-    **dict.fromkeys(("agree", "yes", "for", "approve", "accept", "support"), Answer.ASSENT),
-    **dict.fromkeys(("disagree", "no", "against", "reject", "decline", "oppose"), Answer.DISSENT),
-    **dict.fromkeys(("pass", "abstain", "unsure", "skip"), Answer.PASS),
-}
+# Only these: a Yes or a For answers a question or a proposal, which the statements are not.
+_ANSWERS = ("agree", "disagree", "pass")
 
 
 def appeal_of(ballot: Ballot, option: Option) -> float:
     """The share by which this answer should come more often than it does to other statements."""
-    if (answer := ANSWERS.get(option.label)) is None:
+    if option.label not in _ANSWERS:
         return 0.0
-    weights = _weights()[:, answer]
+    weights = _weights()[:, _ANSWERS.index(option.label)]
     return float(ballot.meaning @ weights[:-1] + weights[-1])
 
 

@@ -1,6 +1,6 @@
 """Scenarios and choices, as the forecaster reads them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -59,15 +59,21 @@ def spelling_of(text: str) -> Vectors:
 
 
 def in_whole_groups(votes: Sequence[Vote], but_of: int | None = None) -> list[Vote]:
-    """Each scenario's votes as far as they fill groups of five, and all those of one person.
+    """All of one person's votes, and the others' as far as they fill groups of five in a scenario.
 
     A forecast made from these does not move when one colleague votes, only when a group is full.
+    Groups fill in the order of recording, which nobody can set. An answer that was written in is
+    someone's own words, and counts only if a group's worth of them is the same.
     """
-    cast = Counter(vote.ballot.scenario_id for vote in votes)
-    room = {scenario: count - count % GROUP for scenario, count in cast.items()}
-    kept = []
+    cast = defaultdict(list)
     for vote in votes:
-        room[vote.ballot.scenario_id] -= 1
-        if room[vote.ballot.scenario_id] >= 0 or vote.person_id == but_of:
-            kept.append(vote)
-    return kept
+        if vote.person_id != but_of:
+            cast[vote.ballot.scenario_id].append(vote)
+    grouped = [
+        vote
+        for theirs in cast.values()
+        for vote in sorted(theirs, key=lambda one: one.choice_id)[: len(theirs) // GROUP * GROUP]
+    ]
+    taken = Counter(vote.option.label for vote in grouped)
+    kept = {v.choice_id for v in grouped if v.ballot.options or taken[v.option.label] >= GROUP}
+    return [vote for vote in votes if vote.person_id == but_of or vote.choice_id in kept]

@@ -1,6 +1,6 @@
 """All that speaks for or against each option, for one person, as a few numbers."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -26,8 +26,8 @@ class Clue(NamedTuple):
     doubt: float  # The standard deviation of that belief.
 
 
-# The first three are the same for all who answer a scenario, so a team has few cases of them to learn
-# from, however many votes. Their doubt is small on that account.
+# The first three are the same for all who answer a scenario, so a team has few cases of them to
+# learn from, however many votes. Their doubt is small on that account.
 CLUES = (
     Clue("base rate", Source.BASE, 0.95, 0.05),
     Clue("like scenarios", Source.TEAM, 0.9, 0.1),
@@ -41,11 +41,12 @@ CLUES = (
     Clue("reasons", Source.OWN, 1.5, 1.0),
     Clue("sides", Source.OWN, 1.5, 1.0),
     Clue("conformity", Source.TEAM, 0.5, 0.3),
-    Clue("tally", Source.TEAM, 1.0, 0.2),
+    Clue("tally", Source.TEAM, 1.0, 0.3),
     Clue("people like them", Source.TEAM, 1.0, 0.5),
     Clue("people like them where it tells", Source.TEAM, 1.0, 0.5),
     Clue("linked choices", Source.TEAM, 0.8, 0.5),
 )
+_COLUMNS = {clue.name: column for column, clue in enumerate(CLUES)}
 
 
 class Clues(NamedTuple):
@@ -53,17 +54,15 @@ class Clues(NamedTuple):
 
     as_new: Floats  # As if nobody else had answered.
     as_it_stands: Floats
-    base: Floats  # The base rates.
-    majority: Floats  # Those, moved by the others' votes.
+    base: Floats  # The team's base rates.
+    anyone: Floats  # Those of everyone but the person.
+    majority: Floats  # The team's, moved by the others' votes.
     own_choices: int
-    tally: list[int]  # The others' votes.
-
-    @property
-    def other_votes(self) -> int:
-        return sum(self.tally)
+    other_votes: int
+    tally: list[int]  # Of those, the ones for each option.
 
     def without_votes(self) -> "Clues":
-        return self._replace(as_it_stands=self.as_new, majority=self.base, tally=[])
+        return self._replace(as_it_stands=self.as_new, majority=self.base, other_votes=0, tally=[])
 
 
 def gather(
@@ -79,33 +78,43 @@ def gather(
     history = History(memory.pasts[person_id], outlook)
     crowd = Crowd(memory, outlook, history, person_id)
     by_text, conformity = np.log(outlook.expected / outlook.base), history.conformity()
-    before_votes = [
-        np.log(outlook.base),
-        by_text,
-        outlook.appeal(),
-        outlook.team_taste(),
-        history.habit,
-        history.in_like_scenarios(),
-        history.in_this_sitting(at),
-        history.lately(at),
-        history.taste(),
-        history.by_reasons(disputed),
-        history.by_sides(disputed),
-        conformity * by_text,
-    ]
-    as_new = np.zeros((len(options), len(CLUES)))
-    as_new[:, : len(before_votes)] = np.transpose(before_votes)
-    as_it_stands = as_new.copy()
+    as_new = {
+        "base rate": np.log(outlook.base),
+        "like scenarios": by_text,
+        "appeal": outlook.appeal(),
+        "team's taste": outlook.team_taste(),
+        "habit": history.habit,
+        "own choices in like scenarios": history.in_like_scenarios(),
+        "this sitting": history.in_this_sitting(at),
+        "lately": history.lately(at),
+        "taste": history.taste(),
+        "reasons": history.by_reasons(disputed),
+        "sides": history.by_sides(disputed),
+        "conformity": conformity * by_text,
+    }
+    by_votes = {}
     if crowd.voters:
-        by_votes = [
-            conformity * np.log(crowd.shares / outlook.base),
-            np.log(crowd.shares / outlook.expected),
-            crowd.like_them_in_general(),
-            crowd.like_them_where_it_tells(),
-            crowd.linked_choices(),
-        ]
-        as_it_stands[:, -len(by_votes) :] = np.transpose(by_votes)
-    majority = crowd.shares_given(outlook.base)
+        by_votes = {
+            "conformity": conformity * np.log(crowd.shares / outlook.base),
+            "tally": np.log(crowd.shares / outlook.expected),
+            "people like them": crowd.like_them_in_general(),
+            "people like them where it tells": crowd.like_them_where_it_tells(),
+            "linked choices": crowd.linked_choices(),
+        }
     return Clues(
-        as_new, as_it_stands, outlook.base, majority, history.choices, crowd.tally.tolist()
+        as_new=_table(as_new, len(options)),
+        as_it_stands=_table(as_new | by_votes, len(options)),
+        base=outlook.base,
+        anyone=outlook.base_without(memory.pasts[person_id]),
+        majority=crowd.shares_given(outlook.base),
+        own_choices=history.choices,
+        other_votes=crowd.all_voters,
+        tally=crowd.tally.tolist(),
     )
+
+
+def _table(found: Mapping[str, Floats], options: int) -> Floats:
+    table = np.zeros((options, len(CLUES)))
+    for name, values in found.items():
+        table[:, _COLUMNS[name]] = values
+    return table

@@ -20,7 +20,8 @@ class Crowd:
         people, columns = np.array(cast, np.intp).reshape(-1, 2).T
         votes = outlook.columns.label[columns, None] == memory.labels_of(outlook.options)
         counted = votes.any(axis=1) & (people != person_id)
-        self.voters = int(counted.sum())
+        self.all_voters = int((people != person_id).sum())
+        self.voters = int(counted.sum())  # Those who took one of the options asked about.
         self.tally = votes[counted].sum(axis=0)
         self.shares: Floats = self.shares_given(outlook.expected)
 

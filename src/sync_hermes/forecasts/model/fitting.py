@@ -104,7 +104,10 @@ def _weighting(trials: Sequence[_Trial], checked: Sequence[_Checked]) -> Weighti
     if not checked:
         return Weighting(weights=weights)
     ours = -np.log([probabilities(t.clues.as_it_stands @ w)[t.taken] for t, w in checked])
-    base = -np.log([probabilities(np.log(t.clues.majority))[t.taken] for t, _ in checked])
+    # A majority of one or two votes can be worse than none, and would be too easy to beat.
+    by_majority = -np.log([probabilities(np.log(t.clues.majority))[t.taken] for t, _ in checked])
+    by_base = -np.log([probabilities(np.log(t.clues.base))[t.taken] for t, _ in checked])
+    base = min(by_majority, by_base, key=np.sum)
     return Weighting(
         weights=weights,
         checked=len(checked),

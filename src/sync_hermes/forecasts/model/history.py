@@ -6,7 +6,7 @@ import numpy as np
 
 from sync_hermes.forecasts.model.ballots import Floats
 from sync_hermes.forecasts.model.memory import Past, stances_of
-from sync_hermes.forecasts.model.outlook import Outlook
+from sync_hermes.forecasts.model.outlook import Outlook, sums_by
 from sync_hermes.signals.catalog import NAMES
 
 _LATEST_COLUMNS = 900
@@ -37,7 +37,7 @@ class History:
         labels = outlook.columns.label[self.columns]
         taken, expected = np.bincount(labels, self.taken), np.bincount(labels, self.shares)
         habitual = self.shares * ((taken + 2) / (expected + 2))[labels]
-        self._surprise = self.taken - habitual / self._by_scenario(habitual)
+        self._surprise = self.taken - habitual / sums_by(self.scenarios, habitual)
         self.habit: Floats = np.log(
             (self._same_label @ self.taken + 2) / (self._same_label @ self.shares + 2)
         )
@@ -71,7 +71,7 @@ class History:
     def conformity(self) -> float:
         """Above 0, they go with a scenario's majority even more than their teammates do."""
         pull = np.log(self.shares / self._outlook.bases[self.columns])
-        pull -= self._by_scenario(pull * self.shares)
+        pull -= sums_by(self.scenarios, pull * self.shares)
         return float(self._surprise @ pull / (self.shares @ pull**2 + 5))
 
     def _for_options(self, lean: Floats) -> Floats:
@@ -81,6 +81,3 @@ class History:
         weights = np.exp(-np.abs(self._times - at) / seconds)
         around: Floats = self._same_label @ (weights * self._surprise) / (weights @ self.taken + 2)
         return around
-
-    def _by_scenario(self, values: Floats) -> Floats:
-        return np.bincount(self.scenarios, values)[self.scenarios].astype(float)

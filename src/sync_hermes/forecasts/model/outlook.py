@@ -6,7 +6,7 @@ import numpy as np
 
 from sync_hermes.forecasts.model.appeal import appeal_of
 from sync_hermes.forecasts.model.ballots import Ballot, Floats, Indices, Option
-from sync_hermes.forecasts.model.memory import Memory, meanings_of
+from sync_hermes.forecasts.model.memory import Memory, Past, meanings_of
 
 PRIOR_VOTES = 3  # What an expectation counts for, beside a scenario's real votes.
 
@@ -14,6 +14,11 @@ _HALF_RELIABLE_AT = 8  # Votes. Past that, more of them say little more about ot
 _LEAST_OF_BASE = 0.3
 _WORDED_COLUMNS = 150
 _WORDING_NOISE = 1.0
+
+
+def sums_by(groups: Indices, values: Floats) -> Floats:
+    """For each place, the sum of `values` over its group."""
+    return np.bincount(groups, values)[groups].astype(float)
 
 
 class Outlook:
@@ -25,23 +30,15 @@ class Outlook:
         self.number = memory.number_of(ballot)
         self.columns = columns = memory.columns
         self.alike = memory.alike(ballot)
-        labels = memory.labels_of(options)
+        self._labels = labels = memory.labels_of(options)
         self.same_label = (columns.label == labels[:, None]) * 1.0  # Options by columns.
         self.same_label[:, columns.scenario == self.number] = 0
 
-        tallies = np.array(memory.tallies)
-        votes = self.by_scenario(tallies)
-        self.reliability = votes / (votes + _HALF_RELIABLE_AT) * (columns.scenario != self.number)
-        self._observed = tallies / votes
-        # How much more often each label is taken than if all options were taken alike.
-        even = 1 / self.by_scenario(np.ones_like(tallies))
-        taken, offered = (
-            np.bincount(columns.label, self.reliability * shares)
-            for shares in (self._observed, even)
-        )
-        appeal = np.append((taken + 0.5) / (offered + 0.5), 1)  # The last is an unknown label's.
-        self.base: Floats = appeal[labels] / appeal[labels].sum()
-        self.bases = appeal[columns.label] / self.by_scenario(appeal[columns.label])
+        self._tallies = tallies = np.array(memory.tallies)
+        votes = sums_by(columns.scenario, tallies)
+        self._observed, self.reliability, draw = self._draws(tallies)
+        self.base: Floats = draw[labels] / draw[labels].sum()
+        self.bases = draw[columns.label] / sums_by(columns.scenario, draw[columns.label])
         self.shares = (tallies + PRIOR_VOTES * self.bases) / (votes + PRIOR_VOTES)
 
         self.bearing = self._bearing()
@@ -49,9 +46,11 @@ class Outlook:
         expected = np.maximum(self.base + shift, _LEAST_OF_BASE * self.base)
         self.expected: Floats = expected / expected.sum()
 
-    def by_scenario(self, values: Floats) -> Floats:
-        """For each column, the sum of `values` over its scenario."""
-        return np.bincount(self.columns.scenario, values)[self.columns.scenario].astype(float)
+    def base_without(self, past: Past) -> Floats:
+        """The base rates of everyone else, which know nothing of that person."""
+        own = np.bincount(np.array(past.columns, np.intp), minlength=len(self._tallies))
+        draw = self._draws(self._tallies - own)[2][self._labels]
+        return np.asarray(draw / draw.sum())
 
     def appeal(self) -> Floats:
         """As far as like scenarios have not shown it already, and roughly in log odds."""
@@ -78,6 +77,17 @@ class Outlook:
         taste = np.linalg.solve(meanings @ meanings.T + noise, surplus) @ meanings
         offered = meanings_of(self.options)
         return np.asarray((offered - offered.mean(axis=0)) @ taste)
+
+    def _draws(self, tallies: Floats) -> tuple[Floats, Floats, Floats]:
+        """By column its share and its reliability, and by label how much more often it is taken
+        than if all options were taken alike. The last label stands for any unknown one."""
+        scenario, label = self.columns.scenario, self.columns.label
+        votes = sums_by(scenario, tallies)
+        observed = tallies / votes.clip(1)
+        reliability = votes / (votes + _HALF_RELIABLE_AT) * (scenario != self.number)
+        even = 1 / sums_by(scenario, np.ones_like(tallies))
+        taken, offered = (np.bincount(label, reliability * shares) for shares in (observed, even))
+        return observed, reliability, np.append((taken + 0.5) / (offered + 0.5), 1)
 
     def _bearing(self) -> Floats:
         """Each column's weight in a Gaussian process over the scenarios' texts (kriging)."""

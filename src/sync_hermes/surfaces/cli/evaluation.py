@@ -91,17 +91,13 @@ def _show(report: "Report") -> None:
         output.say("A and C need personal context: see `sync-hermes context set --help`.")
     if hindsight := report.in_hindsight:
         output.say(
-            f"The context is younger than {count_of(hindsight, 'choice')}, and may know of them."
+            f"The context may be younger than {count_of(hindsight, 'choice')}, and know of them."
         )
-    if report.unscored:
-        output.say(f"Not scored, for lack of known options: {count_of(report.unscored, 'choice')}.")
-    if pending := sum(report.pending.values()):
-        output.say(f"Yet to be replayed: {count_of(pending, 'choice')}.")
 
 
 def _cells(score: "Score") -> tuple[object, ...]:
-    if not score.n:
-        return 0, "not measured", "", "", ""
+    if score.accuracy is None:
+        return score.n, "too few" if score.n else "not measured", "", "", ""
     interval = f"{score.low:.0%} to {score.high:.0%}"
     figures = (f"{figure:.3f}" for figure in (score.log_loss, score.calibration_error))
     return f"{score.n:,}", f"{score.accuracy:.1%}", interval, *figures
