@@ -1,11 +1,11 @@
-"""Who belongs to which team, in which role."""
+"""Who belongs to which team, in which role, and who may look in."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
-from sqlalchemy import Select, delete, func, select, update
+from sqlalchemy import ColumnElement, Select, delete, func, select, update
 
 from sync_hermes.access.call import Call
-from sync_hermes.access.tables import members
+from sync_hermes.access.tables import grants, members, people, teams
 from sync_hermes.api.rules import Role
 from sync_hermes.core.named import Named
 from sync_hermes.core.sql import insert_missing, run_on_driver
@@ -46,19 +46,52 @@ def teams_run_by(person: Named) -> Select[int]:
     )
 
 
+def members_by_handle(call: Call) -> dict[str, Named]:
+    """Those of the call's team, by folded handle."""
+    listed = (
+        select(*people.c["folded", "id", "handle"]).join(members).filter_by(team_id=call.team.id)
+    )
+    return {row.folded: Named(row.id, row.handle) for row in call.db.execute(listed)}
+
+
+def grant_in_force(call: Call, team_id: int | ColumnElement[int]) -> ColumnElement[bool]:
+    unexpired = grants.c.expires_at.is_(None) | (grants.c.expires_at > call.at)
+    return (grants.c.team_id == team_id) & unexpired
+
+
+def is_grantee(call: Call, team: Named) -> bool:
+    """Whether the caller has a read grant."""
+    own = call.caller.person
+    granted = select(grants.c.person_id).where(grant_in_force(call, team.id))
+    return bool(own and call.db.scalar(granted.where(grants.c.person_id == own.id)))
+
+
+def revise(call: Call, team_ids: Collection[int] | Select[int]) -> None:
+    """Makes void the views that were computed for these teams. It needs the tenant's lock."""
+    revised = update(teams).where(teams.c.id.in_(team_ids))
+    call.db.execute(revised.values(revision=teams.c.revision + 1))
+
+
 def count_owners(call: Call, team: Named) -> int:
     owners = select(func.count()).where(members.c.team_id == team.id, members.c.role == Role.OWNER)
     return call.db.execute(owners).scalar_one()
 
 
-def enrol(call: Call, team: Named, people: Iterable[Named], role: Role = Role.MEMBER) -> None:
+def enrol(call: Call, team: Named, joining: Iterable[Named], role: Role = Role.MEMBER) -> None:
     """Those who are members already keep their role."""
     new = {"team_id": team.id, "role": role, "joined_at": call.at}
-    insert_missing(call.db, members, [{**new, "person_id": person.id} for person in people])
+    insert_missing(call.db, members, [{**new, "person_id": person.id} for person in joining])
+    # Else a grant would outlast their removal.
+    enrolled = select(members.c.person_id).filter_by(team_id=team.id)
+    call.db.execute(
+        delete(grants).filter_by(team_id=team.id).where(grants.c.person_id.in_(enrolled))
+    )
+    revise(call, [team.id])
 
 
 def remove(call: Call, team: Named, person: Named) -> None:
     call.db.execute(delete(members).filter_by(team_id=team.id, person_id=person.id))
+    revise(call, [team.id])
 
 
 def set_role(call: Call, team: Named, person: Named, role: Role) -> None:

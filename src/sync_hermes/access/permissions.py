@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, exists, select
 
 from sync_hermes.access import directory, membership
 from sync_hermes.access.call import Call, Caller
-from sync_hermes.access.tables import keys, members, people
+from sync_hermes.access.tables import keys, members, people, teams
 from sync_hermes.api.fields import Input
 from sync_hermes.api.operation import Operation
 from sync_hermes.api.rules import About, CallerKind, Role, Rule
@@ -46,7 +46,9 @@ def check_target(call: Call, rule: Rule, arguments: Input) -> None:
         call.target.person = visible_person(call, getattr(arguments, "person", None))
     elif rule.about is About.TEAM:
         handle: str = getattr(arguments, "team")  # noqa: B009
-        if not rule.founds_team or directory.find_team(call, handle):
+        if rule.team_view:
+            _enter_views(call, handle)
+        elif not rule.founds_team or directory.find_team(call, handle):
             enter_team(call, handle, rule.role)
 
 
@@ -76,6 +78,9 @@ def visible_people(call: Call) -> ColumnElement[bool]:
 def enter_team(call: Call, handle: str, least: Role = Role.MEMBER) -> Role:
     """Makes the team the call's target, and gives the caller's role in it."""
     team, role = membership.team_and_role(call, handle)
+    if team and not role and membership.is_grantee(call, team):
+        call.target.team = team
+        raise Forbidden(f"Your grant lets you read the views of '{handle}', and nothing else.")
     if not (team and role):
         raise NotFound(
             f"No team '{handle}' is visible to you. `sync-hermes team list` shows yours, and "
@@ -85,6 +90,20 @@ def enter_team(call: Call, handle: str, least: Role = Role.MEMBER) -> Role:
     if not role.covers(least):
         raise Forbidden(f"This takes the role {least} in '{handle}', and yours is {role}.")
     return role
+
+
+def _enter_views(call: Call, handle: str) -> None:
+    team = directory.find_team(call, handle)
+    if team and membership.is_grantee(call, team):
+        call.target.team = team
+    else:
+        enter_team(call, handle)
+    closed = select(teams.c.views_closed).filter_by(id=call.team.id)
+    if call.caller.kind is CallerKind.AGENT and call.db.scalar(closed):
+        raise Forbidden(
+            f"The owner of '{handle}' has closed its views to agents' direct calls. Ask the team's "
+            "orchestrator, or let your person look."
+        )
 
 
 def enter_or_found_team(call: Call, handle: str, least: Role) -> Role:

@@ -1,9 +1,21 @@
-from sqlalchemy import BigInteger, Column, Index, Integer, Table, Text, UniqueConstraint
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Index,
+    Integer,
+    Table,
+    Text,
+    UniqueConstraint,
+    false,
+)
 
 from sync_hermes.core.schema import Id, Instant, metadata, owned_by
 
 
-def _named_table(name: str) -> Table:
+def _named_table(name: str, *more: Column[Any]) -> Table:
     # Ids are never used twice, since the audit log goes on naming a row after it is deleted.
     return Table(
         name,
@@ -13,6 +25,7 @@ def _named_table(name: str) -> Table:
         Column("handle", Text, nullable=False),
         Column("folded", Text, nullable=False),
         Column("created_at", Instant, nullable=False),
+        *more,
         UniqueConstraint("tenant_id", "folded"),
         sqlite_autoincrement=True,
     )
@@ -28,9 +41,18 @@ tenants = Table(
     sqlite_autoincrement=True,
 )
 
-people = _named_table("people")
+people = _named_table(
+    "people",
+    Column("opted_out", Boolean, nullable=False, server_default=false()),  # Of being named.
+)
 
-teams = _named_table("teams")
+teams = _named_table(
+    "teams",
+    Column("views_closed", Boolean, nullable=False, server_default=false()),
+    Column(
+        "revision", Id, nullable=False, server_default="0"
+    ),  # Rises when its views would change.
+)
 
 members = Table(
     "members",
@@ -39,6 +61,16 @@ members = Table(
     owned_by("person_id", "people", primary_key=True),
     Column("role", Text, nullable=False),
     Column("joined_at", Instant, nullable=False),
+    Index(None, "person_id"),
+)
+
+grants = Table(
+    "grants",
+    metadata,
+    owned_by("team_id", "teams", primary_key=True),
+    owned_by("person_id", "people", primary_key=True),
+    Column("granted_at", Instant, nullable=False),
+    Column("expires_at", Instant),
     Index(None, "person_id"),
 )
 

@@ -1,9 +1,9 @@
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, select, true
 
 from sync_hermes.access import directory, membership
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.permissions import enter_or_found_team, enter_team
-from sync_hermes.access.tables import members, people, teams
+from sync_hermes.access.tables import grants, members, people, teams
 from sync_hermes.api import access as api
 from sync_hermes.api.fields import Page
 from sync_hermes.api.rules import Role
@@ -72,10 +72,14 @@ def list_teams(call: Call, page: Page) -> api.Teams:
     own = members.alias()
     size = select(func.count()).where(members.c.team_id == teams.c.id).scalar_subquery()
     is_own = (own.c.team_id == teams.c.id) & (own.c.person_id == (person and person.id))
+    granted = exists().where(
+        membership.grant_in_force(call, teams.c.id), grants.c.person_id == (person and person.id)
+    )
     listed = (
         select(teams.c.handle.label("team"), size.label("members"), own.c.role)
-        .join_from(teams, own, is_own, isouter=person is None)
+        .outerjoin_from(teams, own, is_own)
         .where(teams.c.tenant_id == call.caller.tenant_id)
+        .where(own.c.role.is_not(None) | granted if person else true())
         .order_by(teams.c.folded)
     )
     rows, total = page_of(call.db, listed, page.limit, page.offset)

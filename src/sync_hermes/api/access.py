@@ -52,7 +52,7 @@ class Members(Output):
 class TeamSummary(Output):
     team: str
     members: int
-    role: Role | None = Field(description="The caller's own.")
+    role: Role | None = Field(description="The caller's own. None under a read grant.")
 
 
 class Teams(Output):
@@ -129,7 +129,7 @@ LIST_MEMBERS = Operation(
 )
 LIST_TEAMS = Operation(
     "list_teams",
-    "The caller's teams; for the operator, all of the tenant's.",
+    "The caller's teams, those of a read grant too; for the operator, all of the tenant's.",
     Page,
     Teams,
     Rule(PEOPLE, About.CALLER),

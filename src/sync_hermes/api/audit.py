@@ -4,13 +4,22 @@ from datetime import datetime
 
 from pydantic import Field
 
-from sync_hermes.api.fields import Input, Name, Output, PageSize, PersonHandle, RowNumber
+from sync_hermes.api.fields import (
+    Input,
+    Name,
+    Output,
+    PageSize,
+    PersonHandle,
+    RowNumber,
+    TeamHandle,
+)
 from sync_hermes.api.operation import Operation, Route
 from sync_hermes.api.rules import PEOPLE, About, Rule
 
 
 class AuditQuery(Input):
     person: PersonHandle | None = Field(None, description="Only calls by or about this person.")
+    team: TeamHandle | None = Field(None, description="Only calls about this team.")
     operation: Name | None = None
     outcome: Name | None = None
     limit: PageSize = 200

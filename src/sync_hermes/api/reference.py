@@ -52,6 +52,7 @@ def _section(operation: Operation[Any, Any], types: dict[str, _Schema]) -> Itera
     rule = operation.rule
     callers = ", ".join(kind for kind in CallerKind if kind in rule.callers)
     role = f", in the role {rule.role} or above" if rule.about is About.TEAM else ""
+    role += ", or with a read grant" * rule.team_view
     scope = f"; an agent key needs the scope `{rule.scope}`" if rule.scope else ""
     yield f"- Callers: {callers}{role}{scope}"
     yield f"- Reply: {_link(reply['title'])}\n"

@@ -2,7 +2,18 @@
 
 from typing import Any
 
-from sync_hermes.api import access, audit, choices, forecasts, profiles, shadow, sources
+from sync_hermes.api import (
+    access,
+    audit,
+    choices,
+    forecasts,
+    profiles,
+    shadow,
+    sources,
+    team_views,
+    trust,
+    visibility,
+)
 from sync_hermes.api.ledger import importing, origins, tasks, waiting, work, workflows
 from sync_hermes.api.operation import Operation
 
@@ -10,6 +21,8 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *profiles.OPERATIONS,
     *forecasts.OPERATIONS,
     *shadow.OPERATIONS,
+    *team_views.OPERATIONS,
+    *trust.OPERATIONS,
     *choices.OPERATIONS,
     *sources.OPERATIONS,
     *tasks.OPERATIONS,
@@ -19,5 +32,6 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *origins.OPERATIONS,
     *importing.OPERATIONS,
     *access.OPERATIONS,
+    *visibility.OPERATIONS,
     *audit.OPERATIONS,
 )

@@ -46,3 +46,7 @@ class Rule:
     role: Role = Role.MEMBER  # The least role in the team that it is about.
     founds_team: bool = False  # Whether that team may be one that does not exist yet.
     scope: Scope | None = None  # What an agent key needs besides.
+    team_view: bool = False  # A read grant opens it too, and an owner can close it to agents.
+
+
+TEAM_VIEW = Rule(ANYONE, About.TEAM, team_view=True)

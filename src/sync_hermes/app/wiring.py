@@ -1,6 +1,6 @@
 """Every feature's handlers and learners, with what each needs."""
 
-from sync_hermes.access import key_operations, team_operations
+from sync_hermes.access import key_operations, membership, team_operations, visibility_operations
 from sync_hermes.access.call import Call, Handler
 from sync_hermes.audit import operations as audit_operations
 from sync_hermes.choices import operations as choice_operations
@@ -18,7 +18,10 @@ from sync_hermes.profiles import operations as profile_operations
 from sync_hermes.profiles.learner import ProfileLearner
 from sync_hermes.shadow import operations as shadow_operations
 from sync_hermes.shadow.staleness import ShadowLearner, drop_of_person
+from sync_hermes.signals.store import teams_chosen_in
 from sync_hermes.signals.text import TextReader
+from sync_hermes.teams import operations as view_operations
+from sync_hermes.teams.store import ViewLearner
 
 
 def learner_with(embedder: Embedder) -> choice_operations.NewLearner:
@@ -26,22 +29,31 @@ def learner_with(embedder: Embedder) -> choice_operations.NewLearner:
 
     def new_learner(call: Call) -> Learner:
         profiles = ProfileLearner(TextReader(embedder), call)
-        return Learners([profiles, ForecastLearner(embedder, call), ShadowLearner(call)])
+        return Learners(
+            [profiles, ForecastLearner(embedder, call), ShadowLearner(call), ViewLearner(call)]
+        )
 
     return new_learner
+
+
+def _corrected(call: Call) -> None:
+    drop_of_person(call)
+    membership.revise(call, teams_chosen_in(call.db, [call.person.id]))
 
 
 def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
     reader, cipher, new_learner = TextReader(embedder), Cipher(settings), learner_with(embedder)
     shadow_llm = Llm(settings.llm) if settings.llm and settings.shadow_by_llm else None
     return [
-        *profile_operations.handlers(reader, corrected=drop_of_person),
+        *profile_operations.handlers(reader, _corrected),
         *forecast_operations.handlers(BallotReader(embedder, reader)),
         *shadow_operations.handlers(embedder, reader, cipher, shadow_llm),
+        *view_operations.handlers(reader),
         *choice_operations.handlers(new_learner),
         *source_operations.handlers(cipher, new_learner),
         *ledger_operations.handlers(),
         *team_operations.handlers(),
+        *visibility_operations.handlers(),
         *key_operations.handlers(),
         *audit_operations.handlers(),
     ]

@@ -33,6 +33,8 @@ def list_audit(call: Call, query: api.AuditQuery) -> api.AuditEntries:
     if query.person:
         folded = fold(query.person)
         listed = listed.where((caller.c.folded == folded) | (person.c.folded == folded))
+    if query.team:
+        listed = listed.where(teams.c.folded == fold(query.team))
     if query.operation:
         listed = listed.where(log.c.operation == query.operation)
     if query.outcome:

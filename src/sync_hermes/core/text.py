@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 # A terminal's colour and cursor codes, control characters other than tab and line feed, and the
 # marks that reorder or hide text.
@@ -30,6 +31,16 @@ def shorten(text: str, most: int = 60) -> str:
     """One line of at most `most` characters, for a message or a table cell."""
     line = one_line(text)
     return line if len(line) <= most else line[: most - 1].rstrip() + "…"
+
+
+def mentions(text: str, name: str | None) -> bool:
+    """As whole words, in any letter case."""
+    return bool(name and re.search(rf"(?<!\w){re.escape(fold(name))}(?!\w)", fold(text)))
+
+
+def listed(items: Iterable[str]) -> str:
+    *rest, last = items
+    return f"{', '.join(rest)} and {last}" if rest else last
 
 
 def count_of(number: int, noun: str, plural: str | None = None) -> str:

@@ -5,7 +5,6 @@ too, appears only between quotation marks.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 
 from sync_hermes.api.profiles import (
     LOW_CONFIDENCE,
@@ -15,7 +14,7 @@ from sync_hermes.api.profiles import (
     StoredProfile,
 )
 from sync_hermes.core.quoting import quoted
-from sync_hermes.core.text import count_of
+from sync_hermes.core.text import count_of, listed
 from sync_hermes.signals.catalog import SIGNALS, spoken
 from sync_hermes.signals.measurement import MIN_REASONS
 from sync_hermes.signals.statistics import wilson_interval
@@ -80,7 +79,7 @@ def _bearing(situation: Situation | None) -> str:
         return ""
     if not situation.reasons:
         return "No known reason of this person's is about a decision like this one."
-    counts = _listed(f"{spoken(name)} ({n})" for name, n in list(situation.signals.items())[:3])
+    counts = listed(f"{spoken(name)} ({n})" for name, n in list(situation.signals.items())[:3])
     given = count_of(situation.reasons, "known reason")
     return f"In decisions like this one, this person has {given}, citing {counts}."
 
@@ -92,7 +91,7 @@ def _lead(profile: StoredProfile, leading: list[SignalScore]) -> str:
     if leading:
         first, *rest = leading
         others = [f"{_glossed(signal.name)} in {signal.reasons}" for signal in rest]
-        also = f" Next: {_listed(others)}." if others else ""
+        also = f" Next: {listed(others)}." if others else ""
         return (
             f"Over the last {choices}, this person tends to lead with {_glossed(first.name)}. "
             f"It shows in {first.reasons} of the {read}.{also}"
@@ -102,7 +101,7 @@ def _lead(profile: StoredProfile, leading: list[SignalScore]) -> str:
         return f"{little} no reason in which a signal could be read."
     if not (cited := _most_cited(profile)):
         return f"{little} {read}, and no signal that still describes them."
-    counts = _listed(f"{spoken(s.name)} ({s.reasons})" for s in cited)
+    counts = listed(f"{spoken(s.name)} ({s.reasons})" for s in cited)
     if profile.reasons_count >= _FEW_REASONS:
         return f"Over the last {choices}, no one signal leads. The {read} include {counts}."
     return f"{little} {read}, touching on {counts}. That is too few to call a pattern."
@@ -111,7 +110,7 @@ def _lead(profile: StoredProfile, leading: list[SignalScore]) -> str:
 def _standing(profile: StoredProfile, leading: list[SignalScore]) -> str:
     others = "their teammates" if profile.compared_with_teammates else "most people"
     if established := [spoken(signal.name) for signal in leading if signal.established]:
-        return f"They weigh {_listed(established)} more than {others} do, beyond chance."
+        return f"They weigh {listed(established)} more than {others} do, beyond chance."
     return f"So far that does not set them apart from {others} beyond chance." if leading else ""
 
 
@@ -125,13 +124,13 @@ def _change(profile: StoredProfile) -> str:
         for one in profile.changes[:2]
         if one.since == first.since
     ]
-    return f"They have changed, beyond chance: since {first.since} they cite {_listed(moves)}."
+    return f"They have changed, beyond chance: since {first.since} they cite {listed(moves)}."
 
 
 def _disputes(profile: StoredProfile) -> str:
     if not (disputed := [spoken(signal.name) for signal in profile.signals if signal.disputed]):
         return ""
-    return f"This person disputes being described by {_listed(disputed)}: do not assume it of them."
+    return f"This person disputes being described by {listed(disputed)}: do not assume it of them."
 
 
 def _patterns(profile: StoredProfile) -> list[str]:
@@ -141,7 +140,7 @@ def _patterns(profile: StoredProfile) -> list[str]:
             cited = f"{spoken(pattern.signal)} in {pattern.reasons}"
             strong[pattern.category, pattern.out_of].append(cited)
     return [
-        f"In {quoted(category, 6)} decisions they cite {_listed(cited[:2])} of {out_of} reasons."
+        f"In {quoted(category, 6)} decisions they cite {listed(cited[:2])} of {out_of} reasons."
         for (category, out_of), cited in list(strong.items())[:2]
     ]
 
@@ -155,12 +154,12 @@ def _picks(profile: StoredProfile) -> str:
     ]
     if not sides:
         return ""
-    return f"Judged by the options' wording alone, they took the side of {_listed(sides[:2])}."
+    return f"Judged by the options' wording alone, they took the side of {listed(sides[:2])}."
 
 
 def _habits(profile: StoredProfile) -> str:
     counts = [f"{quoted(option, 5)} {n} times" for option, n in profile.usual_choices.items()]
-    return f"They chose {_listed(counts)}." if counts else ""
+    return f"They chose {listed(counts)}." if counts else ""
 
 
 def _quotes(
@@ -210,8 +209,3 @@ def _confidence(profile: StoredProfile) -> str:
 def _glossed(name: str) -> str:
     weighs = next(signal.weighs for signal in SIGNALS if signal.name == name)
     return f"{spoken(name)} ({weighs})"
-
-
-def _listed(items: Iterable[str]) -> str:
-    *rest, last = items
-    return f"{', '.join(rest)} and {last}" if rest else last

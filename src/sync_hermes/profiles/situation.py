@@ -1,11 +1,10 @@
 """Puts first what, in a person's record, bears on the decision at hand."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from sync_hermes.api.profiles import Profile, Situation
-from sync_hermes.core.text import fold
+from sync_hermes.core.text import fold, mentions
 from sync_hermes.profiles.block import write_block
 from sync_hermes.profiles.evidence import evidence_from
 from sync_hermes.signals.history import Placed, Reason, distinct
@@ -29,7 +28,7 @@ def focus(
 
     def likeness(reason: Reason) -> float:
         inferred, vector = placed[reason.setting.id]
-        same_kind = _names(text, reason.setting.category) or inferred == (topic.category or "")
+        same_kind = mentions(text, reason.setting.category) or inferred == (topic.category or "")
         return float(vector @ topic.vector) + _SAME_KIND * same_kind
 
     disputed = {signal.name for signal in profile.signals if signal.disputed}
@@ -57,7 +56,3 @@ def _without(signals: set[str], reasons: Iterable[Reason]) -> Iterator[Reason]:
     for reason in reasons:
         if quotes := {name: one for name, one in reason.quotes.items() if name not in signals}:
             yield reason._replace(quotes=quotes)
-
-
-def _names(text: str, category: str | None) -> bool:
-    return bool(category and re.search(rf"(?<!\w){re.escape(fold(category))}(?!\w)", fold(text)))

@@ -1,10 +1,9 @@
 """The arithmetic of a profile. Rows are observations; columns are signals."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
 
@@ -60,8 +59,16 @@ def chance_of_any_as_rare(counts: NDArray[np.int_], chances: Floats, least: int)
     return np.where(counts >= least, as_rare.max(axis=1, initial=0).sum(axis=1), 1.0)
 
 
+def wilson_bounds(count: ArrayLike, out_of: ArrayLike) -> tuple[Floats, Floats]:
+    count, out_of = np.asarray(count), np.asarray(out_of)
+    centre = count + _Z_95**2 / 2
+    margin = _Z_95 * np.sqrt(np.maximum(0, count * (out_of - count)) / out_of + _Z_95**2 / 4)
+    low, high = (
+        np.clip(end / (out_of + _Z_95**2), 0, 1) for end in (centre - margin, centre + margin)
+    )
+    return low, high
+
+
 def wilson_interval(count: float, out_of: float) -> tuple[float, float]:
-    centre = (count + _Z_95**2 / 2) / (out_of + _Z_95**2)
-    margin = _Z_95 * math.sqrt(max(0, count * (out_of - count)) / out_of + _Z_95**2 / 4)
-    margin /= out_of + _Z_95**2
-    return max(0.0, centre - margin), min(1.0, centre + margin)
+    low, high = wilson_bounds(count, out_of)
+    return float(low), float(high)

@@ -38,13 +38,15 @@ def find_header(grid: Iterable[GridRow], options: ReadOptions) -> Sheet:
     return Sheet(headers, _body(header, below, rest), is_form)
 
 
-def find_header_with(grid: Iterable[GridRow], required: tuple[str, ...]) -> Sheet:
+def find_header_with(
+    grid: Iterable[GridRow], required: tuple[str, ...], fix: str = "Export it again."
+) -> Sheet:
     """The sheet of an export whose columns are fixed."""
     top, rest = _top_rows(grid)
     for at, row in enumerate(top):
         if set(map(header_key, required)) <= set(map(header_key, row.cells)):
             return Sheet(_labels(row), _body(row, top[at + 1 :], rest))
-    raise Invalid(f"missing column: its header needs {listed(required)}. Export it again.")
+    raise Invalid(f"missing column: its header needs {listed(required)}. {fix}")
 
 
 def _top_rows(grid: Iterable[GridRow]) -> tuple[list[GridRow], Iterator[GridRow]]:

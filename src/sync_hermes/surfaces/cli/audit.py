@@ -12,6 +12,7 @@ group = typer.Typer(name="audit", help="Read the log of every call.")
 @group.command("list")
 def list_entries(
     person: Annotated[str | None, typer.Option(help="Only calls by or about them.")] = None,
+    team: Annotated[str | None, typer.Option(help="Only calls about this team.")] = None,
     operation: Annotated[str | None, typer.Option(help="Such as get_profile.")] = None,
     outcome: Annotated[str | None, typer.Option(help="Such as ok or forbidden.")] = None,
     limit: Limit = 200,
@@ -21,7 +22,7 @@ def list_entries(
     """List calls, newest first."""
     from sync_hermes.api.audit import LIST_AUDIT
 
-    filters = {"person": person, "operation": operation, "outcome": outcome}
+    filters = {"person": person, "team": team, "operation": operation, "outcome": outcome}
     with connect() as client:
         found = client.call(LIST_AUDIT, **filters, limit=limit, before=before)
     if as_json:

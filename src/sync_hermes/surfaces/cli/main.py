@@ -25,7 +25,10 @@ from sync_hermes.surfaces.cli import (
     serving,
     signals,
     sources,
+    team_views,
     teams,
+    trust,
+    visibility,
 )
 from sync_hermes.surfaces.cli.ledger import tasks, workflows, working
 
@@ -68,6 +71,9 @@ def command_line() -> typer.Typer:
         doctor.commands,
     ):
         root.add_typer(commands)
+    team_group = typer.Typer(name="team", help="Teams: their members, and how they decide.")
+    for commands in (team_views.commands, teams.commands, visibility.commands):
+        team_group.add_typer(commands)
     for group in (
         choices.group,
         corrections.group,
@@ -77,7 +83,8 @@ def command_line() -> typer.Typer:
         tasks.group,
         workflows.group,
         working.worker_group,
-        teams.group,
+        team_group,
+        trust.group,
         keys.group,
         audit.group,
         hosts.hermes_group,

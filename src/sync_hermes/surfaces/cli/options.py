@@ -7,6 +7,9 @@ import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value and nothing else.")]
 Team = Annotated[str, typer.Option("--team", help="The team's handle.")]
+TeamArgument = Annotated[str, typer.Argument(metavar="TEAM", help="The team's handle.")]
+Handle = Annotated[str, typer.Argument(help="The person's handle.")]
+Viewer = Annotated[str | None, typer.Option("--person", help="For the operator: whose view it is.")]
 Person = Annotated[
     str | None, typer.Argument(metavar="[PERSON]", help="A handle. With a key, its own person.")
 ]

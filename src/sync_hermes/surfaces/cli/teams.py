@@ -3,18 +3,15 @@ from typing import Annotated, Literal
 import typer
 
 from sync_hermes.surfaces.cli import output
-from sync_hermes.surfaces.cli.options import Json, Limit, Offset
+from sync_hermes.surfaces.cli.options import Handle, Json, Limit, Offset, TeamArgument
 from sync_hermes.surfaces.cli.session import connect
 
-group = typer.Typer(name="team", help="Teams and their members.")
-
-Team = Annotated[str, typer.Argument(help="The team's handle.")]
-Handle = Annotated[str, typer.Argument(help="The person's handle.")]
+commands = typer.Typer()
 
 
-@group.command("add-member")
+@commands.command("add-member")
 def add_member(
-    team: Team,
+    team: TeamArgument,
     person: Handle,
     role: Annotated[
         Literal["owner", "admin", "member"] | None,
@@ -32,8 +29,8 @@ def add_member(
     return output.say(f"{member.person} is in {member.team}, as {member.role}.")
 
 
-@group.command("remove-member")
-def remove_member(team: Team, person: Handle, as_json: Json = False) -> None:
+@commands.command("remove-member")
+def remove_member(team: TeamArgument, person: Handle, as_json: Json = False) -> None:
     """Take a person out of a team. Their choices stay theirs."""
     from sync_hermes.api.access import REMOVE_MEMBER
 
@@ -44,8 +41,10 @@ def remove_member(team: Team, person: Handle, as_json: Json = False) -> None:
     return output.say(f"{member.person} is no longer in {member.team}.")
 
 
-@group.command()
-def members(team: Team, limit: Limit = 100, offset: Offset = 0, as_json: Json = False) -> None:
+@commands.command()
+def members(
+    team: TeamArgument, limit: Limit = 100, offset: Offset = 0, as_json: Json = False
+) -> None:
     """List a team's members."""
     from sync_hermes.api.access import LIST_MEMBERS
 
@@ -57,7 +56,7 @@ def members(team: Team, limit: Limit = 100, offset: Offset = 0, as_json: Json = 
     return output.more(len(found.members), offset, found.total)
 
 
-@group.command("list")
+@commands.command("list")
 def list_teams(limit: Limit = 100, offset: Offset = 0, as_json: Json = False) -> None:
     """List your teams."""
     from sync_hermes.api.access import LIST_TEAMS

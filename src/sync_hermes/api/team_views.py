@@ -1,0 +1,222 @@
+"""Operations on how a team decides. Their replies hold counts and patterns, and nobody's words."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from sync_hermes.api.fields import AboutTeam, Name, Output, PersonHandle, Remark
+from sync_hermes.api.operation import Operation, Route
+from sync_hermes.api.rules import TEAM_VIEW
+
+MOST_LISTED = 200
+
+Listed = Annotated[int, Field(ge=1, le=MOST_LISTED, description="How long each list may be.")]
+Viewer = Annotated[
+    PersonHandle | None, Field(description="For the operator: whose view. A key has its own.")
+]
+
+
+class ViewQuery(AboutTeam):
+    category: Name | None = Field(None, description="Only this category's scenarios.")
+    quarter: str | None = Field(
+        None,
+        pattern=r"^\d{4}-?[Qq][1-4]$",
+        description="Or only those first answered in this quarter, such as 2025-Q3.",
+    )
+    limit: Listed = 10
+
+    @model_validator(mode="after")
+    def _one_filter(self) -> Self:
+        if self.category and self.quarter:
+            raise ValueError("give a category or a quarter: together they could isolate a vote")
+        return self
+
+
+class OwnViewQuery(ViewQuery):
+    person: Viewer = None
+
+
+class View(Output):
+    team: str
+    summary: str = Field(description="The answer in one sentence, to be repeated as it is.")
+    people: int = Field(description="Those whose choices it rests on.")
+    scenarios: int
+
+
+class FilteredView(View):
+    categories: list[str] = Field(description="Those large enough to filter by.")
+    quarters: list[str]
+
+
+class Pair(Output):
+    people: list[str]
+    shared: int = Field(description="Scenarios that both answered, passes included.")
+    agreed: int
+    expected: float = Field(description="Agreements that any two teammates would have there.")
+    alignment: float = Field(description="From -1, never agreeing, over 0, as expected, to 1.")
+    low: float = Field(description="With `high`, a 95% interval.")
+    high: float
+    beyond_chance: bool = Field(description="Allowing for how many pairs were compared.")
+
+
+class Alignment(FilteredView):
+    pairs: int = Field(description="Those with five or more shared scenarios.")
+    most_aligned: list[Pair]
+    most_divergent: list[Pair]
+    most_like_you: list[Pair] = Field([], description="The pairs of the key's own person.")
+
+
+class Voice(Output):
+    person: str
+    citations: int = Field(description="Choices in which another says they changed their mind.")
+    cited_by: int = Field(description="How many people say so.")
+    share: float = Field(description="Of all citations.")
+    low: float = Field(description="With `high`, a 95% interval of that share.")
+    high: float
+    participation: float = Field(description="Their share of all choices.")
+    beyond_chance: bool = Field(description="Cited more than their participation explains.")
+
+
+class Unheard(Output):
+    person: str
+    choices: int
+    expected_citations: float = Field(description="By their participation. Under 3, 0 says little.")
+
+
+class Concentration(Output):
+    top_share: float
+    effective_voices: float = Field(description="As many equal voices would be as concentrated.")
+    gini: float = Field(description="Of citations among all who took part: 0 is equal.")
+
+
+class VoiceEquity(FilteredView):
+    citations: int
+    unnamed_citations: int = Field(description="Of those who are no members, or have opted out.")
+    voices: list[Voice]
+    concentration: Concentration | None
+    never_cited_count: int
+    never_cited: list[Unheard] = Field(description="The most active first.")
+
+
+class SideSignal(Output):
+    side: str = Field(description="An option, or a camp.")
+    signal: str
+    people: int = Field(description="On that side, those who cite it.")
+    out_of: int = Field(description="On that side, those with a readable reason.")
+    others: int = Field(description="The same two counts for the other sides.")
+    others_out_of: int
+    here: bool = Field(description="If false, from their reasons in all scenarios.")
+
+
+class FaultLine(Output):
+    scenario: str
+    question: str
+    counts: dict[str, int] = Field(description="Every option taken, passes too.")
+    dissent: float = Field(description="Of those who took a side, the share not on the largest.")
+    low: float = Field(description="With `high`, a 95% interval.")
+    high: float
+    signals: list[SideSignal] = Field(description="Those that set a side apart, beyond chance.")
+
+
+class CommonGround(Output):
+    scenario: str
+    question: str
+    counts: dict[str, int]
+    option: str
+    support: float = Field(description="Its share of those who took a side.")
+    low: float = Field(description="With `high`, a 95% interval.")
+    high: float
+
+
+class Position(Output):
+    scenario: str
+    question: str
+    option: str
+    votes: int = Field(description="The camp's, for that option.")
+    out_of: int
+    others: int = Field(description="The other camps', for that option.")
+    others_out_of: int
+
+
+class Camp(Output):
+    name: str = Field(description="A letter, by size. Members are never listed.")
+    people: int
+    positions: list[Position] = Field(description="Where it differs most. None under 3 people.")
+    signals: list[SideSignal]
+
+
+class FaultLines(FilteredView):
+    total: int
+    fault_lines: list[FaultLine] = Field(description="Most divisive first.")
+    common_ground: list[CommonGround]
+    camps: list[Camp] = Field(description="None, unless they are beyond chance and stable.")
+    stability: float | None = Field(
+        description="How alike camps come out from two halves of the scenarios: 1 is the same."
+    )
+    your_camp: str | None = None
+
+
+class VoicesQuery(AboutTeam):
+    question: Annotated[Remark, Field(min_length=1)] = Field(description="The decision at hand.")
+    limit: Listed = 5
+
+
+class RelevantVoice(Output):
+    person: str
+    why: str
+    relevance: float = Field(description="From 0 to 1. It ranks, and is no probability.")
+    signal: str | None = Field(description="The one for which they are suggested.")
+    reasons: int = Field(description="Their reasons in this team that cite it.")
+    out_of: int
+    low: float | None = Field(description="With `high`, a 95% interval of that share.")
+    high: float | None
+    like_scenarios: int = Field(description="How many they answered.")
+    counterweight: bool = Field(description="Likely to see this decision otherwise.")
+
+
+class RelevantVoices(View):
+    calls_for: list[str] = Field(description="The signals that the question seems to turn on.")
+    like_scenarios: int
+    voices: list[RelevantVoice]
+
+
+GET_TEAM_ALIGNMENT = Operation(
+    "get_team_alignment",
+    "Who in a team chooses alike and who differently, beyond chance agreement, and who is most "
+    "like the user.",
+    OwnViewQuery,
+    Alignment,
+    TEAM_VIEW,
+    Route("GET", "/team/{team}/alignment"),
+    tool=True,
+)
+GET_VOICE_EQUITY = Operation(
+    "get_voice_equity",
+    "Who in a team changes minds, how concentrated that is, and who is never heard.",
+    ViewQuery,
+    VoiceEquity,
+    TEAM_VIEW,
+    Route("GET", "/team/{team}/voice"),
+    tool=True,
+)
+GET_FAULT_LINES = Operation(
+    "get_fault_lines",
+    "Where a team splits: its divisive scenarios, camps, what sets sides apart, common ground.",
+    OwnViewQuery,
+    FaultLines,
+    TEAM_VIEW,
+    Route("GET", "/team/{team}/fault-lines"),
+    tool=True,
+)
+FIND_RELEVANT_VOICES = Operation(
+    "find_relevant_voices",
+    "Who in a team should weigh in on one decision, and why. A suggestion for this decision only, "
+    "never a role to remember.",
+    VoicesQuery,
+    RelevantVoices,
+    TEAM_VIEW,
+    Route("GET", "/team/{team}/relevant-voices"),
+    tool=True,
+)
+
+OPERATIONS = (GET_TEAM_ALIGNMENT, GET_VOICE_EQUITY, GET_FAULT_LINES, FIND_RELEVANT_VOICES)

@@ -1,0 +1,92 @@
+"""The parts of a record that a view may be asked about, without isolating a vote."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from sync_hermes.core.errors import Invalid
+from sync_hermes.core.quoting import quoted
+from sync_hermes.core.text import fold, shorten
+from sync_hermes.teams.record import Array, Record
+
+FEWEST_PEOPLE = 5
+FEWEST_SCENARIOS = 5
+
+_MOST_NAMED = 12
+
+
+class Part(NamedTuple):
+    """The whole record, a category or a quarter."""
+
+    key: str
+    phrase: str  # To begin a sentence with, or empty.
+    selection: Array
+
+
+class Breakdowns:
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        spelt = {fold(s.category): s.category for s in reversed(record.scenarios) if s.category}
+        self._categories = self._large([fold(one.category or "") for one in record.scenarios])
+        self._quarters = self._large([one.quarter for one in record.scenarios])
+        self.categories = [spelt[folded] for folded in self._categories]
+        self.quarters = list(self._quarters)
+
+    def part(self, category: str | None = None, quarter: str | None = None) -> Part:
+        if category:
+            if found := self.category(category):
+                return found
+            raise _too_small(f"category '{shorten(category)}'", self.categories)
+        if quarter:
+            name = f"{quarter[:4]}-Q{quarter[-1]}"
+            if name in self._quarters:
+                return Part(f"quarter {name}", f"In {name}, ", self._quarters[name])
+            raise _too_small(f"quarter {name}", self.quarters)
+        return Part("", "", self._record.everything)
+
+    def category(self, name: str) -> Part | None:
+        if (selection := self._categories.get(fold(name))) is None:
+            return None
+        return Part(f"category {fold(name)}", f"In {quoted(name, 8)} decisions, ", selection)
+
+    def isolates(self, shared: Array, part: Part) -> bool:
+        """Whether a pair's count here, set against their other counts, tells of a few votes.
+
+        `shared` marks the scenarios that both answered.
+        """
+        if not part.key:
+            return False
+        own = shared & part.selection
+        for cells in (self._categories, self._quarters):
+            shown = [shared & cell for cell in cells.values()]
+            shown = [cell for cell in shown if cell.sum() >= FEWEST_SCENARIOS]
+            rest = shared.sum() - sum(cell.sum() for cell in shown)
+            # The whole less all that is shown would give the rest away, so the least is held back.
+            if 0 < rest < FEWEST_SCENARIOS and shown and (min(shown, key=np.sum) == own).all():
+                return True
+            if any(0 < (cell ^ own).sum() < FEWEST_SCENARIOS for cell in [*shown, shared]):
+                return True
+        return False
+
+    def _large(self, names: list[str]) -> dict[str, Array]:
+        counted = Counter(filter(None, names))
+        selections = {
+            name: np.array(names) == name
+            for name in sorted(counted)
+            if counted[name] >= FEWEST_SCENARIOS
+        }
+        return {
+            name: selection
+            for name, selection in selections.items()
+            if np.count_nonzero(self._record.choices_in(selection)) >= FEWEST_PEOPLE
+        }
+
+
+def _too_small(what: str, large: list[str]) -> Invalid:
+    named = ", ".join(shorten(name, 40) for name in large[-_MOST_NAMED:])
+    return Invalid(
+        f"A breakdown needs {FEWEST_PEOPLE} people and {FEWEST_SCENARIOS} scenarios, so that it "
+        f"isolates no vote, and the {what} has fewer. "
+        + (f"These have enough: {named}." if large else "None has enough yet: ask without it.")
+    )

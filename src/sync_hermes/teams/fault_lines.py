@@ -1,0 +1,187 @@
+"""The view of where a team splits, and where it does not."""
+
+from string import ascii_uppercase
+from typing import NamedTuple
+
+import numpy as np
+
+from sync_hermes.api import team_views as api
+from sync_hermes.core.quoting import quoted
+from sync_hermes.core.text import count_of, listed, shorten
+from sync_hermes.signals.statistics import wilson_bounds, wilson_interval
+from sync_hermes.teams.camps import Camps, find_camps
+from sync_hermes.teams.record import Array
+from sync_hermes.teams.scope import Scope
+from sync_hermes.teams.sides import FEWEST_ON_A_SIDE, cited_by_each, signals_apart
+
+_SECOND_SIDE = 0.2  # Its least share, in a real split.
+_COMMON = 0.8
+_MOST_POSITIONS = 5
+_MOST_SIDES = 4  # Whose signals are compared.
+
+
+class _Tally(NamedTuple):
+    scenario: int
+    options: Array  # All that were taken, the most often first.
+    sides: Array  # Of those, the ones that are no pass.
+    votes: Array  # For each side.
+
+
+def fault_lines_of(scope: Scope) -> tuple[api.FaultLines, Camps]:
+    tallies, camps = _well_attended(scope), find_camps(scope.record, scope.part.selection)
+    cited = cited_by_each(scope.record, scope.part.selection)
+    by_camp = _votes_by_camp(scope, camps)
+
+    split = [one for one in tallies if one.votes[1:2].sum() >= _SECOND_SIDE * one.votes.sum()]
+    split.sort(key=lambda one: -_share(one.votes[1:].sum(), one.votes.sum())[1])
+    common = [one for one in tallies if _is_common(one, by_camp)]
+    common.sort(key=lambda one: -_share(one.votes[0], one.votes.sum())[1])
+    lines = [_fault_line(scope, one, cited) for one in split[: api.MOST_LISTED]]
+    described = _described(scope, camps, tallies, by_camp, cited)
+    view = api.FaultLines(
+        **scope.heading(_summary(lines, len(split), len(tallies), described)),
+        total=len(split),
+        fault_lines=lines,
+        common_ground=[_common_ground(scope, one) for one in common[: api.MOST_LISTED]],
+        camps=described,
+        stability=camps.stability,
+    )
+    return view, camps
+
+
+def _well_attended(scope: Scope) -> list[_Tally]:
+    """Scenarios in which three took a side; in a larger team, a quarter of it, or ten."""
+    record = scope.record
+    fewest = max(3, min(10, np.count_nonzero(scope.choices) / 4))
+    starts = np.searchsorted(record.scenario_of, np.arange(len(record.scenarios) + 1))
+    tallies = []
+    for scenario in np.flatnonzero(scope.part.selection).tolist():
+        options = np.arange(starts[scenario], starts[scenario + 1])
+        options = options[np.argsort(-record.tallies[options], kind="stable")]
+        sides = options[record.is_side[options]]
+        if record.tallies[sides].sum() >= fewest:
+            tallies.append(_Tally(scenario, options, sides, record.tallies[sides]))
+    return tallies
+
+
+def _votes_by_camp(scope: Scope, camps: Camps) -> Array:
+    """Camps by options."""
+    people, options = scope.record.votes.T
+    votes = np.zeros((camps.number + 1, len(scope.record.options)), int)
+    np.add.at(votes, (camps.of_person[people], options), 1)
+    return votes[:-1]
+
+
+def _is_common(tally: _Tally, by_camp: Array) -> bool:
+    """A large camp does not speak for a small one."""
+    in_camps = by_camp[:, tally.sides]
+    return bool(
+        tally.votes[0] >= _COMMON * tally.votes.sum()
+        and (2 * in_camps[:, 0] > in_camps.sum(axis=1)).all()
+        and 2 * tally.votes[0] > tally.votes.sum()
+    )
+
+
+def _share(count: int, out_of: int) -> tuple[float, float, float]:
+    low, high = wilson_interval(count, out_of)
+    return round(count / out_of, 3), round(low, 3), round(high, 3)
+
+
+def _named(scope: Scope, tally: _Tally) -> dict[str, str]:
+    scenario = scope.record.scenarios[tally.scenario]
+    return {"scenario": scenario.ref, "question": scenario.question}
+
+
+def _counts(scope: Scope, tally: _Tally) -> dict[str, int]:
+    record = scope.record
+    return {record.options[at]: int(record.tallies[at]) for at in tally.options[: api.MOST_LISTED]}
+
+
+def _fault_line(scope: Scope, tally: _Tally, cited: Array) -> api.FaultLine:
+    record, sides = scope.record, tally.sides[:_MOST_SIDES]
+    signals = []
+    if len(record.reasons):
+        side_of = np.full(len(record.ids), -1)
+        for side, option in enumerate(sides):
+            side_of[record.votes[record.votes[:, 1] == option, 0]] = side
+        texts = [record.options[option] for option in sides]
+        here = cited_by_each(record, np.arange(len(record.scenarios)) == tally.scenario)
+        signals = signals_apart(here, side_of, texts, here=True)
+        signals = signals or signals_apart(cited, side_of, texts, here=False)
+    dissent, low, high = _share(tally.votes[1:].sum(), tally.votes.sum())
+    return api.FaultLine(
+        **_named(scope, tally),
+        counts=_counts(scope, tally),
+        dissent=dissent,
+        low=low,
+        high=high,
+        signals=signals,
+    )
+
+
+def _common_ground(scope: Scope, tally: _Tally) -> api.CommonGround:
+    support, low, high = _share(tally.votes[0], tally.votes.sum())
+    return api.CommonGround(
+        **_named(scope, tally),
+        counts=_counts(scope, tally),
+        option=scope.record.options[tally.sides[0]],
+        support=support,
+        low=low,
+        high=high,
+    )
+
+
+def _described(
+    scope: Scope, camps: Camps, tallies: list[_Tally], by_camp: Array, cited: Array
+) -> list[api.Camp]:
+    names = list(ascii_uppercase[: camps.number])
+    signals = signals_apart(cited, camps.of_person, names, here=False)
+    return [
+        api.Camp(
+            name=name,
+            people=np.count_nonzero(camps.of_person == camp),
+            positions=_positions(
+                scope, tallies, by_camp[camp], by_camp.sum(axis=0) - by_camp[camp]
+            ),
+            signals=[one for one in signals if one.side == name],
+        )
+        for camp, name in enumerate(names)
+    ]
+
+
+def _positions(
+    scope: Scope, tallies: list[_Tally], own: Array, others: Array
+) -> list[api.Position]:
+    """By the gap between the two intervals. Either count must be of enough people to hide one."""
+    found = []
+    for tally in tallies:
+        option = tally.sides[own[tally.sides].argmax()]
+        votes = np.array([own[option], others[option]])
+        out_of = np.array([own[tally.sides].sum(), others[tally.sides].sum()])
+        if out_of.min() >= FEWEST_ON_A_SIDE and votes[0] * out_of[1] > votes[1] * out_of[0]:
+            low, high = wilson_bounds(votes, out_of)
+            position = api.Position(
+                **_named(scope, tally),
+                option=scope.record.options[option],
+                votes=votes[0],
+                out_of=out_of[0],
+                others=votes[1],
+                others_out_of=out_of[1],
+            )
+            found.append((high[1] - low[0], position))
+    return [position for _, position in sorted(found, key=lambda one: one[0])[:_MOST_POSITIONS]]
+
+
+def _summary(lines: list[api.FaultLine], split: int, counted: int, camps: list[api.Camp]) -> str:
+    if not counted:
+        return "no scenario has enough votes yet to show a split."
+    sizes = listed(f"{camp.people:,}" for camp in camps) if camps else ""
+    grouped = f"stable camps of {sizes} people" if camps else "no stable camps"
+    if not lines:
+        return f"the team splits in none of {count_of(counted, 'scenario')}, and has {grouped}."
+    counts = list(lines[0].counts.items())[:3]
+    votes = ", ".join(f"{count:,} {quoted(shorten(option), 8)}" for option, count in counts)
+    return (
+        f"the team splits in {split:,} of {count_of(counted, 'scenario')}, most on "
+        f"{quoted(lines[0].question, 25)} ({votes}), and has {grouped}."
+    )

@@ -1,0 +1,154 @@
+"""The view of who should weigh in on one decision. Nothing of it is stored."""
+
+from itertools import islice, takewhile
+
+import numpy as np
+
+from sync_hermes.api.team_views import RelevantVoice, RelevantVoices
+from sync_hermes.core.text import count_of, listed
+from sync_hermes.signals.catalog import NAMES, spoken
+from sync_hermes.signals.measurement import MIN_REASONS
+from sync_hermes.signals.statistics import wilson_interval
+from sync_hermes.teams.alignment import closest_to
+from sync_hermes.teams.record import Array
+from sync_hermes.teams.scope import Scope
+from sync_hermes.teams.sides import cited_by_each
+from sync_hermes.teams.situation import Situation
+from sync_hermes.teams.wording import named
+
+# Signals that tend to pull a decision in opposite directions.
+_TENSIONS = (
+    ("caution", "exploration"),
+    ("thrift", "care"),
+    ("thrift", "long_term"),
+    ("thrift", "fairness"),
+    ("thrift", "exploration"),
+    ("principle", "consequences"),
+    ("fairness", "consequences"),
+    ("autonomy", "consensus"),
+    ("autonomy", "caution"),
+    ("evidence", "exploration"),
+    ("transparency", "caution"),
+)
+_SIGNALS, _EXPERIENCE, _PRESENCE = 0.7, 0.28, 0.02  # Their shares of the relevance.
+_HALF_LIFE_DAYS = 180
+_LEAST_ACTIVITY = 0.25
+_LONG_IDLE_DAYS = 90
+_CLEAR_LEAN = 0.2
+_DISSENTERS = 20
+
+
+def relevant_voices_of(scope: Scope, situation: Situation, limit: int) -> RelevantVoices:
+    fitting = _Fitting(scope, situation)
+    count = min(limit, int(np.count_nonzero(fitting.relevance)))
+    ranked = np.argsort(-fitting.relevance, kind="stable")[:count].tolist()
+    voices = [fitting.voice(person) for person in ranked]
+    if len(ranked) > 1 and (counterweight := fitting.counterweight_to(ranked[0])):
+        others = [voice for voice in voices if voice.person != counterweight.person]
+        voices = sorted([*others[: count - 1], counterweight], key=lambda voice: -voice.relevance)
+    order = np.argsort(-situation.calls_for)[: np.count_nonzero(situation.calls_for)]
+    return RelevantVoices(
+        **scope.counts(_summary(voices)),
+        calls_for=[NAMES[signal] for signal in order],
+        like_scenarios=np.count_nonzero(situation.likeness),
+        voices=voices,
+    )
+
+
+class _Fitting:
+    """How well each person fits the situation."""
+
+    def __init__(self, scope: Scope, situation: Situation) -> None:
+        self._scope, record = scope, scope.record
+        self._calls_for = situation.calls_for
+        self._cited = cited_by_each(record, record.everything)
+        reasoned = np.unique(record.reasons[:, :2], axis=0)[:, 0]
+        self._reasons = np.bincount(reasoned, minlength=len(record.ids))
+        # Fewer reasons than these would tell of single rationales, and are no pattern anyway.
+        self._strengths = record.leans.clip(0) * (self._cited >= MIN_REASONS)
+
+        # A pass counts as an answer here. Else a question could be worded to find out who passed.
+        self._like = record.choices_in(situation.likeness > 0)
+        likeness = situation.likeness[record.vote_scenarios]
+        experience = np.bincount(record.votes[:, 0], likeness, len(record.ids))
+        fit = (
+            _SIGNALS * self._strengths @ situation.calls_for
+            + _EXPERIENCE * experience / (experience.max(initial=0) + 1)
+            + _PRESENCE * scope.choices / max(scope.choices.max(initial=0), 1)
+        )
+        fading = np.exp2(-record.idle_days / _HALF_LIFE_DAYS)
+        self._presence = (_LEAST_ACTIVITY + (1 - _LEAST_ACTIVITY) * fading) * record.is_named
+        self.relevance: Array = fit * self._presence
+
+    def voice(self, person: int, signal: int | None = None, contrast: str = "") -> RelevantVoice:
+        record = self._scope.record
+        called = self._strengths[person] * self._calls_for
+        if signal is None and called.any():
+            signal = int(called.argmax())
+        cited, out_of = 0, int(self._reasons[person])
+        low = high = None
+        why = [contrast] if contrast else []
+        if signal is not None:
+            cited = int(self._cited[person, signal])
+            low, high = (round(bound, 3) for bound in wilson_interval(cited, out_of))
+            why.append(f"cites {spoken(NAMES[signal])} in {cited} of {out_of} reasons")
+        if self._like[person]:
+            why.append(f"has answered {count_of(self._like[person], 'like scenario')}")
+        if not why:
+            choices = count_of(self._scope.choices[person], "choice")
+            why.append(f"has made {choices} here, though none shows a bearing on this")
+        sentence = listed(why)
+        if (days := record.idle_days[person]) >= _LONG_IDLE_DAYS:
+            sentence += (
+                f", but last took part {days / 30.4:.0f} months before the team's latest choice"
+            )
+        return RelevantVoice(
+            person=record.name_of(person),
+            why=f"{sentence[0].upper()}{sentence[1:]}.",
+            relevance=round(self.relevance[person], 3),
+            signal=None if signal is None else NAMES[signal],
+            reasons=cited,
+            out_of=out_of,
+            low=low,
+            high=high,
+            like_scenarios=self._like[person],
+            counterweight=bool(contrast),
+        )
+
+    def counterweight_to(self, first: int) -> RelevantVoice | None:
+        """Someone who often chooses otherwise than the first voice, or weighs a rival signal."""
+        record, name = self._scope.record, self._scope.record.name_of(first)
+        furthest = closest_to(self._scope, first, name, furthest=True)
+        differing = takewhile(lambda pair: pair.high < 0, islice(furthest, _DISSENTERS))
+        apart = {record.names.index(p.people[1]): p for p in differing if p.beyond_chance}
+        if apart:
+            person = max(apart, key=lambda one: self.relevance[one])
+            agreed = f"{apart[person].agreed} of {apart[person].shared}"
+            return self.voice(person, None, f"agrees with {named(name)} in only {agreed} scenarios")
+
+        if not self._calls_for.any():
+            return None
+        leading = NAMES[self._calls_for.argmax()]
+        rivals = [NAMES.index(a if b == leading else b) for a, b in _TENSIONS if leading in (a, b)]
+        strengths = self._strengths[:, rivals]
+        pull = strengths * (strengths >= _CLEAR_LEAN) * self._presence[:, None]
+        pull[first] = 0
+        if not pull.any():
+            return None
+        person, rival = divmod(int(pull.argmax()), len(rivals))
+        return self.voice(person, rivals[rival], f"may pull against {spoken(leading)}")
+
+
+def _summary(voices: list[RelevantVoice]) -> str:
+    if not voices:
+        return "nobody can be suggested, since no member who may be named has made a choice."
+    first = voices[0]
+    if not (first.signal or first.like_scenarios):
+        return (
+            "nothing in the team's record bears on this question, so these are only its most "
+            f"active people: {listed(named(voice.person) for voice in voices[:3])}."
+        )
+    against = next((voice for voice in voices if voice.counterweight), None)
+    also = f", and {named(against.person)} as a counterweight" if against else ""
+    why = first.why[0].lower() + first.why[1:-1]
+    return f"for this decision only, consider asking {named(first.person)}, who {why}{also}."

@@ -1,0 +1,93 @@
+"""The view of who changes minds."""
+
+import numpy as np
+
+from sync_hermes.api.team_views import MOST_LISTED, Concentration, Unheard, Voice, VoiceEquity
+from sync_hermes.core.text import count_of
+from sync_hermes.signals.statistics import wilson_interval
+from sync_hermes.teams.chance import SIGNIFICANCE, chance_of_at_least
+from sync_hermes.teams.record import Array
+from sync_hermes.teams.scope import Scope
+from sync_hermes.teams.wording import named
+
+
+def voice_of(scope: Scope) -> VoiceEquity:
+    record = scope.record
+    citers, _, cited = record.citations[scope.part.selection[record.citations[:, 1]]].T
+    total, size = len(cited), len(record.ids)
+    citations = np.bincount(cited[cited >= 0], minlength=size)
+    by_people = np.bincount(
+        np.unique(np.c_[cited, citers][cited >= 0], axis=0)[:, 0], minlength=size
+    )
+    participation = scope.choices / max(scope.choices.sum(), 1)
+    # Nobody cites themselves, so each citation is drawn from the participation of the others.
+    draws = np.bincount(citers, minlength=size) / (1 - participation).clip(1e-9)
+    expected = participation * (draws.sum() - draws)
+    level = SIGNIFICANCE / max(int(np.count_nonzero(scope.choices)), 1)
+
+    def voice(person: int) -> Voice:
+        count = int(citations[person])
+        low, high = wilson_interval(count, total)
+        luck = chance_of_at_least(count, total, max(expected[person], 0.5) / total)
+        return Voice(
+            person=record.name_of(person),
+            citations=count,
+            cited_by=by_people[person],
+            share=round(count / total, 4),
+            low=round(low, 3),
+            high=round(high, 3),
+            participation=round(participation[person], 4),
+            beyond_chance=luck < level,
+        )
+
+    heard = _most_first(citations * record.is_named)
+    unheard = _most_first(scope.choices * record.is_named * (citations == 0) * (total > 0))
+    voices = [voice(person) for person in heard[:MOST_LISTED]]
+    return VoiceEquity(
+        **scope.heading(_summary(voices, total, len(unheard))),
+        citations=total,
+        unnamed_citations=total - citations[heard].sum(),
+        voices=voices,
+        concentration=_concentration(citations[(scope.choices > 0) | (citations > 0)]),
+        never_cited_count=len(unheard),
+        never_cited=[
+            Unheard(
+                person=record.name_of(person),
+                choices=scope.choices[person],
+                expected_citations=round(expected[person], 1),
+            )
+            for person in unheard[:MOST_LISTED]
+        ],
+    )
+
+
+def _most_first(counts: Array) -> list[int]:
+    order: list[int] = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+    return order
+
+
+def _concentration(citations: Array) -> Concentration | None:
+    if not citations.any():
+        return None
+    shares = np.sort(citations) / citations.sum()
+    ranks = 2 * np.arange(len(shares)) - len(shares) + 1
+    return Concentration(
+        top_share=round(shares[-1], 4),
+        effective_voices=round(1 / (shares @ shares), 1),
+        gini=round(ranks @ shares / len(shares), 3),
+    )
+
+
+def _summary(voices: list[Voice], total: int, unheard: int) -> str:
+    if not total:
+        return "no choice cites anyone as having changed a mind, so nothing is known of influence."
+    if not voices:
+        return f"none of the {count_of(total, 'citation')} is of someone who may be named."
+    top = voices[0]
+    worth = "beyond chance" if top.beyond_chance else "which could be chance"
+    never = f"; {count_of(unheard, 'person is', 'people are')} never cited" if unheard else ""
+    return (
+        f"of {count_of(total, 'citation')} for changing a mind, {named(top.person)} has "
+        f"{top.citations} ({top.share:.0%}, against {top.participation:.0%} of the choices), "
+        f"{worth}{never}."
+    )
