@@ -85,7 +85,9 @@ def _ranked(pairs: Pairs) -> tuple[Array, Array]:
 
 
 def _summary(aligned: Sequence[Pair], divergent: Sequence[Pair], compared: int) -> str:
-    if not (aligned or divergent):
+    if compared and not (aligned or divergent):
+        return "every pair is held back, since its count beside the others could isolate a vote."
+    if not compared:
         return f"no two people can be compared yet: that takes {FEWEST_SHARED} shared scenarios."
     ends = [(how, pairs[0]) for how, pairs in (("most", aligned), ("least", divergent)) if pairs]
     told = [

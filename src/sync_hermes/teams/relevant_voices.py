@@ -8,7 +8,7 @@ from sync_hermes.api.team_views import RelevantVoice, RelevantVoices
 from sync_hermes.core.text import count_of, listed
 from sync_hermes.signals.catalog import NAMES, spoken
 from sync_hermes.signals.measurement import MIN_REASONS
-from sync_hermes.signals.statistics import wilson_interval
+from sync_hermes.signals.statistics import wilson_bounds, wilson_interval
 from sync_hermes.teams.alignment import closest_to
 from sync_hermes.teams.record import Array
 from sync_hermes.teams.scope import Scope
@@ -65,7 +65,11 @@ class _Fitting:
         reasoned = np.unique(record.reasons[:, :2], axis=0)[:, 0]
         self._reasons = np.bincount(reasoned, minlength=len(record.ids))
         # Fewer reasons than these would tell of single rationales, and are no pattern anyway.
-        self._strengths = record.leans.clip(0) * (self._cited >= MIN_REASONS)
+        is_pattern = self._cited >= MIN_REASONS
+        self._leans = record.leans.clip(0) * is_pattern
+        # Both how often they cite it, and how much more often than their teammates.
+        often, _ = wilson_bounds(self._cited, self._reasons.clip(1)[:, None])
+        self._strengths = (often * is_pattern + self._leans) / 2
 
         # A pass counts as an answer here. Else a question could be worded to find out who passed.
         self._like = record.choices_in(situation.likeness > 0)
@@ -130,8 +134,8 @@ class _Fitting:
             return None
         leading = NAMES[self._calls_for.argmax()]
         rivals = [NAMES.index(a if b == leading else b) for a, b in _TENSIONS if leading in (a, b)]
-        strengths = self._strengths[:, rivals]
-        pull = strengths * (strengths >= _CLEAR_LEAN) * self._presence[:, None]
+        leans = self._leans[:, rivals]
+        pull = leans * (leans >= _CLEAR_LEAN) * self._presence[:, None]
         pull[first] = 0
         if not pull.any():
             return None

@@ -1,0 +1,54 @@
+import random
+
+import pytest
+
+from tests.support.voting import coin_flips, vote
+
+
+def test_citations_are_counted_without_self_citation(site, view):
+    moved = {"a": "b|A|nobody", "b": "B", "c": "B|a", "d": ""}
+    site.record(
+        [vote(p, f"s{n}", "Yes", n, moved_by=by) for p, by in moved.items() for n in (1, 2)]
+    )
+
+    found = view(site, "voice")
+
+    assert [(v.person, v.citations, v.cited_by, v.share) for v in found.voices] == [
+        ("b", 4, 2, 0.5),
+        ("a", 2, 1, 0.25),
+    ]
+    assert (found.citations, found.unnamed_citations, found.voices[0].participation) == (8, 2, 0.25)
+    assert [one.person for one in found.never_cited] == ["c", "d"]
+    assert found.concentration.model_dump() == {
+        "top_share": 0.6667,
+        "effective_voices": 1.8,
+        "gini": 0.583,
+    }
+
+
+def test_with_no_citations_it_says_so(sqlite_site, view):
+    sqlite_site.record([row | {"moved_by": row["person"]} for row in coin_flips(4, 3)])
+
+    found = view(sqlite_site, "voice")
+
+    assert (found.voices, found.never_cited, found.concentration) == ([], [], None)
+    assert found.summary.startswith("No choice cites anyone")
+
+
+@pytest.mark.parametrize("people", [3, 8, 50])
+@pytest.mark.parametrize("planted", [True, False])
+def test_a_planted_mind_mover_stands_out_and_nobody_by_luck(sqlite_site, view, people, planted):
+    draw = random.Random(people)
+
+    def mover(row):
+        others = [f"p{n}" for n in range(people) if f"p{n}" != row["person"]]
+        if planted:
+            return "p1" if draw.random() < 0.6 else draw.choice(others) * (draw.random() < 0.3)
+        return draw.choice(others) * (draw.random() < 0.5)
+
+    sqlite_site.record([row | {"moved_by": mover(row)} for row in coin_flips(people, 30)])
+
+    found = view(sqlite_site, "voice", limit=50)
+
+    assert [one.person for one in found.voices if one.beyond_chance] == ["p1"] * planted
+    assert ("beyond chance" in found.summary) == planted
