@@ -1,0 +1,1 @@
+"""Meetings recorded by Fathom: its API, its links and its signed webhooks."""
