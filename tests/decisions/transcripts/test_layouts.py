@@ -142,6 +142,17 @@ def test_title_and_date_come_from_the_header(name):
     assert (transcript.title, transcript.held_on) == ("Release sync", date(2026, 3, 3))
 
 
+@pytest.mark.parametrize("name", ["Zoom captions", "Fathom paste", "times first"])
+def test_a_paste_may_have_no_break_spaces(name):
+    assert heard(UNDATED[name].replace(" ", "\xa0")) == TALK
+
+
+def test_names_within_a_headed_turn_are_speech():
+    otter = "Ana  0:01\nBen: tests.\nCy: docs.\n\nBen  0:09\nYes."
+
+    assert heard(otter) == [("Ana", "Ben: tests. Cy: docs."), ("Ben", "Yes.")]
+
+
 def test_granolas_header_is_no_speaker():
     paste = "Meeting Title: Sync\nDate: Mar 3\nMeeting participants: Ana\n\nTranscript:\n \n"
 

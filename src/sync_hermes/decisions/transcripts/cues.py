@@ -140,7 +140,7 @@ def _labelled(cues: list[_Cue], is_vtt: bool) -> Iterator[Utterance]:
 def _takes_over(name: str, speakers: dict[str, int], mid_sentence: bool) -> bool:
     """A sentence can wrap just before "Paris: ...". There, a one-word name must recur."""
     if name in speakers:
-        return speakers[name] > 1 or " " in name or not mid_sentence
+        return speakers[name] > 1 or not name.isalpha() or not mid_sentence
     return bool(speakers) and not mid_sentence and is_proper_name(name)
 
 

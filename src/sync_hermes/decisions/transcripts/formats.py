@@ -31,10 +31,11 @@ _CODE = re.compile(
            | import\ [\w.]++$ | from\ [\w.]++\ import\  | (?:const|let|var)\ \w++\ =
            | [\w.-]++\ ?=\ ?\S | [\w.]++\(.*\)$ | (?:SELECT|CREATE|INSERT)\ [A-Za-z*] )
     | \s++ (?:-\ )? [a-z_-]++ :(?:\ \S++)?$     # A nested key of YAML
-    | .* (?:\ \{|\);)$ | \s*+[\])}]++[,;]?$
+    | .* (?:\ \{|\);)$ | \s++"[^"]*+",$ | \s*+[\])}]++[,;]?$
     """,
     re.VERBOSE,
 )
+_CODE_OPENINGS = ("#!/", '"""', "/*", "<?php")
 _SAMPLE_LINES = 60
 _SAMPLE_WIDTH = 2_000
 
@@ -66,7 +67,8 @@ def refuse_other_text(text: str) -> None:
     if _MARKUP.match(text):
         raise refusal("a web page or XML")
     sample = _sample(text)
-    if sum(bool(_CODE.match(line)) for line in sample) > len(sample) * 0.3:
+    code = sum(bool(_CODE.match(line)) for line in sample)
+    if code > len(sample) * 0.3 or text.startswith(_CODE_OPENINGS):
         raise refusal("source code or a file of settings")
     if any(_is_table(sample, delimiter) for delimiter in ",;\t|"):
         raise refusal(

@@ -76,6 +76,8 @@ def _rule_the_file(headings: dict[int, _Heading], lines: list[Line]) -> bool:
     followed = sum(place + 1 not in headings and place + 1 < len(lines) for place in headings)
     if followed < len(headings) / 2 or (len(headings) == 1 and min(headings) > 10):
         return False
+    if min(headings) == 0 and len(headings) > 1:
+        return True
     body = range(min(headings), len(lines))
     labels = speakers_among([lines[place].text for place in body if place not in headings])
     return labels.total() < len(headings)

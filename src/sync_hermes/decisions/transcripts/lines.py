@@ -3,12 +3,15 @@
 import re
 from typing import NamedTuple
 
+from sync_hermes.core.text import printable
 from sync_hermes.decisions.transcripts.limits import MAX_LINES, check_limit
 
 # Teams pads nothing: 0:1:4.140.
 TIME = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,3})?"
 BARE_TIME = re.compile(rf"(?:#++ )?[\[(]?{TIME}[\])]?")
 
+# Pastes have no-break spaces, and characters that end a line in Python but not in an editor.
+_ODD_SPACE = re.compile(r"[^\S\n\t ]")
 _MARKDOWN = re.compile(
     r"""
     (?<![\w*]) \*\* ([^*]{1,300}+) \*\*                                 # Bold
@@ -28,9 +31,9 @@ class Line(NamedTuple):
 
 def lines_of(text: str) -> list[Line]:
     check_limit(text.count("\n"), MAX_LINES, "lines")
+    text = printable(_ODD_SPACE.sub(" ", text))
     lines = []
     after_gap = True
-    # Not splitlines(), which also breaks at characters that an editor does not.
     for number, raw in enumerate(text.split("\n"), 1):
         if plain := _without_markdown(raw).strip():
             lines.append(Line(number, plain, after_gap))

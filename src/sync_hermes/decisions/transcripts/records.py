@@ -40,7 +40,9 @@ def read_json(text: str) -> Transcript:
     records: list[Record] = next(filter(None, lists), [])
     first = _record(records[0]) if records else {}
     if records:
-        is_transcript = "text" in first and not _SIGNS_OF_SPEECH.isdisjoint(first)
+        is_transcript = not _SIGNS_OF_SPEECH.isdisjoint(first) and any(
+            "text" in _record(record) for record in records
+        )
     else:
         is_transcript = any(meeting.get(key, "absent") in (None, []) for key in _LISTS)
     if not is_transcript:

@@ -69,7 +69,7 @@ def _paragraphs(xml: bytes) -> Iterator[str]:
                 yield "".join(pieces)
                 pieces = []
             elif tag == "t":
-                pieces.append(element.text or "")
+                pieces.append((element.text or "").replace("\xa0", " "))
             elif tag in _CHARACTERS:
                 pieces.append(_CHARACTERS[tag])
         element.clear()
