@@ -23,6 +23,10 @@ def odds(**logprobs):
     return {"content": top["token"], "logprobs": {"content": [{**top, "top_logprobs": tokens}]}}
 
 
+def cut_off(text):
+    return {"content": text, "finish_reason": "length"}
+
+
 class ScriptedModel:
     """A step is a text, `calls`, `odds`, an error's status, or a function of the request."""
 
@@ -63,7 +67,8 @@ def scripted_model():
             choice = {
                 "index": 0,
                 "logprobs": message.pop("logprobs", None),
-                "finish_reason": "tool_calls" if "tool_calls" in message else "stop",
+                "finish_reason": message.pop("finish_reason", None)
+                or ("tool_calls" if "tool_calls" in message else "stop"),
             }
             reply = {"id": "scripted", "created": 0, "model": "scripted"}
             if not request.get("stream"):

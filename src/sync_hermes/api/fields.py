@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Mapping
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -69,6 +69,13 @@ def _in_utc(value: datetime) -> datetime:
     return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
 
 
+def _day(value: Any) -> date:
+    written = value.isoformat() if isinstance(value, date) else value
+    moment: datetime = _iso_8601(written)
+    _in_utc(moment)
+    return moment.date()
+
+
 # Spacing and invisible characters are tidied away, so that names that look equal are equal.
 _Tidy = BeforeValidator(_tidy_line)
 _Short = StringConstraints(min_length=1, max_length=200)
@@ -85,6 +92,7 @@ Remark = Annotated[
     str, StringConstraints(strip_whitespace=True, max_length=20_000), AfterValidator(_storable)
 ]
 Moment = Annotated[datetime, BeforeValidator(_iso_8601), AfterValidator(_in_utc)]
+Day = Annotated[date, BeforeValidator(_day)]
 PageSize = Annotated[int, Field(ge=1, le=1_000, description="How many to return.")]
 RowNumber = Annotated[int, Field(ge=1, lt=2**63)]
 

@@ -5,39 +5,65 @@ from collections.abc import Callable
 from sqlalchemy import select
 
 from sync_hermes.access.tables import teams
+from sync_hermes.api.captures import ADVANCE_CAPTURE, CAPTURE_DECISION, SET_RETENTION
 from sync_hermes.api.client import Client
 from sync_hermes.api.forecasts import FIT_FORECASTS
 from sync_hermes.api.shadow import REPLAY_CHOICES
 from sync_hermes.api.sources import LIST_SOURCES, PULL_SOURCE
 from sync_hermes.core.database import Database
-from sync_hermes.core.errors import NotFound
+from sync_hermes.core.errors import Invalid, NotFound, Unavailable
+from sync_hermes.decisions import retention
 from sync_hermes.ledger.runner import Job
 
 
 def known_jobs(client_in: Callable[[int], Client], database: Database) -> dict[str, Job]:
-    def pull_source(tenant_id: int, source_id: int) -> str:
-        client = client_in(tenant_id)
-        for source in client.call(LIST_SOURCES).sources:
-            if source.id == source_id:
-                # Nobody is there to mend a row, so one bad row must not hold up all the others.
-                got = client.call(PULL_SOURCE, name=source.name, skip_bad=True)
-                return f"{got.added} new, {got.updated} updated, {len(got.skipped)} skipped."
-        raise NotFound("The source was removed.")
+    def by_id(work: Callable[[Client, int], str]) -> Job:
+        return lambda tenant_id, subject_id: work(client_in(tenant_id), subject_id)
 
-    def handle_of(team_id: int) -> str:
-        with database.connect() as db:
-            return str(db.execute(select(teams.c.handle).filter_by(id=team_id)).scalar_one())
-
-    def fit_forecasts(tenant_id: int, team_id: int) -> str:
-        fitted = client_in(tenant_id).call(FIT_FORECASTS, team=handle_of(team_id))
-        return f"Fitted on {fitted.choices} choices."
-
-    def replay_choices(tenant_id: int, team_id: int) -> str:
-        step = client_in(tenant_id).call(REPLAY_CHOICES, team=handle_of(team_id))
-        return f"{step.replayed} replayed, {max(step.pending.values())} to go."
+    def of_team(work: Callable[[Client, str], str]) -> Job:
+        return by_id(lambda client, team_id: work(client, _handle_of(database, team_id)))
 
     return {
-        PULL_SOURCE.name: pull_source,
-        FIT_FORECASTS.name: fit_forecasts,
-        REPLAY_CHOICES.name: replay_choices,
+        PULL_SOURCE.name: by_id(_pull_source),
+        FIT_FORECASTS.name: of_team(_fit_forecasts),
+        REPLAY_CHOICES.name: of_team(_replay_choices),
+        CAPTURE_DECISION.name: by_id(_capture_decision),
+        retention.JOB: of_team(_expire_transcripts),
     }
+
+
+def _pull_source(client: Client, source_id: int) -> str:
+    for source in client.call(LIST_SOURCES).sources:
+        if source.id == source_id:
+            # Nobody is there to mend a row, so one bad row must not hold up all the others.
+            got = client.call(PULL_SOURCE, name=source.name, skip_bad=True)
+            return f"{got.added} new, {got.updated} updated, {len(got.skipped)} skipped."
+    raise NotFound("The source was removed.")
+
+
+def _fit_forecasts(client: Client, team: str) -> str:
+    return f"Fitted on {client.call(FIT_FORECASTS, team=team).choices} choices."
+
+
+def _replay_choices(client: Client, team: str) -> str:
+    step = client.call(REPLAY_CHOICES, team=team)
+    return f"{step.replayed} replayed, {max(step.pending.values())} to go."
+
+
+def _capture_decision(client: Client, capture_id: int) -> str:
+    """Each step is committed, so whoever takes over after a crash goes on from the last."""
+    while True:
+        capture = client.call(ADVANCE_CAPTURE, id=capture_id)
+        if capture.state == "completed":
+            return f"{capture.confirmed} confirmed, {capture.candidates} to review."
+        if capture.error:
+            raise (Invalid if capture.state == "failed" else Unavailable)(capture.error)
+
+
+def _expire_transcripts(client: Client, team: str) -> str:
+    return f"{client.call(SET_RETENTION, team=team).deleted} deleted."
+
+
+def _handle_of(database: Database, team_id: int) -> str:
+    with database.connect() as db:
+        return str(db.execute(select(teams.c.handle).filter_by(id=team_id)).scalar_one())

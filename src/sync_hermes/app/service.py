@@ -1,5 +1,6 @@
 """The service: one store, and every handler behind one door."""
 
+from collections.abc import Mapping
 from types import TracebackType
 from typing import Any, Self
 
@@ -12,7 +13,7 @@ from sync_hermes.api.rules import CallerKind
 from sync_hermes.app.jobs import known_jobs
 from sync_hermes.app.migrations import migrate
 from sync_hermes.app.relearning import Relearning
-from sync_hermes.app.wiring import handlers, learner_with
+from sync_hermes.app.wiring import fathom_of, handlers, learner_with
 from sync_hermes.core.clock import Clock, system_clock
 from sync_hermes.core.database import Database
 from sync_hermes.core.progress import Progress, silent
@@ -43,6 +44,18 @@ class Service:
             db.commit()
         operator = Caller(CallerKind.OPERATOR, tenant_id, "cli")
         return Client(InProcess(self.door, operator, progress))
+
+    def fathom_sender(
+        self, hook: str, headers: Mapping[str, str], body: bytes
+    ) -> tuple[Caller, str] | None:
+        """For a delivery whose signature holds: the caller that it stands for, and its team."""
+        with self.database.connect() as db:
+            sender = fathom_of(self.settings).sender_of(db, hook, headers, body, self._clock())
+        return (
+            (Caller(CallerKind.SERVICE, sender.tenant_id, "webhook"), sender.team)
+            if sender
+            else None
+        )
 
     def _as_itself(self, tenant_id: int) -> Client:
         return Client(InProcess(self.door, Caller(CallerKind.SERVICE, tenant_id, "job")))

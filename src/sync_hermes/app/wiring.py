@@ -8,6 +8,8 @@ from sync_hermes.choices import source_operations
 from sync_hermes.choices.models import Learner, Learners
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.settings import Settings
+from sync_hermes.decisions import operations as decision_operations
+from sync_hermes.decisions.fathom.connections import Connections
 from sync_hermes.forecasts import operations as forecast_operations
 from sync_hermes.forecasts.asking import BallotReader
 from sync_hermes.forecasts.learner import ForecastLearner
@@ -36,6 +38,10 @@ def learner_with(embedder: Embedder) -> choice_operations.NewLearner:
     return new_learner
 
 
+def fathom_of(settings: Settings) -> Connections:
+    return Connections(Cipher(settings), settings.fathom_stand_in)
+
+
 def _corrected(call: Call) -> None:
     drop_of_person(call)
     membership.revise(call, teams_chosen_in(call.db, [call.person.id]))
@@ -43,11 +49,14 @@ def _corrected(call: Call) -> None:
 
 def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
     reader, cipher, new_learner = TextReader(embedder), Cipher(settings), learner_with(embedder)
-    shadow_llm = Llm(settings.llm) if settings.llm and settings.shadow_by_llm else None
+    llm = Llm(settings.llm) if settings.llm else None
     return [
         *profile_operations.handlers(reader, _corrected),
         *forecast_operations.handlers(BallotReader(embedder, reader)),
-        *shadow_operations.handlers(embedder, reader, cipher, shadow_llm),
+        *shadow_operations.handlers(
+            embedder, reader, cipher, llm if settings.shadow_by_llm else None
+        ),
+        *decision_operations.handlers(embedder, cipher, llm, fathom_of(settings)),
         *view_operations.handlers(reader),
         *choice_operations.handlers(new_learner),
         *source_operations.handlers(cipher, new_learner),

@@ -7,6 +7,7 @@ from typing import Self
 
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.text import shorten
+from sync_hermes.core.urls import is_loopback, service_url
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Settings:
     encryption_key: str | None = field(default=None, repr=False)
     llm: LlmSettings | None = None
     shadow_by_llm: bool = False
+    fathom_stand_in: str | None = None
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -42,6 +44,7 @@ class Settings:
             encryption_key=_text("SYNC_ENCRYPTION_KEY"),
             llm=_llm(),
             shadow_by_llm=_shadow_by_llm(),
+            fathom_stand_in=_fathom_stand_in(),
         )
 
 
@@ -63,6 +66,13 @@ def _shadow_by_llm() -> bool:
     if predictor == "llm" and not _llm():
         raise Invalid("SYNC_SHADOW_PREDICTOR is llm. Set SYNC_LLM_URL and SYNC_LLM_MODEL too.")
     return predictor == "llm"
+
+
+def _fathom_stand_in() -> str | None:
+    url = _text("SYNC_FATHOM_STAND_IN")
+    if url and not is_loopback(service_url(url)):
+        raise Invalid("SYNC_FATHOM_STAND_IN is for tests, and must be an address on this machine.")
+    return url
 
 
 def _text(name: str) -> str | None:

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from typing import Any
 
-import numpy as np
 from sqlalchemy import Connection, Row, func, select
 
 from sync_hermes.choices.store import IN_ORDER, scenario_of
@@ -12,9 +11,8 @@ from sync_hermes.core.sql import chunks, upsert
 from sync_hermes.forecasts.model.ballots import Ballot, Option, Vote, spelling_of
 from sync_hermes.forecasts.model.fitting import Fit
 from sync_hermes.forecasts.tables import forecast_fits, option_readings
-from sync_hermes.language.embedder import DIMENSIONS, Vectors
 from sync_hermes.signals.reading import topic_text
-from sync_hermes.signals.store import STORED_FLOAT, team_reasons
+from sync_hermes.signals.store import team_reasons, vectors_in
 from sync_hermes.signals.tables import scenario_readings
 
 # A forecast rests on no more than these, the latest.
@@ -81,10 +79,6 @@ def load_ballots(
             stated = tuple(options[text] for text in row.options if text in options)
             ballots[row.id] = Ballot(row.id, meaning, spelling, stated), options
     return ballots
-
-
-def vectors_in(stored: bytes) -> Vectors:
-    return np.frombuffer(stored, STORED_FLOAT).reshape(-1, DIMENSIONS).astype(np.float32)
 
 
 def load_fit(db: Connection, team_id: int) -> Fit | None:

@@ -1,5 +1,6 @@
 """A chat model at any endpoint that speaks OpenAI's API."""
 
+import json
 import math
 import re
 from collections import defaultdict
@@ -15,7 +16,8 @@ if TYPE_CHECKING:
     from openai import OpenAI
     from openai.types.chat.chat_completion import Choice
 
-_SECONDS = 120
+_SECONDS = 900  # A small machine can take minutes over a chunk of a meeting.
+_ANSWER_TOKENS = 2_500
 _WITH_ODDS: dict[str, Any] = {
     "logprobs": True,
     "top_logprobs": 20,
@@ -25,6 +27,10 @@ _WITH_ODDS: dict[str, Any] = {
 # A letter that stands alone, and so not the article in "A cautious person would say B".
 _LETTER = re.compile(r"(?<![\w'])(?!A (?!is |seems )[a-z])([A-Z])(?![\w'])")
 _SPOKEN_SURENESS = 0.7  # What an answer counts for when it comes without probabilities.
+
+
+class CutOff(Exception):
+    """The prompt or the answer did not fit."""
 
 
 class Llm:
@@ -50,6 +56,27 @@ class Llm:
         rest = (1 - _SPOKEN_SURENESS) / len(letters)
         return [rest + _SPOKEN_SURENESS * (letter == said[0]) for letter in letters]
 
+    def structured(self, system: str, user: str, schema: dict[str, Any]) -> str:
+        """Its answer, which the caller must check: not every endpoint holds it to `schema`."""
+        described = {"name": "answer", "strict": True, "schema": schema}
+        bound = {"response_format": {"type": "json_schema", "json_schema": described}}
+        told = f"{system}\n\nThe answer's JSON Schema: {json.dumps(schema)}"
+        for prompt, settings in (
+            (system, {**bound, "max_tokens": _ANSWER_TOKENS, "temperature": 0}),
+            (system, bound),
+            (told, {}),
+        ):
+            if reply := self._complete(prompt, user, settings):
+                if reply.finish_reason in ("length", "content_filter"):
+                    raise CutOff
+                return reply.message.content or ""
+        self._check_answers()
+        raise CutOff  # It takes a short prompt, so this one is too long for it.
+
+    def _check_answers(self) -> None:
+        if not self._complete("Answer with one letter.", "A or B?", {}):
+            raise _unavailable("status 400")
+
     def _reply(self, system: str, user: str) -> "Choice | None":
         """None where it refuses this prompt and takes others, as a content filter does."""
         if self._gives_odds:
@@ -59,8 +86,8 @@ class Llm:
         reply = self._complete(system, user, {})
         if reply and reply.message.content:
             self._gives_odds = False  # A reasoning model refuses those settings, or runs out.
-        elif not (reply or self._complete("Answer with one letter.", "A or B?", {})):
-            raise _unavailable("status 400")
+        elif not reply:
+            self._check_answers()
         return reply
 
     def _complete(self, system: str, user: str, settings: dict[str, Any]) -> "Choice | None":

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from sqlalchemy import Connection, delete, select, update
 
 from sync_hermes.access.call import Call
-from sync_hermes.api.ledger.models import State
+from sync_hermes.api.ledger.models import EvidenceKind, NewEvidence, State
 from sync_hermes.core.sql import driver_time, run_on_driver, upsert
 from sync_hermes.ledger import attempts, store
 from sync_hermes.ledger.leases import end_lapsed, lock_next
@@ -54,6 +54,26 @@ def enqueue_once(call: Call, job: str, subject_id: int) -> None:
     before = latest(call.db, job, subject_id)
     if not (before and before.state is State.OPEN is store.lock(call.db, [before.id])[0].state):
         enqueue(call.db, call.caller.tenant_id, job, subject_id, call.at)
+
+
+def settle(call: Call, job: str, subject_id: int, *, succeeded: bool) -> None:
+    """Ends the waiting task of a job that this call has seen to its end."""
+    waiting = latest(call.db, job, subject_id)
+    if waiting is None or (task := store.lock(call.db, [waiting.id])[0]).state is not State.OPEN:
+        return
+    act = Act(None, call.at)
+    attempts.claim(task, act, 1)
+    if succeeded:
+        complete(task, act, "Done by a direct call.")
+    else:
+        attempts.fail(task, act, "failed", permanent=True)
+    store.save(call.db, task)
+
+
+def complete(task: Task, act: Act, summary: str) -> None:
+    evidence = NewEvidence(kind=EvidenceKind.LOG, uri=f"job:{task.job}", summary=summary)
+    attempts.add_evidence(task, act, evidence)
+    attempts.submit(task, act, summary)
 
 
 def enqueue(db: Connection, tenant_id: int, job: str, subject_id: int, now: datetime) -> None:

@@ -5,7 +5,6 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from sync_hermes.api.ledger.models import EvidenceKind, NewEvidence
 from sync_hermes.core.clock import Clock
 from sync_hermes.core.database import Database
 from sync_hermes.core.errors import Conflict, SyncError, Unavailable
@@ -62,13 +61,7 @@ class JobRunner:
             permanent = isinstance(error, SyncError) and not isinstance(error, Unavailable)
             _log.error("The job %s (%s) failed: %s", claimed.name, claimed.title, code)
             return lambda task, act: attempts.fail(task, act, code, permanent)
-
-        def complete(task: Task, act: Act) -> None:
-            evidence = NewEvidence(kind=EvidenceKind.LOG, uri=f"job:{task.job}", summary=summary)
-            attempts.add_evidence(task, act, evidence)
-            attempts.submit(task, act, summary)
-
-        return complete
+        return lambda task, act: jobs.complete(task, act, summary)
 
     def _under_lease(self, claimed: Task, change: Callable[[Task, Act], None]) -> Task:
         with self._database.connect() as db:

@@ -10,11 +10,16 @@ from sqlalchemy import ColumnElement, Connection, Select, func, select
 from sync_hermes.choices.store import IN_ORDER, made_before
 from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.sql import chunks
+from sync_hermes.language.embedder import DIMENSIONS, Vectors
 from sync_hermes.signals.history import Pick, Placed, Quote, Reason, Setting, TeamHistory
 from sync_hermes.signals.sentences import same_passage
 from sync_hermes.signals.tables import disputes, reasons, scenario_readings, withdrawals
 
 STORED_FLOAT = np.dtype("<f2")
+
+
+def vectors_in(stored: bytes) -> Vectors:
+    return np.frombuffer(stored, STORED_FLOAT).reshape(-1, DIMENSIONS).astype(np.float32)
 
 
 def team_history(db: Connection, team_id: int, before: int | None = None) -> TeamHistory:

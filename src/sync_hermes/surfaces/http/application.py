@@ -10,7 +10,7 @@ from starlette.routing import Route
 from sync_hermes.api.operation import MCP_PATH
 from sync_hermes.app.service import Service
 from sync_hermes.door.lobby import Lobby
-from sync_hermes.surfaces.http import pages, rest
+from sync_hermes.surfaces.http import pages, rest, webhooks
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.mcp import McpEndpoint
 from sync_hermes.surfaces.http.problems import on_error
@@ -37,6 +37,10 @@ def create_application(service: Service, addresses: Addresses) -> FastAPI:
     async def healthz() -> dict[str, str]:
         return {"status": "ok"}
 
-    application.router.routes += [*rest.routes(lobby), Route(MCP_PATH, mcp)]
+    application.router.routes += [
+        *rest.routes(lobby),
+        Route(MCP_PATH, mcp),
+        webhooks.route(service, lobby),
+    ]
     application.include_router(pages.router(addresses.public_url))
     return application

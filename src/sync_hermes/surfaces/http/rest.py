@@ -64,24 +64,29 @@ class _Endpoint:
     async def _arguments(self, request: HttpRequest) -> dict[str, Any]:
         if self._route.method != "POST":
             return {**request.query_params, **request.path_params}
-        try:
-            body = from_json(await self._body(request) or b"{}", allow_inf_nan=False)
-        except ValueError as error:
-            raise Invalid(f"The body is not JSON: {error}.") from None
-        except ClientDisconnect:
-            raise Invalid("The body was cut off.") from None
-        if not isinstance(body, dict):
-            raise Invalid("The body must be a JSON object, with the arguments as its fields.")
-        return {**body, **request.path_params}
+        return {**object_in(await body_of(request, self._route.max_body)), **request.path_params}
 
-    async def _body(self, request: HttpRequest) -> bytes:
-        most = self._route.max_body
-        too_large = TooLarge(f"The body may be {most >> 20} MB at most. Send it in parts.")
-        if int(request.headers.get("content-length", 0)) > most:
-            raise too_large
-        body = bytearray()
+
+async def body_of(request: HttpRequest, most: int) -> bytes:
+    too_large = TooLarge(f"The body may be {most >> 20} MB at most. Send it in parts.")
+    if int(request.headers.get("content-length", 0)) > most:
+        raise too_large
+    body = bytearray()
+    try:
         async for chunk in request.stream():
             body += chunk
             if len(body) > most:
                 raise too_large
-        return bytes(body)
+    except ClientDisconnect:
+        raise Invalid("The body was cut off.") from None
+    return bytes(body)
+
+
+def object_in(body: bytes) -> dict[str, Any]:
+    try:
+        value = from_json(body or b"{}", allow_inf_nan=False)
+    except ValueError as error:
+        raise Invalid(f"The body is not JSON: {error}.") from None
+    if not isinstance(value, dict):
+        raise Invalid("The body must be a JSON object, with the arguments as its fields.")
+    return value

@@ -1,0 +1,138 @@
+"""Captures in the database. Each has a task on the ledger, and what is captured is so once."""
+
+from typing import Any
+
+from sqlalchemy import Row, insert, select, update
+
+from sync_hermes.access.call import Call
+from sync_hermes.access.directory import lock_tenant
+from sync_hermes.api import captures as api
+from sync_hermes.api.ledger.models import State
+from sync_hermes.core.encryption import Cipher
+from sync_hermes.core.errors import NotFound
+from sync_hermes.core.paging import page_of
+from sync_hermes.core.text import count_of
+from sync_hermes.decisions import retention
+from sync_hermes.decisions.tables import captures
+from sync_hermes.decisions.work import Work
+from sync_hermes.ledger import jobs
+
+JOB = api.CAPTURE_DECISION.name
+
+CaptureRow = Row[*tuple[Any, ...]]
+
+
+class Captures:
+    def __init__(self, cipher: Cipher) -> None:
+        self._cipher = cipher
+
+    def start(
+        self, call: Call, source: str, work: Work, notes: list[str] | None = None
+    ) -> api.Capture:
+        """One that is under way goes on, a failed one is taken up again, and a done one stays."""
+        lock_tenant(call)
+        row = call.db.execute(
+            select(captures).filter_by(team_id=call.team.id, source=source)
+        ).first()
+        before = row and shown(call, row)
+        if before and before.state == "completed" and not work.again:
+            known = {"duplicate": True, "confirmed": 0, "candidates": 0, "dropped": {}}
+            return _summed_up(before.model_copy(update=known))
+        values: dict[str, Any] = {"error": None, "given_up": False, "started_at": call.at}
+        resumes = row and row.encrypted_work and row.report["route"] == work.route != "agent"
+        if not resumes:
+            report = {
+                "title": work.title,
+                "route": work.route,
+                "done": 0,
+                "total": 1,
+                "notes": notes or [],
+            }
+            steps = row.steps + 1 if row else 0
+            values |= {"encrypted_work": self._sealed(work), "report": report, "steps": steps}
+        if row:
+            id_ = row.id
+            call.db.execute(update(captures).filter_by(id=id_).values(values))
+        else:
+            requester = call.caller.person
+            values |= {"team_id": call.team.id, "source": source, "created_at": call.at}
+            values["requester_id"] = requester and requester.id
+            id_ = call.db.execute(insert(captures).returning(captures.c.id), values).scalar_one()
+        if not (resumes and before and before.state != "failed"):
+            jobs.enqueue_once(call, JOB, id_)
+        retention.watch(call)
+        return shown(call, find(call, id_))
+
+    def work_of(self, row: CaptureRow) -> Work:
+        return Work.model_validate_json(self._cipher.decrypt(row.encrypted_work))
+
+    def save(self, call: Call, row: CaptureRow, work: Work | None, **report: Any) -> None:
+        """The step is done. With no work left, so is the capture."""
+        values = {
+            "encrypted_work": work and self._sealed(work),
+            "report": row.report | report,
+            "steps": row.steps + 1,
+            "error": None,
+        }
+        call.db.execute(update(captures).filter_by(id=row.id).values(values))
+
+    def _sealed(self, work: Work) -> str:
+        return self._cipher.encrypt(work.model_dump_json(exclude_none=True))
+
+
+def find(call: Call, id_: int) -> CaptureRow:
+    row = call.db.execute(select(captures).filter_by(id=id_, team_id=call.team.id)).first()
+    if row is None:
+        raise NotFound(f"There is no capture {id_}. `sync-hermes meeting list` shows the ids.")
+    call.target.object_id = str(id_)
+    return row
+
+
+def get_capture(call: Call, named: api.CaptureId) -> api.Capture:
+    return shown(call, find(call, named.id))
+
+
+def list_captures(call: Call, query: api.TeamPage) -> api.Captures:
+    listed = select(captures.c.id).filter_by(team_id=call.team.id).order_by(captures.c.id.desc())
+    rows, total = page_of(call.db, listed, query.limit, query.offset)
+    found = [shown(call, find(call, row["id"])) for row in rows]
+    call.target.object_id = None
+    return api.Captures(captures=found, total=total)
+
+
+def shown(call: Call, row: CaptureRow) -> api.Capture:
+    task = jobs.latest(call.db, JOB, row.id)
+    assert task, "a capture is saved together with its task"
+    error = row.error
+    if row.encrypted_work is None and not row.given_up:
+        state = "completed"
+    elif row.given_up or task.state.is_finished:
+        state, error = "failed", error or f"Its task is {task.state}. {task.detail}".strip()
+    else:
+        state = "queued" if task.state is State.OPEN and not row.report["done"] else "running"
+    fields = {"id": row.id, "task": task.name, "state": state, "error": error, "summary": ""}
+    return _summed_up(api.Capture(**fields, **row.report, created_at=row.created_at))
+
+
+def _summed_up(capture: api.Capture) -> api.Capture:
+    if capture.state == "failed":
+        summary = f"The capture failed. {capture.error}"
+    elif capture.state != "completed":
+        summary = (
+            f"The capture is {capture.state}, and has logged nothing yet. Ask again by its id."
+        )
+    elif capture.duplicate:
+        summary = "This meeting was captured before, so nothing is added. `again` looks for more."
+    elif capture.meeting is None:
+        summary = (
+            f"Fathom lists {count_of(len(capture.captures), 'meeting')}, each with its own capture."
+        )
+    else:
+        dropped = ", ".join(f"{cause}: {count}" for cause, count in capture.dropped.items())
+        summary = (
+            f"Logged {count_of(capture.confirmed, 'decision')}, and "
+            f"{count_of(capture.candidates, 'candidate')} for an admin to confirm or reject."
+            + f" Dropped {sum(capture.dropped.values())} ({dropped})."
+            * bool(dropped)
+        )
+    return capture.model_copy(update={"summary": summary})

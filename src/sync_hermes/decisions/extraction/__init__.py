@@ -1,0 +1,1 @@
+"""Finding decisions in a transcript: three routes, and one verifier. Nothing here is stored."""

@@ -1,0 +1,104 @@
+"""A capture's last step: what held up goes into the log, all at once."""
+
+from collections import Counter
+from typing import Any
+
+from sqlalchemy import insert, select
+
+from sync_hermes.access.call import Call
+from sync_hermes.api.decisions import Standing
+from sync_hermes.core.encryption import Cipher
+from sync_hermes.core.text import shorten
+from sync_hermes.decisions import retention, store
+from sync_hermes.decisions.extraction.speech import Speech
+from sync_hermes.decisions.extraction.verifier import Dropped, Verifier
+from sync_hermes.decisions.speakers import Speakers
+from sync_hermes.decisions.tables import decision_log, meetings
+from sync_hermes.decisions.work import Work
+from sync_hermes.language.embedder import Embedder
+
+_OFFLINE = "the offline model is often wrong"
+_MOST_UNMATCHED = 50
+
+
+def meeting_of(call: Call, speech: Speech) -> int | None:
+    known = select(meetings.c.id).filter_by(team_id=call.team.id, digest=speech.digest)
+    id_: int | None = call.db.scalar(known)
+    return id_
+
+
+class Minutes:
+    """Making it does the slow part, and `enter` the writing."""
+
+    def __init__(self, work: Work, speech: Speech, embedder: Embedder, cipher: Cipher) -> None:
+        self._work, self._speech, self._cipher = work, speech, cipher
+        self._verifier = Verifier(speech, embedder)
+        self._found, self._dropped = self._verifier.verify(work.findings)
+        self._vectors = [
+            store.meaning_of(embedder, one.decision.text, one.decision.rationale)
+            for one in self._found
+        ]
+
+    def enter(self, call: Call) -> dict[str, Any]:
+        """Under the tenant's lock. Gives the capture's report."""
+        known = meeting_of(call, self._speech)
+        if known and not self._work.again:
+            return {"meeting": known, "duplicate": True}
+        meeting_id = known or self._add_meeting(call)
+        held_on = call.db.scalar(select(meetings.c.held_on).filter_by(id=meeting_id))
+        heard = {one.speaker: one.address for one in self._speech.utterances if one.speaker}
+        speakers = Speakers(call).note(heard)
+        # The rejected too, so that looking again does not bring them back.
+        logged = call.db.execute(
+            select(*decision_log.c["text", "lines", "quote"]).filter_by(meeting_id=meeting_id)
+        ).all()
+
+        entered: Counter[Standing] = Counter()
+        for one, vector in zip(self._found, self._vectors, strict=True):
+            if any(
+                row.quote == one.span.said or self._verifier.is_same(one, row.text, row.lines)
+                for row in logged
+            ):
+                self._dropped[Dropped.REPEATED.value] += 1
+                continue
+            doubt = _OFFLINE if self._work.route == "offline" else one.doubt
+            standing = Standing.CANDIDATE if doubt else Standing.CONFIRMED
+            entered[standing] += 1
+            store.add(
+                call,
+                one.decision,
+                speakers,
+                **one.decision.model_dump(include={"text", "quote", "confidence"}),
+                meeting_id=meeting_id,
+                decided_on=held_on,
+                standing=standing,
+                route=self._work.route,
+                lines=one.lines,
+                doubt=doubt,
+                vector=vector,
+            )
+        return {
+            "meeting": meeting_id,
+            "confirmed": entered[Standing.CONFIRMED],
+            "candidates": entered[Standing.CANDIDATE],
+            "dropped": dict(self._dropped),
+            "unmatched_speakers": [name for name in heard if not speakers.person(name)][
+                :_MOST_UNMATCHED
+            ],
+        }
+
+    def _add_meeting(self, call: Call) -> int:
+        held_on = self._work.held_on or call.at.date()
+        transcript = retention.UTTERANCES.dump_json(list(self._speech.utterances)).decode()
+        meeting = {
+            "team_id": call.team.id,
+            "digest": self._speech.digest,
+            "title": shorten(self._work.title or f"Meeting of {held_on}", 200),
+            "held_on": held_on,
+            "captured_at": call.at,
+            "encrypted_transcript": self._cipher.encrypt(transcript)
+            if retention.days_kept(call)
+            else None,
+        }
+        id_: int = call.db.execute(insert(meetings).returning(meetings.c.id), meeting).scalar_one()
+        return id_

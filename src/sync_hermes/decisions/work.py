@@ -1,0 +1,30 @@
+"""A capture between two of its steps."""
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel
+
+from sync_hermes.decisions.extraction.by_llm import Chunk
+from sync_hermes.decisions.extraction.verifier import Finding
+from sync_hermes.decisions.models import Utterance
+
+Route = Literal["llm", "agent", "offline"]
+
+
+class Work(BaseModel):
+    """Each step fills in the next of these, from the top down."""
+
+    route: Route
+    again: bool = False
+    title: str | None = None
+    held_on: date | None = None
+    # Looking through Fathom's list, for one link or for all since a date.
+    link: str | None = None
+    since: date | None = None
+    cursor: str | None = None
+    pages: int = 0
+    recording_id: int | None = None
+    utterances: list[Utterance] | None = None
+    chunks: list[Chunk] | None = None  # Those that the LLM has yet to read.
+    findings: list[Finding] = []
