@@ -1,0 +1,111 @@
+"""The people of the matrix, their keys, and the things that its calls are about."""
+
+from typing import NamedTuple
+
+from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
+from sync_hermes.api.choices import LIST_CHOICES
+from sync_hermes.api.ledger.origins import REGISTER_INSTANCE
+from sync_hermes.api.ledger.tasks import CANCEL_TASK
+from sync_hermes.api.ledger.work import ADD_TASK_EVIDENCE, ASK_ON_TASK
+from sync_hermes.api.ledger.workflows import START_WORKFLOW
+from sync_hermes.api.profiles import DISPUTE_SIGNAL
+from sync_hermes.api.visibility import GRANT_ACCESS, SET_VIEW_ACCESS
+from tests.door.matrix.expected import Statuses
+from tests.support.samples import THRIFTY, row
+from tests.support.work import EVIDENCE, PLAN, claim, create, do
+
+KINDS_OF_KEY = {"agent": {}, "ledger": {"scopes": ["ledger"]}, "human": {"human": True}}
+
+
+class Caller(NamedTuple):
+    person: str | None = None
+    kind: str | None = None
+    tenant: str | None = None
+    key_id: str | None = None
+    key: str | None = None
+
+    def __str__(self):
+        return f"{self.person} ({self.kind} key)" if self.key else "anonymous"
+
+
+def with_key(site, person, kind):
+    issued = site.operator.call(CREATE_KEY, person=person, **KINDS_OF_KEY[kind])
+    return Caller(person, kind, site.settings.tenant, issued.id, issued.key)
+
+
+class Cast:
+    def __init__(self, site):
+        self.site, self.other_tenant = site, site.beside(tenant="other")
+        self._operator = site.operator
+        self.other_tenant.record([row()])
+        self.other_tenant.operator.call(ADD_MEMBER, team="theirs", person="stranger", role="owner")
+        site.record([row(), row("teammate"), row("keyless")])
+        self._enrol("admin", "admin")
+        self._enrol("owner", "owner")
+        self._operator.call(ADD_MEMBER, team="elsewhere", person="outsider", role="owner")
+        self._grant("grantee")
+        self._member, self._worker = site.agent("member"), site.agent("worker")
+        self._lease = self._blocker = None
+        self.callers = [Caller()] + [
+            with_key(self.other_tenant if person == "stranger" else site, person, kind)
+            for person in Statuses._fields
+            for kind in KINDS_OF_KEY
+        ]
+
+    def arguments_of(self, entry):
+        things = self.things()
+        return {k: things[v]() if str(v) in things else v for k, v in entry.arguments.items()}
+
+    def things(self):
+        """For each word in capitals, a way to make a fresh thing of the member's or the team's."""
+        site, operator, member = self.site, self._operator, self._member
+        unreviewed = {"requires_publication": True, "requires_review": False}
+        return {
+            "READ": lambda: site.profile("member").read_id,
+            "CHOICE": self._choice,
+            "QUOTE": self._quote,
+            "CORRECTION": lambda: operator.call(DISPUTE_SIGNAL, person="member", signal="care").id,
+            "NO_DATABASE": lambda: f"postgresql:///none?host={site.settings.home}",
+            "OPEN_TEAM": lambda: operator.call(SET_VIEW_ACCESS, team="crew", closed=False).team,
+            "LEAVER": lambda: self._enrol("leaver", "member"),
+            "CO_OWNER": lambda: self._enrol("co-owner", "owner"),
+            "READER": lambda: self._grant("reader"),
+            "KEY": lambda: operator.call(CREATE_KEY, person="member").id,
+            "OPEN": lambda: create(member).id,
+            "CLAIMED": self._claimed,
+            "LEASE": lambda: self._lease,
+            "SUBMITTED": lambda: do(self._worker, create(member)).id,
+            "UNPUBLISHED": lambda: do(self._worker, create(member, **unreviewed)).id,
+            "ASKED": self._asked,
+            "CANCELLED": lambda: member.call(CANCEL_TASK, id=create(member).id).id,
+            "BLOCKED": self._blocked,
+            "BLOCKER": lambda: self._blocker,
+            "WORKFLOW": lambda: member.call(START_WORKFLOW, team="crew", **PLAN).id,
+            "INSTANCE": lambda: member.call(REGISTER_INSTANCE, name="laptop").id,
+        }
+
+    def _enrol(self, person, role):
+        return self._operator.call(ADD_MEMBER, team="crew", person=person, role=role).person
+
+    def _grant(self, person):
+        return self._operator.call(GRANT_ACCESS, team="crew", person=person).person
+
+    def _choice(self):
+        self.site.record([row(scenario="regretted")])
+        return self._operator.call(LIST_CHOICES, person="member").choices[0].id
+
+    def _quote(self):
+        self.site.record([row(scenario="quoted", rationale=THRIFTY[0])])
+        return THRIFTY[0]
+
+    def _claimed(self):
+        task, self._lease = claim(self._member, create(self._member))
+        return self._member.call(ADD_TASK_EVIDENCE, id=task.id, lease=self._lease, **EVIDENCE).id
+
+    def _asked(self):
+        task, lease = claim(self._worker, create(self._member))
+        return self._worker.call(ASK_ON_TASK, id=task.id, lease=lease, question="Why?").id
+
+    def _blocked(self):
+        self._blocker = create(self._member).id
+        return create(self._member, depends_on=[self._blocker]).id

@@ -1,0 +1,68 @@
+"""Makes each call of the matrix, and holds its answer and its audit row to the entry."""
+
+from sqlalchemy import select
+
+from sync_hermes.core.schema import metadata
+from tests.door.matrix.surfaces import BY_NAME
+
+OUTCOMES = {200: "ok", 401: "unauthenticated", 403: "forbidden", 404: "not_found", 409: "conflict"}
+CHANGED_BY_ANY_CALL = {"audit_log", "rate_windows"}
+
+_ROWS_AFTER = """
+    SELECT tenants.handle, people.handle, caller_kind, key_id, surface, operation, outcome
+    FROM audit_log
+    LEFT JOIN tenants ON tenants.id = audit_log.tenant_id
+    LEFT JOIN people ON people.id = audit_log.caller_id
+    WHERE seq > {}
+"""
+_LOGGED_KINDS = {None: "anonymous", "agent": "agent", "ledger": "agent", "human": "human"}
+
+
+def faults_of(entry, cast, surface):
+    """Refusals come first: they share their things, and must leave the store as it was."""
+    effects = {caller: surface.expect(entry, entry.status_for(caller)) for caller in cast.callers}
+    effects = {caller: effect for caller, effect in effects.items() if effect}
+    allowed = [c for c, effect in effects.items() if effect.logged and effect.logged[-1] == 200]
+    if not effects:
+        return
+
+    arguments = cast.arguments_of(entry)
+    before = _contents(cast.site)
+    for caller, effect in effects.items():
+        if caller not in allowed:
+            yield from _faults_of_call(cast.site, surface, caller, entry, arguments, effect)
+    if changed := [name for name, rows in _contents(cast.site).items() if rows != before[name]]:
+        yield f"{entry.operation}: a call that should be refused changed {', '.join(changed)}"
+
+    for caller in allowed:
+        if BY_NAME[entry.operation].writes:
+            arguments = cast.arguments_of(entry)
+        yield from _faults_of_call(cast.site, surface, caller, entry, arguments, effects[caller])
+
+
+def _faults_of_call(site, surface, caller, entry, arguments, effect):
+    if caller.key is None:
+        site.clock.advance(2)  # So that failed sign-ins are never throttled.
+    [(last,)] = site.sql("SELECT max(seq) FROM audit_log")
+    answer = surface.call(caller, entry, arguments)
+    rows = [tuple(row) for row in site.sql(_ROWS_AFTER.format(last))]
+
+    due = [_row(caller, *effect.logged)] if effect.logged else []
+    if answer != effect.answer:
+        yield f"{entry.operation} {arguments} as {caller}: got {answer!r}, not {effect.answer!r}"
+    elif rows != due:
+        yield f"{entry.operation} {arguments} as {caller}: logged {rows}, not {due}"
+
+
+def _row(caller, surface, operation, status):
+    who = caller.tenant, caller.person, _LOGGED_KINDS[caller.kind], caller.key_id
+    return *who, surface, operation, OUTCOMES[status]
+
+
+def _contents(site):
+    with site.service.database.connect() as db:
+        return {
+            name: db.execute(select(table).order_by(*table.primary_key)).all()
+            for name, table in metadata.tables.items()
+            if name not in CHANGED_BY_ANY_CALL
+        }

@@ -1,0 +1,208 @@
+"""Who may call what. Written from the contract, and never derived from an operation's rule.
+
+An operation needs an entry here, and has more where its arguments change who may call it.
+"""
+
+from typing import NamedTuple
+
+from tests.support.samples import row
+from tests.support.work import EVIDENCE, PLAN
+
+# The kinds of key that may call. Any other gets 403, whoever holds it, and no key at all gets 401.
+ANY_KEY = ("agent", "ledger", "human")
+LEDGER = ("ledger", "human")
+HUMAN = ("human",)
+NO_KEY = ()  # For the operator or the service alone.
+
+
+class Statuses(NamedTuple):
+    """What each person gets with a key that may call. Calls are about `crew`, or its `member`."""
+
+    stranger: int  # Of another tenant, which also has a `crew` and a `member`.
+    outsider: int  # Owns another team.
+    grantee: int
+    teammate: int  # Of the same rank as `member`.
+    member: int
+    admin: int
+    owner: int
+
+
+# fmt: off
+EVERYONE     = Statuses(200, 200, 200, 200, 200, 200, 200)  # It is about the caller, whoever asks.
+NOBODY       = Statuses(403, 403, 403, 403, 403, 403, 403)
+THEIR_OWN    = Statuses(404, 404, 404, 404, 200, 404, 404)
+# A grantee knows that the team exists.
+VIEWERS      = Statuses(404, 404, 200, 200, 200, 200, 200)
+MEMBERS      = Statuses(404, 404, 403, 200, 200, 200, 200)
+ADMINS       = Statuses(404, 404, 403, 403, 403, 200, 200)
+OWNERS       = Statuses(404, 404, 403, 403, 403, 403, 200)
+OWN_IN_TEAM  = Statuses(404, 404, 403, 404, 200, 404, 404)
+OWN_WORD     = Statuses(404, 404, 403, 403, 200, 403, 403)  # Nobody speaks for one who has a key.
+# But not that a task or a workflow does.
+WORKERS      = Statuses(404, 404, 404, 200, 200, 200, 200)
+STEERERS     = Statuses(404, 404, 404, 403, 200, 200, 200)  # The requester, and admins.
+LEASE_HOLDER = Statuses(404, 404, 404, 409, 200, 409, 409)
+# fmt: on
+
+NO_COMMAND = None
+TOOL = True
+
+
+class Entry(NamedTuple):
+    operation: str
+    keys: tuple[str, ...]
+    statuses: Statuses
+    # A value in capitals stands for a thing that `Cast.things` makes.
+    arguments: dict
+    # `{name}` is that argument, `@name` a JSON file that holds it, and `@` one that holds all.
+    command: str | None
+    tool: bool = False
+
+    def status_for(self, caller):
+        if caller.key is None:
+            return 401
+        return getattr(self.statuses, caller.person) if caller.kind in self.keys else 403
+
+
+MEMBER, CREW, VIEWED = {"person": "member"}, {"team": "crew"}, {"team": "OPEN_TEAM"}
+TASK, LEASED = {"id": "OPEN"}, {"id": "CLAIMED", "lease": "LEASE"}
+UNANSWERED = {"person": "member", "scenario": "new", "question": "Go?", "options": "Yes|No"}
+FOREIGN_TASK = {"id": "a", "title": "A", "state": "open", "status": "open"}
+SOURCE = {"name": "db", "url": "NO_DATABASE", "query": "SELECT 1"}
+
+# fmt: off
+ENTRIES = [Entry(*entry) for entry in (
+    # Profiles
+    ("get_profile", ANY_KEY, THEIR_OWN, MEMBER, "profile member", TOOL),
+    ("submit_feedback", ANY_KEY, THEIR_OWN, {"read_id": "READ", "useful": True}, NO_COMMAND, TOOL),
+    ("list_feedback", HUMAN, THEIR_OWN, MEMBER, "feedback list member"),
+    ("dispute_signal", HUMAN, THEIR_OWN, {**MEMBER, "signal": "thrift"},
+        "correction dispute member --signal thrift"),
+    ("withdraw_quote", HUMAN, THEIR_OWN, {**MEMBER, "quote": "QUOTE"},
+        "correction withdraw member --quote {quote}"),
+    ("list_corrections", HUMAN, THEIR_OWN, MEMBER, "correction list member"),
+    ("undo_correction", HUMAN, THEIR_OWN, {"id": "CORRECTION"}, "correction undo {id}"),
+    ("score_texts", HUMAN, EVERYONE, {"texts": ["Too risky."]}, "signals @texts"),
+
+    # Forecasts and their evaluation
+    ("get_forecast", ANY_KEY, THEIR_OWN, {**MEMBER, "question": "Go?", "options": ["Yes", "No"]},
+        "forecast member --question Go? --option Yes --option No", TOOL),
+    ("predict_choices", ANY_KEY, OWN_IN_TEAM, {**CREW, "rows": [UNANSWERED]},
+        "predict @rows --team crew"),
+    ("fit_forecasts", NO_KEY, NOBODY, CREW, NO_COMMAND),
+    ("get_agent_lift_for_user", ANY_KEY, THEIR_OWN, MEMBER, "lift member --no-wait", TOOL),
+    ("evaluate_team", HUMAN, ADMINS, CREW, "eval --team crew --no-wait"),
+    ("replay_choices", HUMAN, MEMBERS, CREW, NO_COMMAND),
+    ("set_context", HUMAN, THEIR_OWN, {**MEMBER, "text": "Tea"}, "context set member --text Tea"),
+    ("get_context", HUMAN, THEIR_OWN, MEMBER, "context show member"),
+    ("delete_context", HUMAN, THEIR_OWN, MEMBER, "context delete member"),
+
+    # Team views
+    ("get_team_alignment", ANY_KEY, VIEWERS, VIEWED, "team alignment crew", TOOL),
+    ("get_team_alignment", ANY_KEY, THEIR_OWN, VIEWED | MEMBER,
+        "team alignment crew --person member", TOOL),
+    ("get_voice_equity", ANY_KEY, VIEWERS, VIEWED, "team voice crew", TOOL),
+    ("get_fault_lines", ANY_KEY, VIEWERS, VIEWED, "team fault-lines crew", TOOL),
+    ("get_fault_lines", ANY_KEY, THEIR_OWN, VIEWED | MEMBER,
+        "team fault-lines crew --person member", TOOL),
+    ("find_relevant_voices", ANY_KEY, VIEWERS, {**VIEWED, "question": "Go?"},
+        "team relevant-voices crew --question Go?", TOOL),
+    ("get_trust_recommendation", ANY_KEY, VIEWERS, VIEWED, "team trust crew", TOOL),
+    ("get_trust_recommendation", ANY_KEY, THEIR_OWN, VIEWED | MEMBER,
+        "team trust crew --person member", TOOL),
+    ("set_delegation_preference", HUMAN, OWN_IN_TEAM, {**CREW, **MEMBER, "delegates": ["admin"]},
+        "preference set member --team crew --to admin"),
+    ("list_delegation_preferences", HUMAN, OWN_IN_TEAM, CREW | MEMBER,
+        "preference list member --team crew"),
+    ("import_delegation_preferences", HUMAN, OWN_WORD,
+        {**CREW, "rows": [{**MEMBER, "delegate": "owner"}]}, "preference import @rows --team crew"),
+    ("import_delegation_preferences", HUMAN, ADMINS,
+        {**CREW, "rows": [{"person": "keyless", "delegate": "owner"}]},
+        "preference import @rows --team crew"),
+
+    # Choices and their sources
+    ("record_choices", HUMAN, OWN_WORD, {**CREW, "choices": [row(scenario="own")]},
+        "choice add member --team crew --scenario own --choice Yes"),
+    ("record_choices", HUMAN, ADMINS, {**CREW, "choices": [row("keyless", "own")]},
+        "import @choices --team crew"),
+    ("list_choices", ANY_KEY, THEIR_OWN, MEMBER, "choice list member"),
+    ("get_recent_decisions", ANY_KEY, THEIR_OWN, MEMBER, NO_COMMAND, TOOL),
+    ("delete_choice", HUMAN, THEIR_OWN, {"id": "CHOICE"}, "choice delete {id}"),
+    ("add_source", NO_KEY, NOBODY, CREW | SOURCE,
+        "source add db --team crew --url {url} --query {query}"),
+    ("list_sources", NO_KEY, NOBODY, {}, "source list"),
+    ("pull_source", NO_KEY, NOBODY, {"name": "db"}, "source pull db"),
+    ("remove_source", NO_KEY, NOBODY, {"name": "db"}, "source remove db"),
+
+    # Tasks
+    ("create_task", LEDGER, MEMBERS, {**CREW, "title": "Go"}, "task create Go --team crew", TOOL),
+    ("get_task", LEDGER, WORKERS, TASK, "task show {id}", TOOL),
+    ("list_tasks", LEDGER, MEMBERS, CREW, "task list --team crew", TOOL),
+    ("review_task", LEDGER, WORKERS, {"id": "SUBMITTED", "verdict": "approved"},
+        "task review {id} approved", TOOL),
+    ("publish_task", LEDGER, WORKERS, {"id": "UNPUBLISHED", "uri": "file:///a", "summary": "Out."},
+        "task publish {id} {uri}", TOOL),
+    ("answer_task", LEDGER, STEERERS, {"id": "ASKED", "answer": "No"}, "task answer {id} No", TOOL),
+    ("cancel_task", LEDGER, STEERERS, TASK, "task cancel {id}", TOOL),
+    ("reopen_task", LEDGER, STEERERS, {"id": "CANCELLED"}, "task reopen {id}", TOOL),
+    ("assign_task", LEDGER, STEERERS, {**TASK, "assignee": "admin"},
+        "task assign {id} admin", TOOL),
+    ("prioritize_task", LEDGER, STEERERS, {**TASK, "priority": 0}, "task prioritize {id} 0", TOOL),
+    ("block_task", LEDGER, STEERERS, {**TASK, "blocker": "OPEN"},
+        "task block {id} {blocker}", TOOL),
+    ("unblock_task", LEDGER, STEERERS, {"id": "BLOCKED", "blocker": "BLOCKER"},
+        "task unblock {id} {blocker}", TOOL),
+    ("summarize_task", LEDGER, STEERERS, {**TASK, "summary": "Fine."}, NO_COMMAND, TOOL),
+    ("import_tasks", HUMAN, ADMINS, {**CREW, "source": "beads", "tasks": [FOREIGN_TASK]},
+        "task import @tasks --team crew"),
+
+    # Working on them
+    ("register_worker", LEDGER, EVERYONE, {}, "worker register", TOOL),
+    ("report_health", LEDGER, EVERYONE, {"health": "healthy"}, "worker health healthy", TOOL),
+    ("list_workers", LEDGER, MEMBERS, CREW, "worker list --team crew"),
+    ("claim_task", LEDGER, WORKERS, {"task": "OPEN"}, "task claim {task}", TOOL),
+    ("heartbeat_task", LEDGER, LEASE_HOLDER, LEASED, "task heartbeat {id} --lease {lease}", TOOL),
+    ("add_task_evidence", LEDGER, LEASE_HOLDER, LEASED | EVIDENCE,
+        "task evidence {id} --lease {lease} --kind {kind} --uri {uri} --summary {summary}", TOOL),
+    ("submit_task", LEDGER, LEASE_HOLDER, LEASED, "task submit {id} --lease {lease}", TOOL),
+    ("fail_task", LEDGER, LEASE_HOLDER, {**LEASED, "error": "No"},
+        "task fail {id} No --lease {lease}", TOOL),
+    ("ask_on_task", LEDGER, LEASE_HOLDER, {**LEASED, "question": "Why?"},
+        "task ask {id} Why? --lease {lease}", TOOL),
+
+    # Workflows, the waiting list and origins
+    ("start_workflow", LEDGER, MEMBERS, CREW | PLAN, "workflow start @ --team crew", TOOL),
+    ("get_workflow", LEDGER, WORKERS, {"id": "WORKFLOW"}, "workflow show {id}", TOOL),
+    ("list_workflows", LEDGER, MEMBERS, CREW, "workflow list --team crew"),
+    ("cancel_workflow", LEDGER, STEERERS, {"id": "WORKFLOW"}, "workflow cancel {id}", TOOL),
+    ("get_waiting", ANY_KEY, THEIR_OWN, MEMBER, "task waiting member", TOOL),
+    ("dismiss_waiting", ANY_KEY, EVERYONE, {"ids": ["t1"]}, "task dismiss t1", TOOL),
+    ("register_instance", LEDGER, EVERYONE, {"name": "laptop"}, NO_COMMAND),
+    ("bind_platform", LEDGER, THEIR_OWN,
+        {"id": "INSTANCE", "platform": "slack", "channel_ref": "C1"}, NO_COMMAND),
+    ("list_instances", LEDGER, EVERYONE, {}, NO_COMMAND),
+
+    # Teams and keys
+    ("get_identity", ANY_KEY, EVERYONE, {}, NO_COMMAND),
+    ("add_member", HUMAN, ADMINS, {**CREW, "person": "new"}, "team add-member crew new"),
+    ("add_member", HUMAN, OWNERS, {**CREW, "person": "heir", "role": "owner"},
+        "team add-member crew heir --role owner"),
+    ("remove_member", HUMAN, ADMINS, {**CREW, "person": "LEAVER"},
+        "team remove-member crew {person}"),
+    ("remove_member", HUMAN, OWNERS, {**CREW, "person": "CO_OWNER"},
+        "team remove-member crew {person}"),
+    ("list_members", HUMAN, MEMBERS, CREW, "team members crew"),
+    ("list_teams", HUMAN, EVERYONE, {}, "team list"),
+    ("create_key", HUMAN, THEIR_OWN, MEMBER, "key create member"),
+    ("list_keys", HUMAN, THEIR_OWN, MEMBER, "key list member"),
+    ("revoke_key", HUMAN, THEIR_OWN, {"id": "KEY"}, "key revoke {id}"),
+
+    # Who sees the views, who is named in them, and the audit log
+    ("grant_access", HUMAN, ADMINS, {**CREW, "person": "guest"}, "team grant crew guest"),
+    ("revoke_access", HUMAN, ADMINS, {**CREW, "person": "READER"}, "team revoke crew {person}"),
+    ("list_grants", HUMAN, ADMINS, CREW, "team grants crew"),
+    ("set_view_access", HUMAN, OWNERS, {**VIEWED, "closed": True}, "team close-views crew"),
+    ("set_naming", HUMAN, THEIR_OWN, {**MEMBER, "named": False}, "team opt-out member"),
+    ("list_audit", HUMAN, EVERYONE, {"limit": 5}, "audit list --limit 5"),  # Each sees their part.
+)]
+# fmt: on
