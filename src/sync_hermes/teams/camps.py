@@ -4,19 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sync_hermes.choices.replies import Reply, reply_of
 from sync_hermes.teams.agreement import FEWEST_SHARED, MOST_PEOPLE
-from sync_hermes.teams.clustering import adjusted_rand, components, k_means, top_variance
+from sync_hermes.teams.clustering import Answers, adjusted_rand, latent_classes, top_variance
 from sync_hermes.teams.record import Array, Record
 
-STABLE = 0.4
+# Halves so alike each misplace about one in eight, and all scenarios together about one in 20.
+STABLE = 0.3
 
 _MOST_CAMPS = 5
 _MOST_SCENARIOS = 200  # Those with the most dissent.
 _MOST_OPTIONS = 600
 _SMALLEST_SHARE = 0.05
-_SHUFFLES = 199
+_SHUFFLES = 399
+_AS_STRONG = 2  # So many shuffles may do as well: 0.75% of random teams pass.
 _SPLITS = 8
-_AS_STABLE = 0.05  # Within this, more camps say more.
+_FOR_ONE_MORE = 3  # The log evidence that a further camp needs: odds of 20 to 1.
+_AS_STABLE = 0.75  # With this share of the best stability, more camps say more.
+_BLOCS = 0.45  # The share of all variance from which saying yes or no is a side, and no habit.
 
 
 class Camps(NamedTuple):
@@ -31,29 +36,27 @@ class Camps(NamedTuple):
 def find_camps(record: Record, selection: Array) -> Camps:
     """A pass counts as no vote."""
     random = np.random.default_rng(0)
-    none = np.full(len(record.ids), -1)
-    people, votes, scenario = _sides_taken(record, selection)
-    if len(people) < 3 or not _beyond_chance(votes, scenario, random):
-        return Camps(none, None)
+    of_person = np.full(len(record.ids), -1)
+    people, answers, is_yes = _sides_taken(record, selection)
+    if len(people) < 3 or not _beyond_chance(answers, is_yes, random):
+        return Camps(of_person, None)
 
-    counts = range(2, min(_MOST_CAMPS, max(2, len(people) // 2)) + 1)
-    stability = np.mean([_held(votes, scenario, counts, random) for _ in range(_SPLITS)], axis=0)
-    places = components(_leans(votes, scenario), _MOST_CAMPS)
-    found = {}
-    for count, held in zip(counts, stability.tolist(), strict=True):
-        labels = _grouped(places, count, random)
-        sizes = np.bincount(labels, minlength=count)
-        if held >= STABLE and sizes.min() >= _SMALLEST_SHARE * len(people):
-            found[count] = held, np.argsort(np.argsort(-sizes, kind="stable"))[labels]
-    if not found:
-        return Camps(none, round(stability.max(), 2))
-    best = max(held for held, _ in found.values())
-    held, none[people] = found[max(k for k in found if found[k][0] >= best - _AS_STABLE)]
-    return Camps(none, round(held, 2))
+    groupings = _groupings(answers, random)
+    held = {
+        count: float(np.mean([_held(answers, count, random) for _ in range(_SPLITS)]))
+        for count in groupings
+    }
+    best = max(held.values(), default=0.0)
+    if best < STABLE:
+        return Camps(of_person, round(best, 2))
+    count = max(count for count in held if held[count] >= max(STABLE, _AS_STABLE * best))
+    by_size = np.argsort(np.argsort(-np.bincount(groupings[count]), kind="stable"))
+    of_person[people] = by_size[groupings[count]]
+    return Camps(of_person, round(held[count], 2))
 
 
-def _sides_taken(record: Record, selection: Array) -> tuple[Array, Array, Array]:
-    """People with enough votes, their marks by option, and each option's scenario from 0."""
+def _sides_taken(record: Record, selection: Array) -> tuple[Array, Answers, Array]:
+    """People with enough votes, those votes, and which of their options say yes."""
     sided = record.tallies * record.is_side * selection[record.scenario_of]
     largest = np.zeros(len(selection))
     np.maximum.at(largest, record.scenario_of, sided)
@@ -69,54 +72,64 @@ def _sides_taken(record: Record, selection: Array) -> tuple[Array, Array, Array]
     active = np.argsort(-taken, kind="stable")[:MOST_PEOPLE]
     people = np.sort(active[taken[active] >= FEWEST_SHARED])
     scenario = np.unique(record.scenario_of[options], return_inverse=True)[1]
-    return people, record.marks(people, options), scenario
+    is_yes = np.array([reply_of(record.options[at]) is Reply.ASSENT for at in options], bool)
+    marks = record.marks(people, options)
+    same_scenario = (scenario[:, None] == scenario).astype(np.float32)
+    return people, Answers(marks, marks @ same_scenario, scenario), is_yes
 
 
-def _answered(votes: Array, scenario: Array) -> Array:
-    """For each option, who took a side in its scenario."""
-    starts = np.flatnonzero(np.diff(scenario, prepend=-1))
-    return np.repeat(np.add.reduceat(votes, starts, axis=1), np.diff([*starts, len(scenario)]), 1)
-
-
-def _leans(votes: Array, scenario: Array) -> Array:
-    """Each vote less its option's share, scaled so that voting often puts nobody further out."""
-    answered = _answered(votes, scenario)
-    leans = votes - answered * (votes.sum(axis=0) / answered.sum(axis=0).clip(1))
-    return np.asarray(leans / np.sqrt(votes.sum(axis=1, keepdims=True) + 3), np.float32)
-
-
-def _beyond_chance(votes: Array, scenario: Array, random: np.random.Generator) -> bool:
-    """Whether the first axis explains more than in any shuffle of each scenario's votes."""
-    seen = top_variance(_leans(votes, scenario))
-    people, options = np.nonzero(votes)
+def _beyond_chance(answers: Answers, is_yes: Array, random: np.random.Generator) -> bool:
+    """Whether the first axis explains more than it does with each scenario's votes shuffled."""
+    scenario, shares = answers.scenario, answers.shares
+    # How each option's share moves with the log odds of a yes, so most where the team is torn.
+    pull = shares * (is_yes - np.bincount(scenario, shares * is_yes)[scenario]).astype(np.float32)
+    seen = _structure(answers, pull)
+    people, options = np.nonzero(answers.marks)
     order = np.argsort(scenario[options], kind="stable")
     people, options = people[order], options[order]
-    by_luck = []
+    by_luck, as_strong = [], 0
     for _ in range(_SHUFFLES):
-        shuffled = np.zeros_like(votes)
-        shuffled[people, options[np.argsort(scenario[options] + random.random(len(options)))]] = 1
-        by_luck.append(top_variance(_leans(shuffled, scenario)))
-        if by_luck[-1] >= seen * (1 - 1e-5):
+        marks = np.zeros_like(answers.marks)
+        marks[people, options[np.argsort(scenario[options] + random.random(len(options)))]] = 1
+        by_luck.append(_structure(answers._replace(marks=marks), pull))
+        as_strong += by_luck[-1] >= seen * (1 - 1e-5)
+        if as_strong > _AS_STRONG:
             return False
-        if len(by_luck) >= 20 and seen > np.mean(by_luck) + 8 * np.std(by_luck):
+        if len(by_luck) == 20 and seen > np.mean(by_luck) + 8 * np.std(by_luck):
             break  # The rest would take seconds in a large team, and come nowhere near.
     return True
 
 
-def _held(votes: Array, scenario: Array, counts: range, random: np.random.Generator) -> list[float]:
-    """For each count of camps, how alike they come out from two random halves of the scenarios."""
-    in_first = (random.permutation(scenario.max() + 1) % 2 == 0)[scenario]
-    halves = [(votes[:, half], scenario[half]) for half in (in_first, ~in_first)]
+def _structure(answers: Answers, pull: Array) -> float:
+    """Without each person's readiness to say yes to anything: the agreeable are not a camp."""
+    leans = answers.leans
+    habits = leans @ pull / (answers.answered @ pull**2).clip(1e-9)
+    by_habit = answers.answered * np.outer(habits, pull)
+    # Unless a yes bloc faces a no bloc. Among a few people, habits come closer to that by luck.
+    blocs = (by_habit**2).sum() >= (_BLOCS + 1 / len(leans)) * (leans**2).sum()
+    return top_variance(leans if blocs else leans - by_habit)
+
+
+def _groupings(answers: Answers, random: np.random.Generator) -> dict[int, Array]:
+    """Each person's camp, by count of camps: up to the likeliest count, and with no tiny camp."""
+    people = len(answers.marks)
+    counts = range(2, min(_MOST_CAMPS, max(2, people // 2)) + 1)
+    fits = {count: latent_classes(answers, count, random) for count in counts}
+    likeliest = max(counts, key=lambda count: fits[count].evidence - _FOR_ONE_MORE * count)
+    return {
+        count: labels
+        for count, (labels, _) in fits.items()
+        if count <= likeliest
+        and np.bincount(labels, minlength=count).min() >= _SMALLEST_SHARE * people
+    }
+
+
+def _held(answers: Answers, count: int, random: np.random.Generator) -> float:
+    """How alike so many camps come out from two random halves of the scenarios."""
+    in_first = (random.permutation(answers.scenario.max() + 1) % 2 == 0)[answers.scenario]
+    halves = [answers.among(in_first), answers.among(~in_first)]
     # Someone with a vote or two in a half is placed by luck, whether or not there are camps.
-    fewest = np.minimum(*(half.sum(axis=1) for half, _ in halves))
+    fewest = np.minimum(*(half.counts for half in halves))
     placed = fewest >= max(1, min(FEWEST_SHARED, np.median(fewest)))
-    one, other = (components(_leans(*half), _MOST_CAMPS) for half in halves)
-    return [
-        adjusted_rand(_grouped(one, count, random)[placed], _grouped(other, count, random)[placed])
-        for count in counts
-    ]
-
-
-def _grouped(places: Array, count: int, random: np.random.Generator) -> Array:
-    """So many camps lie in one dimension fewer. Further axes would add only noise."""
-    return k_means(places[:, : count - 1], count, random)
+    one, other = (latent_classes(half, count, random).labels[placed] for half in halves)
+    return adjusted_rand(one, other)
