@@ -11,7 +11,7 @@ from sync_hermes.language.embedder import Embedder
 from sync_hermes.ledger.runner import JobRunner
 from tests.door.matrix.cast import Cast, with_key
 from tests.door.matrix.checking import faults_of
-from tests.door.matrix.expected import ENTRIES, NO_KEY
+from tests.door.matrix.expected import ADMINS, ENTRIES, NO_KEY
 from tests.door.matrix.surfaces import SURFACES, Mcp, Rest, send
 from tests.support.samples import CAUTIOUS, THRIFTY, row, rows_of
 from tests.support.site import call_tool
@@ -56,7 +56,12 @@ def test_a_key_is_shown_only_the_tools_that_it_may_call(cast):
 
     assert mcp.tools(anonymous) == 401
     for caller in holders:
-        tools = {f"sync_{e.operation}" for e in ENTRIES if e.tool and caller.kind in e.keys}
+        runs_a_team = caller.person in ("stranger", "outsider", "admin", "owner")
+        tools = {
+            f"sync_{e.operation}"
+            for e in ENTRIES
+            if e.tool and caller.kind in e.keys and (runs_a_team or e.statuses is not ADMINS)
+        }
         assert mcp.tools(caller) == tools, str(caller)
 
 

@@ -1,4 +1,5 @@
 import json
+from unittest.mock import ANY
 
 import httpx2
 import pytest
@@ -44,6 +45,7 @@ def test_the_official_client_reads_a_profile_and_sends_a_thumb(sqlite_site, key,
         "sync_get_fault_lines": ["team", "category", "quarter", "limit"],
         "sync_find_relevant_voices": ["team", "question", "limit"],
         "sync_get_trust_recommendation": ["team", "category", "question", "limit"],
+        "sync_query_decision_history": ANY,
         "sync_get_waiting": ["limit", "offset"],
         "sync_dismiss_waiting": ["ids"],
     }

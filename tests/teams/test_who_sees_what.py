@@ -125,6 +125,19 @@ def test_a_team_without_choices_has_views_that_say_so(site, all_views):
     assert {reply.json()["people"] for reply in replies.values()} == {0}
 
 
+def test_an_admin_sees_an_outsiders_attempt_and_the_outsider_learns_nothing(site):
+    admin, outsider = site.member("admin", "admin"), site.member("outsider", team="elsewhere")
+    outsider.get("/team/crew/voice")
+
+    seen, own = (
+        client.get("/audit", params={"outcome": "not_found"}).json()["entries"]
+        for client in (admin, outsider)
+    )
+
+    assert [(entry["caller"], entry["target"]) for entry in seen] == [("outsider", "crew")]
+    assert "crew" not in str(own)
+
+
 def test_admins_read_their_teams_queries_and_each_person_their_own(site):
     site.record(habits(3, 6))
     admin, asker, other = site.member("admin", "admin"), site.member("p0"), site.member("p1")

@@ -1,9 +1,9 @@
 """Holds a call to its operation's rule. What a caller may not know to exist is not found."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import ColumnElement, Connection, exists, select
 
 from sync_hermes.access import directory, membership
 from sync_hermes.access.call import Call, Caller
@@ -21,6 +21,16 @@ def may_call(caller: Caller, operation: Operation[Any, Any]) -> bool:
     rule = operation.rule
     in_scope = caller.kind is not CallerKind.AGENT or rule.scope in (None, *caller.scopes)
     return caller.kind in rule.callers and in_scope
+
+
+def of_use(
+    db: Connection, caller: Caller, operations: Iterable[Operation[Any, Any]]
+) -> list[Operation[Any, Any]]:
+    """Those that the caller may call, less an admin's for someone who runs no team."""
+    own = caller.person
+    runs_one = own is None or db.scalar(membership.teams_run_by(own).limit(1)) is not None
+    allowed = (operation for operation in operations if may_call(caller, operation))
+    return [one for one in allowed if runs_one or not one.rule.role.covers(Role.ADMIN)]
 
 
 def check_caller(caller: Caller, operation: Operation[Any, Any]) -> None:
@@ -78,15 +88,14 @@ def visible_people(call: Call) -> ColumnElement[bool]:
 def enter_team(call: Call, handle: str, least: Role = Role.MEMBER) -> Role:
     """Makes the team the call's target, and gives the caller's role in it."""
     team, role = membership.team_and_role(call, handle)
+    call.target.team = team  # Its admins are to see refused calls too.
     if team and not role and membership.is_grantee(call, team):
-        call.target.team = team
         raise Forbidden(f"Your grant lets you read the views of '{handle}', and nothing else.")
     if not (team and role):
         raise NotFound(
             f"No team '{handle}' is visible to you. `sync-hermes team list` shows yours, and "
             "`team add-member` creates one."
         )
-    call.target.team = team
     if not role.covers(least):
         raise Forbidden(f"This takes the role {least} in '{handle}', and yours is {role}.")
     return role

@@ -12,12 +12,14 @@ from sync_hermes.api.rules import PEOPLE, About, CallerKind, Role, Rule
 WEBHOOK_PATH = "/webhooks/fathom/{hook}"
 MAX_DELIVERY = 16 << 20
 
-_Secret = Annotated[str, Field(pattern=r"^[!-~]{8,500}$", repr=False)]
+_Secret = Annotated[str, Field(pattern=r"^[!-~]{8,500}$")]
 
 
 class NewConnection(AboutTeam):
-    key: _Secret | None = Field(None, description="Fathom's API key. Stored encrypted.")
-    webhook_secret: _Secret | None = Field(None, description="`whsec_...`. Stored encrypted.")
+    key: _Secret | None = Field(None, repr=False, description="Fathom's API key. Stored encrypted.")
+    webhook_secret: _Secret | None = Field(
+        None, repr=False, description="`whsec_...`. Stored encrypted."
+    )
 
 
 class FathomConnection(Output):

@@ -25,7 +25,7 @@ def list_audit(call: Call, query: api.AuditQuery) -> api.AuditEntries:
         )
         .outerjoin_from(log, caller, caller.c.id == log.c.caller_id)
         .outerjoin(person, (person.c.id == log.c.person_id) & ~_own_guess(call))
-        .outerjoin(teams, teams.c.id == log.c.team_id)
+        .outerjoin(teams, (teams.c.id == log.c.team_id) & ~_own_guess(call))
         .where(_visible(call))
         .order_by(log.c.seq.desc())
         .limit(query.limit + 1)
@@ -50,7 +50,7 @@ def list_audit(call: Call, query: api.AuditQuery) -> api.AuditEntries:
 
 
 def _own_guess(call: Call) -> ColumnElement[bool]:
-    """Someone who was told "not found" must not learn from their log that the person exists."""
+    """Someone who was told "not found" must not learn from their log what does exist."""
     own = call.caller.person
     if own is None:
         return false()

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection
 
 from sync_hermes.access.call import Call, Caller, Handler
-from sync_hermes.access.permissions import check_caller, check_target
+from sync_hermes.access.permissions import check_caller, check_target, of_use
 from sync_hermes.api.fields import Input, parse
 from sync_hermes.api.operation import Operation
 from sync_hermes.audit import log
@@ -44,6 +44,13 @@ class Door:
             log.append(db, at, entries)
             db.commit()
         return admitted
+
+    def offered(
+        self, caller: Caller, operations: Iterable[Operation[Any, Any]]
+    ) -> list[Operation[Any, Any]]:
+        """Which of them to list for this caller."""
+        with self._database.connect() as db:
+            return of_use(db, caller, operations)
 
     def run(self, caller: Caller, request: Request) -> bytes:
         """Authorizes, runs and audits. The reply is JSON. A call that fails changes nothing."""

@@ -39,6 +39,12 @@ class Lobby:
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._callers, self._door.run, caller, request)
 
+    async def offered(
+        self, caller: Caller, operations: Sequence[Operation[Any, Any]]
+    ) -> list[Operation[Any, Any]]:
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._callers, self._door.offered, caller, operations)
+
     async def quick_read(self, knock: Knock, operation: Operation[Any, Any]) -> bytes:
         return await self._quick_reads[operation].join(knock)
 

@@ -3,7 +3,10 @@
 from typing import NamedTuple
 
 from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
+from sync_hermes.api.captures import CAPTURE_DECISION
 from sync_hermes.api.choices import LIST_CHOICES
+from sync_hermes.api.decisions import ENTER_DECISION
+from sync_hermes.api.fathom import CONNECT_FATHOM
 from sync_hermes.api.ledger.origins import REGISTER_INSTANCE
 from sync_hermes.api.ledger.tasks import CANCEL_TASK
 from sync_hermes.api.ledger.work import ADD_TASK_EVIDENCE, ASK_ON_TASK
@@ -70,6 +73,12 @@ class Cast:
             "LEAVER": lambda: self._enrol("leaver", "member"),
             "CO_OWNER": lambda: self._enrol("co-owner", "owner"),
             "READER": lambda: self._grant("reader"),
+            "CAPTURE": lambda: self._captured().id,
+            "MEETING": lambda: self._captured().meeting,
+            "DECISION": lambda: operator.call(ENTER_DECISION, team="crew", text="Go.").id,
+            "CONNECTED_TEAM": lambda: (
+                operator.call(CONNECT_FATHOM, team="crew", key="made-up-key").team
+            ),
             "KEY": lambda: operator.call(CREATE_KEY, person="member").id,
             "OPEN": lambda: create(member).id,
             "CLAIMED": self._claimed,
@@ -89,6 +98,11 @@ class Cast:
 
     def _grant(self, person):
         return self._operator.call(GRANT_ACCESS, team="crew", person=person).person
+
+    def _captured(self):
+        return self._operator.call(
+            CAPTURE_DECISION, team="crew", transcript="Ada: Hi.\nBo: Hello.", decisions=[]
+        )
 
     def _choice(self):
         self.site.record([row(scenario="regretted")])

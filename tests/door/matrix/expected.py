@@ -5,6 +5,7 @@ An operation needs an entry here, and has more where its arguments change who ma
 
 from typing import NamedTuple
 
+from tests.support.meetings import MEETING
 from tests.support.samples import row
 from tests.support.work import EVIDENCE, PLAN
 
@@ -54,7 +55,7 @@ class Entry(NamedTuple):
     statuses: Statuses
     # A value in capitals stands for a thing that `Cast.things` makes.
     arguments: dict
-    # `{name}` is that argument, `@name` a JSON file that holds it, and `@` one that holds all.
+    # `{name}` is that argument, `@name` a file that holds it, and `@` one that holds all.
     command: str | None
     tool: bool = False
 
@@ -68,6 +69,7 @@ MEMBER, CREW, VIEWED = {"person": "member"}, {"team": "crew"}, {"team": "OPEN_TE
 TASK, LEASED = {"id": "OPEN"}, {"id": "CLAIMED", "lease": "LEASE"}
 UNANSWERED = {"person": "member", "scenario": "new", "question": "Go?", "options": "Yes|No"}
 FOREIGN_TASK = {"id": "a", "title": "A", "state": "open", "status": "open"}
+DECISION, CONNECTED = {**CREW, "id": "DECISION"}, {"team": "CONNECTED_TEAM"}
 SOURCE = {"name": "db", "url": "NO_DATABASE", "query": "SELECT 1"}
 
 # fmt: off
@@ -119,6 +121,33 @@ ENTRIES = [Entry(*entry) for entry in (
     ("import_delegation_preferences", HUMAN, ADMINS,
         {**CREW, "rows": [{"person": "keyless", "delegate": "owner"}]},
         "preference import @rows --team crew"),
+
+    # Meetings and the decision log
+    ("capture_decision", ANY_KEY, ADMINS, {**CREW, "transcript": MEETING},
+        "capture @transcript --team crew --no-wait", TOOL),
+    ("get_capture", ANY_KEY, ADMINS, {**CREW, "id": "CAPTURE"}, NO_COMMAND, TOOL),
+    ("list_captures", HUMAN, ADMINS, CREW, "meeting list --team crew"),
+    ("advance_capture", NO_KEY, NOBODY, {"id": 1}, NO_COMMAND),
+    ("get_transcript", HUMAN, ADMINS, {**CREW, "id": "MEETING"},
+        "meeting transcript {id} --team crew"),
+    ("set_transcript_retention", HUMAN, ADMINS, {**CREW, "days": 9},
+        "meeting retention --team crew --days 9"),
+    ("list_speakers", HUMAN, ADMINS, CREW, "meeting speakers --team crew"),
+    ("match_speaker", HUMAN, ADMINS, {**CREW, **MEMBER, "name": "Mara"},
+        "meeting match Mara member --team crew"),
+    ("query_decision_history", ANY_KEY, MEMBERS, CREW, "decision list --team crew", TOOL),
+    ("export_decisions", ANY_KEY, MEMBERS, CREW, "decision list --team crew --export csv"),
+    ("get_decision", ANY_KEY, MEMBERS, DECISION, "decision show {id} --team crew"),
+    ("enter_decision", HUMAN, ADMINS, {**CREW, "text": "Go"}, "decision add Go --team crew"),
+    ("amend_decision", HUMAN, ADMINS, {**DECISION, "standing": "rejected"},
+        "decision reject {id} --team crew"),
+    ("tag_outcome", ANY_KEY, ADMINS, {**DECISION, "outcome": "good"},
+        "decision outcome {id} good --team crew", TOOL),
+    ("connect_fathom", HUMAN, ADMINS, CONNECTED, "fathom connect --team crew"),
+    ("disconnect_fathom", HUMAN, ADMINS, CREW, "fathom disconnect --team crew"),
+    ("backfill_fathom", HUMAN, ADMINS, {**CONNECTED, "since": "2026-01-01"},
+        "fathom backfill --team crew --since {since} --no-wait"),
+    ("receive_fathom_webhook", NO_KEY, NOBODY, {**CREW, "meeting": {}}, NO_COMMAND),
 
     # Choices and their sources
     ("record_choices", HUMAN, OWN_WORD, {**CREW, "choices": [row(scenario="own")]},

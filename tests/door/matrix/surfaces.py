@@ -124,7 +124,8 @@ class CommandLine:
     def _filled(self, word, arguments):
         if not word.startswith("@"):
             return word.format(**arguments)
-        self._file.write_text(json.dumps(arguments[word[1:]] if word[1:] else arguments))
+        content = arguments[word[1:]] if word[1:] else arguments
+        self._file.write_text(content if isinstance(content, str) else json.dumps(content))
         return str(self._file)
 
     def _run(self, words, key):

@@ -16,7 +16,6 @@ from starlette.types import Receive, Scope, Send
 
 from sync_hermes import __version__
 from sync_hermes.access.call import Caller
-from sync_hermes.access.permissions import may_call
 from sync_hermes.api.operation import Operation
 from sync_hermes.api.registry import OPERATIONS
 from sync_hermes.core.errors import Forbidden, SyncError, TooLarge
@@ -92,14 +91,15 @@ class McpEndpoint:
     async def _list_tools(
         self, context: ServerRequestContext[Any], _: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        return types.ListToolsResult(tools=[self._tools[name] for name in self._allowed(context)])
+        allowed = await self._allowed(context)
+        return types.ListToolsResult(tools=[self._tools[name] for name in allowed])
 
     async def _call_tool(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         operation = self._operations.get(params.name.replace("sync.", "sync_", 1))
         if operation is None or not operation.tool:
-            tools = ", ".join(self._allowed(context))
+            tools = ", ".join(await self._allowed(context))
             message = f"There is no tool '{shorten(params.name)}'. The tools are: {tools}."
             if operation:  # An attempt at a real operation belongs in the audit log.
                 with suppress(SyncError):
@@ -117,9 +117,9 @@ class McpEndpoint:
         text = types.TextContent(text=json.dumps(gist, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=result)
 
-    def _allowed(self, context: ServerRequestContext[Any]) -> Collection[str]:
-        caller = _caller(context)
-        return [name for name in self._tools if may_call(caller, self._operations[name])]
+    async def _allowed(self, context: ServerRequestContext[Any]) -> Collection[str]:
+        tools = [self._operations[name] for name in self._tools]
+        return [one.tool_name for one in await self._lobby.offered(_caller(context), tools)]
 
 
 def _caller(context: ServerRequestContext[Any]) -> Caller:
