@@ -128,7 +128,7 @@ def test_by_category_and_by_quarter(site, view):
         ({"category": "Private"}, "needs 5 people"),
         ({"category": "absent"}, "needs 5 people"),
         ({"quarter": "2031-Q1"}, "needs 5 people"),
-        ({"quarter": "2025-03"}, "quarter"),
+        ({"quarter": "2025-03"}, "write the quarter as in"),
         ({"quarter": "2025-Q1", "category": "Money"}, "a category or a quarter"),
     ],
 )
@@ -145,7 +145,6 @@ def test_a_filter_that_could_isolate_a_vote_is_refused(sqlite_site, view, name, 
     [
         {"Money": 12, "Rare": 1},  # The whole, less Money.
         {"Money": 12, "Hiring": 18, "Rare": 1},  # The whole, less both.
-        {"Money": 7, "Hiring": 11},  # Money, less the first quarter.
     ],
 )
 def test_no_difference_of_two_counts_isolates_a_vote(sqlite_site, view, sizes):
@@ -155,3 +154,10 @@ def test_no_difference_of_two_counts_isolates_a_vote(sqlite_site, view, sizes):
 
     assert found.most_aligned == found.most_divergent == found.most_like_you == []
     assert "could isolate a vote" in found.summary
+
+
+def test_nor_does_a_quarter_less_its_categories(sqlite_site, view):
+    sqlite_site.record(in_categories({"Money": 5, "Hiring": 13}))
+
+    assert view(sqlite_site, "alignment", quarter="2025-Q1", person="p0").most_like_you == []
+    assert view(sqlite_site, "alignment", category="Money", person="p0").most_like_you

@@ -16,7 +16,7 @@ def test_only_a_real_split_is_a_fault_line(site, view):
     site.record(
         cast("even", Yes=20, No=19, Pass=1)
         + cast("uneven", Yes=28, No=12)
-        + cast("thin", Yes=6, No=6)
+        + cast("thin", Yes=7, No=7)
         + cast("two votes", Yes=1, No=1)
         + cast("passes", Yes=20, Pass=20)
         + cast("nearly all", No=37, Yes=3)
@@ -56,6 +56,22 @@ def test_a_camp_shows_its_positions_but_not_if_it_is_one_person(sqlite_site, vie
     assert (first.votes, first.out_of, first.others, first.others_out_of) == (4, 4, 0, 4)
     assert "p0" not in found.model_dump_json()
     assert [camp.positions for camp in view(sqlite_site, "fault-lines", "three").camps] == [[], []]
+
+
+def test_an_answer_in_someones_own_words_is_counted_and_not_shown(sqlite_site, view):
+    answers = [
+        "Lisbon",
+        "Lisbon",
+        "Porto",
+        "Porto",
+        "Not abroad, Zanzibar was enough",
+        "Ask me later on",
+    ]
+    sqlite_site.record([vote(f"p{n}", "s", one, 0, options="") for n, one in enumerate(answers)])
+
+    [line] = view(sqlite_site, "fault-lines").fault_lines
+
+    assert line.counts == {"Lisbon": 2, "Porto": 2, "(other)": 2}
 
 
 def test_a_majority_that_a_camp_opposes_is_no_common_ground(sqlite_site, view):

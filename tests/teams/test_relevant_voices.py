@@ -58,6 +58,7 @@ def test_experience_of_like_scenarios_counts_without_any_reason(site, view):
 def test_the_long_inactive_rank_lower_counted_from_the_teams_latest_choice(sqlite_site, view):
     sqlite_site.record(
         rows_of("away", THRIFTY, "a", decided_at="2001-01-01")
+        + rows_of("away", [""], "undated", decided_at=None)
         + rows_of("here", THRIFTY[:6], "b", decided_at="2003-01-01")
         + rows_of("wary", CAUTIOUS, "c", decided_at="2003-01-01")
     )

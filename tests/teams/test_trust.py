@@ -49,16 +49,27 @@ def test_a_cycle_is_named_and_a_chain_stops_at_one_who_keeps_the_decision(sqlite
     assert view(sqlite_site, "trust", person="p1", category="Hiring").keeps
 
 
+def test_a_cycle_off_the_shortest_chains_is_found_too(sqlite_site, view):
+    sqlite_site.record(coin_flips(3, 1))
+    prefer(sqlite_site, "p0", "p1", "p2")
+    prefer(sqlite_site, "p1", "p2")
+    prefer(sqlite_site, "p2", "p1")
+
+    assert view(sqlite_site, "trust", person="p0").cycles == [["p0", "p1", "p2", "p1"]]
+
+
 def test_a_question_finds_its_category(sqlite_site, view):
     sqlite_site.record(coin_flips(3, 1))
     prefer(sqlite_site, "p0", "p1", category="Budget")
     prefer(sqlite_site, "p0", "p2", category="Hiring")
+    prefer(sqlite_site, "p0", "p2", category="IT")
 
     def delegates(question):
         return told(view(sqlite_site, "trust", person="p0", question=question))
 
     assert delegates("How much money should we spend next year?") == [("p1", "stated")]
     assert delegates("Should we recruit another engineer?") == [("p2", "stated")]
+    assert delegates("Can we afford it on this budget?") == [("p1", "stated")]
     assert delegates("What colour is the sky?") == []
 
 
@@ -80,6 +91,8 @@ def test_one_who_left_or_opted_out_is_not_recommended(site, view):
     site.operator.call(SET_NAMING, person="p2", named=False)
 
     assert told(view(site, "trust", person="p0")) == [("p3", "stated")]
+    prefer(site, "p0", "p2", "p0")
+    assert "your stated delegate cannot be named" in view(site, "trust", person="p0").summary
 
 
 ROWS = [

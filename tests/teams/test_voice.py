@@ -6,7 +6,7 @@ from tests.support.voting import coin_flips, vote
 
 
 def test_citations_are_counted_without_self_citation(site, view):
-    moved = {"a": "b|A|nobody", "b": "B", "c": "B|a", "d": ""}
+    moved = {"a": "b|A|A Guest", "b": "B", "c": "@B|a", "d": "nobody"}
     site.record(
         [vote(p, f"s{n}", "Yes", n, moved_by=by) for p, by in moved.items() for n in (1, 2)]
     )
@@ -24,6 +24,13 @@ def test_citations_are_counted_without_self_citation(site, view):
         "effective_voices": 1.8,
         "gini": 0.583,
     }
+
+
+def test_one_admirer_is_no_pattern(sqlite_site, view):
+    sqlite_site.record([r | {"moved_by": "p1" * (r["person"] == "p0")} for r in coin_flips(8, 12)])
+
+    assert "p1 has 12 from 1 person" in view(sqlite_site, "voice").summary
+    assert not view(sqlite_site, "voice").voices[0].beyond_chance
 
 
 def test_with_no_citations_it_says_so(sqlite_site, view):

@@ -30,6 +30,7 @@ def grant_access(call: Call, new: api.NewGrant) -> api.Grant:
         raise Invalid("expires_at is in the past. Give a later time, or none.")
     directory.lock_tenant(call)
     enter_team(call, new.team, Role.ADMIN)  # Again, now that no removal can come between.
+    is_new = directory.find_person(call, new.person) is None
     [person] = directory.ensure_people(call, [new.person]).values()
     call.target.person = person
     if membership.role_of(call, call.team, person):
@@ -37,7 +38,7 @@ def grant_access(call: Call, new: api.NewGrant) -> api.Grant:
     times = {"granted_at": call.at, "expires_at": new.expires_at}
     whose = {"team_id": call.team.id, "person_id": person.id}
     upsert(call.db, grants, list(whose), [{**whose, **times}])
-    return api.Grant(team=call.team.handle, person=person.handle, **times)
+    return api.Grant(team=call.team.handle, person=person.handle, is_new_person=is_new, **times)
 
 
 def revoke_access(call: Call, named: Membership) -> api.Grant:

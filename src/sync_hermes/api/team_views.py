@@ -1,10 +1,11 @@
 """Operations on how a team decides. Their replies hold counts and patterns, and nobody's words."""
 
+import re
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sync_hermes.api.fields import AboutTeam, Name, Output, PersonHandle, Remark
+from sync_hermes.api.fields import AboutTeam, Line, Name, Output, PersonHandle
 from sync_hermes.api.operation import Operation, Route
 from sync_hermes.api.rules import TEAM_VIEW
 
@@ -18,15 +19,16 @@ Viewer = Annotated[
 
 class ViewQuery(AboutTeam):
     category: Name | None = Field(None, description="Only this category's scenarios.")
-    quarter: str | None = Field(
+    quarter: Name | None = Field(
         None,
-        pattern=r"^\d{4}-?[Qq][1-4]$",
         description="Or only those first answered in this quarter, such as 2025-Q3.",
     )
     limit: Listed = 10
 
     @model_validator(mode="after")
     def _one_filter(self) -> Self:
+        if self.quarter and not re.fullmatch(r"[0-9]{4}-?[Qq][1-4]", self.quarter):
+            raise ValueError("write the quarter as in 2025-Q3; no shorter time can be asked about")
         if self.category and self.quarter:
             raise ValueError("give a category or a quarter: together they could isolate a vote")
         return self
@@ -93,7 +95,7 @@ class VoiceEquity(FilteredView):
     citations: int
     unnamed_citations: int = Field(description="Of those who are no members, or have opted out.")
     voices: list[Voice]
-    concentration: Concentration | None
+    concentration: Concentration | None = Field(description="Among the team's own people.")
     never_cited_count: int
     never_cited: list[Unheard] = Field(description="The most active first.")
 
@@ -157,7 +159,7 @@ class FaultLines(FilteredView):
 
 
 class VoicesQuery(AboutTeam):
-    question: Annotated[Remark, Field(min_length=1)] = Field(description="The decision at hand.")
+    question: Line = Field(description="The decision at hand.")
     limit: Listed = 5
 
 
@@ -167,7 +169,7 @@ class RelevantVoice(Output):
     relevance: float = Field(description="From 0 to 1. It ranks, and is no probability.")
     signal: str | None = Field(description="The one for which they are suggested.")
     reasons: int = Field(description="Their reasons in this team that cite it.")
-    out_of: int
+    out_of: int = Field(description="Those in which any signal could be read.")
     low: float | None = Field(description="With `high`, a 95% interval of that share.")
     high: float | None
     like_scenarios: int = Field(description="How many they answered.")

@@ -17,6 +17,7 @@ class NewGrant(Membership):
 class Grant(Output):
     team: str
     person: str
+    is_new_person: bool = Field(False, description="The grant created them. Check the spelling.")
     granted_at: datetime
     expires_at: datetime | None
 

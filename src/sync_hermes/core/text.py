@@ -34,8 +34,10 @@ def shorten(text: str, most: int = 60) -> str:
 
 
 def mentions(text: str, name: str | None) -> bool:
-    """As whole words, in any letter case."""
-    return bool(name and re.search(rf"(?<!\w){re.escape(fold(name))}(?!\w)", fold(text)))
+    """As whole words, in any letter case. But `IT` is not `it`."""
+    if name and not (name.isupper() and len(name) <= 3):
+        text, name = fold(text), fold(name)
+    return bool(name and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
 
 
 def listed(items: Iterable[str]) -> str:

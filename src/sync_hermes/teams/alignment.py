@@ -90,6 +90,8 @@ def _summary(aligned: Sequence[Pair], divergent: Sequence[Pair], compared: int) 
     if not compared:
         return f"no two people can be compared yet: that takes {FEWEST_SHARED} shared scenarios."
     ends = [(how, pairs[0]) for how, pairs in (("most", aligned), ("least", divergent)) if pairs]
+    if all(abs(pair.agreed - pair.expected) < 1 for _, pair in ends):
+        return f"of {count_of(compared, 'pair')}, none agrees more or less than is usual."
     told = [
         f"{listed(map(named, pair.people))} agree {how} ({pair.agreed} of {pair.shared}, where "
         f"{pair.expected:.0f} would be usual)"

@@ -57,17 +57,26 @@ class Breakdowns:
         """
         if not part.key:
             return False
-        own = shared & part.selection
-        for cells in (self._categories, self._quarters):
-            shown = [shared & cell for cell in cells.values()]
-            shown = [cell for cell in shown if cell.sum() >= FEWEST_SCENARIOS]
-            rest = shared.sum() - sum(cell.sum() for cell in shown)
-            # The whole less all that is shown would give the rest away, so the least is held back.
-            if 0 < rest < FEWEST_SCENARIOS and shown and (min(shown, key=np.sum) == own).all():
-                return True
-            if any(0 < (cell ^ own).sum() < FEWEST_SCENARIOS for cell in [*shown, shared]):
-                return True
-        return False
+        if part.key.startswith("quarter"):
+            # Quarters cut across categories, so sums and differences of both could reach any cell.
+            quarter, category = (self._numbered(c) for c in (self._quarters, self._categories))
+            cells = np.unique(np.c_[quarter, category][shared], axis=0, return_counts=True)[1]
+            return bool(cells.min() < FEWEST_SCENARIOS)
+        counts = {name: int((shared & cell).sum()) for name, cell in self._categories.items()}
+        shown = {name: count for name, count in counts.items() if count >= FEWEST_SCENARIOS}
+        # The whole less all that is shown would give the rest away, so the least is held back.
+        least = min(shown, key=shown.__getitem__, default="")
+        return (
+            part.key == f"category {least}"
+            and 0 < shared.sum() - sum(shown.values()) < FEWEST_SCENARIOS
+        )
+
+    def _numbered(self, cells: dict[str, Array]) -> Array:
+        """By scenario, the number of its cell. All that cannot be filtered by share 0."""
+        numbers = np.zeros(len(self._record.scenarios), int)
+        for number, cell in enumerate(cells.values(), 1):
+            numbers[cell] = number
+        return numbers
 
     def _large(self, names: list[str]) -> dict[str, Array]:
         counted = Counter(filter(None, names))
@@ -87,6 +96,6 @@ def _too_small(what: str, large: list[str]) -> Invalid:
     named = ", ".join(shorten(name, 40) for name in large[-_MOST_NAMED:])
     return Invalid(
         f"A breakdown needs {FEWEST_PEOPLE} people and {FEWEST_SCENARIOS} scenarios, so that it "
-        f"isolates no vote, and the {what} has fewer. "
+        f"isolates no vote, and there is no such {what}. "
         + (f"These have enough: {named}." if large else "None has enough yet: ask without it.")
     )

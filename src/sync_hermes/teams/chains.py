@@ -13,18 +13,30 @@ class Followed(NamedTuple):
 
 
 def follow(start: int, delegates: Mapping[int, Sequence[int]]) -> Followed:
-    """A chain stops at someone whose first choice is themselves."""
-    chains, cycles, reached = [], [], {start}
-    waiting = deque([[start]])
+    chains = {start: [start]}
+    waiting = deque([start])
     while waiting:
-        chain = waiting.popleft()
+        chain = chains[waiting.popleft()]
         for delegate in delegates.get(chain[-1], ()):
-            if delegate == chain[-1]:
-                break
-            if delegate in chain:
-                cycles.append([*chain, delegate])
-            elif delegate not in reached and len(chain) <= LONGEST_CHAIN:
-                reached.add(delegate)
-                chains.append([*chain, delegate])
-                waiting.append(chains[-1])
-    return Followed(chains, cycles)
+            if delegate not in chains and len(chain) <= LONGEST_CHAIN:
+                chains[delegate] = [*chain, delegate]
+                waiting.append(delegate)
+    among_reached = {one: [to for to in delegates.get(one, ()) if to in chains] for one in chains}
+    return Followed(list(chains.values())[1:], _cycles(start, among_reached))
+
+
+def _cycles(start: int, delegates: Mapping[int, Sequence[int]]) -> list[list[int]]:
+    """Depth first, since a cycle need not lie along anyone's shortest chain."""
+    cycles, seen = [], {start}
+    path, untried = [start], [iter(delegates[start])]
+    while path:
+        delegate = next(untried[-1], None)
+        if delegate is None:
+            del path[-1], untried[-1]
+        elif delegate in path:
+            cycles.append([*path, delegate])
+        elif delegate not in seen:
+            seen.add(delegate)
+            path.append(delegate)
+            untried.append(iter(delegates[delegate]))
+    return cycles

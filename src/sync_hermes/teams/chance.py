@@ -5,9 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sync_hermes.signals.statistics import wilson_interval
 from sync_hermes.teams.record import Array
 
 SIGNIFICANCE = 0.05
+FEWEST_TO_HIDE_ONE = 3  # People, behind any count that could else tell of one of them.
 
 _PRIOR_PAIRS = 20
 
@@ -32,6 +34,12 @@ def usual_agreement(tallies: Sequence[Counter[str]], stated: Sequence[frozenset[
             even = 1 / max(2, len(options or tallies[scenario]))
             usual[scenario] = max(even, (agreeing + _PRIOR_PAIRS * even) / (pairs + _PRIOR_PAIRS))
     return usual
+
+
+def share_of(count: int, out_of: int) -> tuple[float, float, float]:
+    """With the bounds of its 95% interval, all rounded for a reply."""
+    low, high = wilson_interval(count, out_of)
+    return round(count / out_of, 4), round(low, 3), round(high, 3)
 
 
 def chance_of_at_least(count: int, out_of: int, each: float) -> float:

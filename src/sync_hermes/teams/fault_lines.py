@@ -1,5 +1,7 @@
 """The view of where a team splits, and where it does not."""
 
+from collections import Counter
+from itertools import islice
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -8,11 +10,12 @@ import numpy as np
 from sync_hermes.api import team_views as api
 from sync_hermes.core.quoting import quoted
 from sync_hermes.core.text import count_of, listed, shorten
-from sync_hermes.signals.statistics import wilson_bounds, wilson_interval
+from sync_hermes.signals.statistics import wilson_bounds
 from sync_hermes.teams.camps import Camps, find_camps
+from sync_hermes.teams.chance import FEWEST_TO_HIDE_ONE, share_of
 from sync_hermes.teams.record import Array
 from sync_hermes.teams.scope import Scope
-from sync_hermes.teams.sides import FEWEST_ON_A_SIDE, cited_by_each, signals_apart
+from sync_hermes.teams.sides import cited_by_each, signals_apart
 
 _SECOND_SIDE = 0.2  # Its least share, in a real split.
 _COMMON = 0.8
@@ -22,7 +25,7 @@ _MOST_SIDES = 4  # Whose signals are compared.
 
 class _Tally(NamedTuple):
     scenario: int
-    options: Array  # All that were taken, the most often first.
+    options: Array  # All that were taken, the sides first, by size.
     sides: Array  # Of those, the ones that are no pass.
     votes: Array  # For each side.
 
@@ -32,10 +35,10 @@ def fault_lines_of(scope: Scope) -> tuple[api.FaultLines, Camps]:
     cited = cited_by_each(scope.record, scope.part.selection)
     by_camp = _votes_by_camp(scope, camps)
 
-    split = [one for one in tallies if one.votes[1:2].sum() >= _SECOND_SIDE * one.votes.sum()]
-    split.sort(key=lambda one: -_share(one.votes[1:].sum(), one.votes.sum())[1])
-    common = [one for one in tallies if _is_common(one, by_camp)]
-    common.sort(key=lambda one: -_share(one.votes[0], one.votes.sum())[1])
+    split = [one for one in tallies if _is_split(one)]
+    split.sort(key=lambda one: -share_of(one.votes[1:].sum(), one.votes.sum())[1])
+    common = [one for one in tallies if not _is_split(one) and _is_common(one, by_camp)]
+    common.sort(key=lambda one: -share_of(one.votes[0], one.votes.sum())[1])
     lines = [_fault_line(scope, one, cited) for one in split[: api.MOST_LISTED]]
     described = _described(scope, camps, tallies, by_camp, cited)
     view = api.FaultLines(
@@ -50,14 +53,14 @@ def fault_lines_of(scope: Scope) -> tuple[api.FaultLines, Camps]:
 
 
 def _well_attended(scope: Scope) -> list[_Tally]:
-    """Scenarios in which three took a side; in a larger team, a quarter of it, or ten."""
+    """Scenarios in which three took a side; in a larger team, a third of it, or ten."""
     record = scope.record
-    fewest = max(3, min(10, np.count_nonzero(scope.choices) / 4))
+    fewest = max(FEWEST_TO_HIDE_ONE, min(10, np.count_nonzero(scope.choices) / 3))
     starts = np.searchsorted(record.scenario_of, np.arange(len(record.scenarios) + 1))
     tallies = []
     for scenario in np.flatnonzero(scope.part.selection).tolist():
         options = np.arange(starts[scenario], starts[scenario + 1])
-        options = options[np.argsort(-record.tallies[options], kind="stable")]
+        options = options[np.lexsort((-record.tallies[options], ~record.is_side[options]))]
         sides = options[record.is_side[options]]
         if record.tallies[sides].sum() >= fewest:
             tallies.append(_Tally(scenario, options, sides, record.tallies[sides]))
@@ -72,19 +75,17 @@ def _votes_by_camp(scope: Scope, camps: Camps) -> Array:
     return votes[:-1]
 
 
+def _is_split(tally: _Tally) -> bool:
+    return bool(tally.votes[1:2].sum() >= _SECOND_SIDE * tally.votes.sum())
+
+
 def _is_common(tally: _Tally, by_camp: Array) -> bool:
     """A large camp does not speak for a small one."""
     in_camps = by_camp[:, tally.sides]
     return bool(
         tally.votes[0] >= _COMMON * tally.votes.sum()
         and (2 * in_camps[:, 0] > in_camps.sum(axis=1)).all()
-        and 2 * tally.votes[0] > tally.votes.sum()
     )
-
-
-def _share(count: int, out_of: int) -> tuple[float, float, float]:
-    low, high = wilson_interval(count, out_of)
-    return round(count / out_of, 3), round(low, 3), round(high, 3)
 
 
 def _named(scope: Scope, tally: _Tally) -> dict[str, str]:
@@ -94,7 +95,10 @@ def _named(scope: Scope, tally: _Tally) -> dict[str, str]:
 
 def _counts(scope: Scope, tally: _Tally) -> dict[str, int]:
     record = scope.record
-    return {record.options[at]: int(record.tallies[at]) for at in tally.options[: api.MOST_LISTED]}
+    counts: Counter[str] = Counter()
+    for at in tally.options:
+        counts[record.options[at]] += int(record.tallies[at])
+    return dict(islice(counts.items(), api.MOST_LISTED))
 
 
 def _fault_line(scope: Scope, tally: _Tally, cited: Array) -> api.FaultLine:
@@ -108,7 +112,7 @@ def _fault_line(scope: Scope, tally: _Tally, cited: Array) -> api.FaultLine:
         here = cited_by_each(record, np.arange(len(record.scenarios)) == tally.scenario)
         signals = signals_apart(here, side_of, texts, here=True)
         signals = signals or signals_apart(cited, side_of, texts, here=False)
-    dissent, low, high = _share(tally.votes[1:].sum(), tally.votes.sum())
+    dissent, low, high = share_of(tally.votes[1:].sum(), tally.votes.sum())
     return api.FaultLine(
         **_named(scope, tally),
         counts=_counts(scope, tally),
@@ -120,7 +124,7 @@ def _fault_line(scope: Scope, tally: _Tally, cited: Array) -> api.FaultLine:
 
 
 def _common_ground(scope: Scope, tally: _Tally) -> api.CommonGround:
-    support, low, high = _share(tally.votes[0], tally.votes.sum())
+    support, low, high = share_of(tally.votes[0], tally.votes.sum())
     return api.CommonGround(
         **_named(scope, tally),
         counts=_counts(scope, tally),
@@ -158,7 +162,7 @@ def _positions(
         option = tally.sides[own[tally.sides].argmax()]
         votes = np.array([own[option], others[option]])
         out_of = np.array([own[tally.sides].sum(), others[tally.sides].sum()])
-        if out_of.min() >= FEWEST_ON_A_SIDE and votes[0] * out_of[1] > votes[1] * out_of[0]:
+        if out_of.min() >= FEWEST_TO_HIDE_ONE and votes[0] * out_of[1] > votes[1] * out_of[0]:
             low, high = wilson_bounds(votes, out_of)
             position = api.Position(
                 **_named(scope, tally),

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection, Row, Text, cast, select
@@ -23,16 +23,27 @@ from sync_hermes.signals.measurement import measure
 from sync_hermes.signals.tables import scenario_readings
 from sync_hermes.signals.text import reference_shares
 from sync_hermes.teams.chance import usual_agreement
-from sync_hermes.teams.record import Array, Record, Scenario
+from sync_hermes.teams.record import OTHER, Array, Record, Scenario
 
 _Rows = Sequence[Row[*tuple[Any, ...]]]
 
 _QUESTION_CHARACTERS = 500
+_NOBODY = frozenset({"nobody", "no one", "no-one", "none", "n/a", "na", "-", "myself", "me"})
+
+
+class _Vote(NamedTuple):
+    """Quicker to read by name than a row, of which there may be a million."""
+
+    person_id: int
+    scenario_id: int
+    choice: str
+    decided_at: datetime
+    dated: bool
 
 
 def load_record(db: Connection, team_id: int) -> Record:
     in_team = scenarios.c.team_id == team_id
-    cast_votes = db.execute(
+    listed_votes = db.execute(
         select(*choices.c["person_id", "scenario_id", "choice", "decided_at", "dated"])
         .join_from(choices, scenarios)
         .where(in_team)
@@ -43,20 +54,28 @@ def load_record(db: Connection, team_id: int) -> Record:
     read = {row.id: row for row in db.execute(listed.join(scenario_readings).where(in_team))}
     # A read holds no lock, so a scenario may have come or gone between these statements.
     known = read.keys() & history.settings.keys()
-    votes = [vote for vote in cast_votes if vote[1] in known]
+    votes = [vote for vote in map(_Vote._make, listed_votes) if vote.scenario_id in known]
 
-    began = {vote[1]: vote[3] for vote in reversed(votes)}
-    scenario = {id_: at for at, id_ in enumerate(dict.fromkeys(vote[1] for vote in votes))}
-    crew = _people(db, team_id, {vote[0] for vote in votes})
+    began = {vote.scenario_id: vote.decided_at for vote in reversed(votes) if vote.dated}
+    scenario = {id_: at for at, id_ in enumerate(dict.fromkeys(vote.scenario_id for vote in votes))}
+    crew = _people(db, team_id, {vote.person_id for vote in votes})
     person = {row.id: at for at, row in enumerate(crew)}
-    votes = [vote for vote in votes if vote[0] in person]
-    taken = sorted({(scenario[vote[1]], vote[2]) for vote in votes})
+    votes = [vote for vote in votes if vote.person_id in person]
+    taken = sorted({(scenario[vote.scenario_id], vote.choice) for vote in votes})
     option = {pair: at for at, pair in enumerate(taken)}
     rows = [(person[who], option[scenario[where], what]) for who, where, what, *_ in votes]
     tallies: list[Counter[str]] = [Counter() for _ in scenario]
     for (at, text), count in zip(taken, np.bincount([row[1] for row in rows]), strict=True):
         tallies[at][fold(text)] += int(count)
 
+    stated = [frozenset(map(fold, read[id_].options)) for id_ in scenario]
+    in_all: Counter[str] = Counter()
+    for tally in tallies:
+        in_all.update(tally)
+    texts = [
+        OTHER if not stated[at] and in_all[fold(text)] == 1 and _is_phrase(text) else text
+        for at, text in taken
+    ]
     leans, reasons = _signals(db, history, person, scenario)
     vectors = b"".join(read[id_].vector for id_ in scenario)
     return Record(
@@ -64,18 +83,22 @@ def load_record(db: Connection, team_id: int) -> Record:
         names=[row.handle if row.is_member and not row.opted_out else None for row in crew],
         idle_days=_idle_days(votes, person),
         leans=leans,
-        scenarios=[_scenario(history, id_, began[id_]) for id_ in scenario],
+        scenarios=[_scenario(history, id_, began.get(id_)) for id_ in scenario],
         meanings=np.frombuffer(vectors, evidence.STORED_FLOAT).reshape(-1, DIMENSIONS),
-        usual_agreement=usual_agreement(
-            tallies, [frozenset(map(fold, read[id_].options)) for id_ in scenario]
-        ),
-        options=[text for _, text in taken],
+        usual_agreement=usual_agreement(tallies, stated),
+        options=texts,
         scenario_of=np.array([at for at, _ in taken], np.int32),
-        is_side=np.array([reply_of(text) is not Reply.PASS for _, text in taken], bool),
+        is_side=np.array(
+            [text != OTHER and reply_of(text) is not Reply.PASS for text in texts], bool
+        ),
         votes=np.array(rows, np.int32).reshape(-1, 2),
         reasons=reasons,
         citations=_citations(db, team_id, crew, scenario),
     )
+
+
+def _is_phrase(text: str) -> bool:
+    return len(text.split()) > 2 or len(text) > 30
 
 
 def _people(db: Connection, team_id: int, voters: set[int]) -> _Rows:
@@ -91,22 +114,24 @@ def _people(db: Connection, team_id: int, voters: set[int]) -> _Rows:
     return sorted(found, key=lambda row: row.folded)
 
 
-def _scenario(history: TeamHistory, id_: int, began: datetime) -> Scenario:
+def _scenario(history: TeamHistory, id_: int, began: datetime | None) -> Scenario:
     setting = history.settings[id_]
     question = shorten(setting.question, _QUESTION_CHARACTERS)
     return Scenario(
-        setting.ref, question, setting.category, f"{began.year}-Q{(began.month + 2) // 3}"
+        setting.ref,
+        question,
+        setting.category,
+        f"{began.year}-Q{(began.month + 2) // 3}" if began else "",
     )
 
 
-def _idle_days(votes: _Rows, person: Mapping[int, int]) -> Array:
-    """An undated choice has no age, and makes no other older."""
-    latest = {vote[0]: vote[3] for vote in votes if vote[4]}
+def _idle_days(votes: Sequence[_Vote], person: Mapping[int, int]) -> Array:
+    """By the dated choices. Only in a team without any does the time of recording count."""
+    dated = [vote for vote in votes if vote.dated] or votes
+    latest = {vote.person_id: vote.decided_at for vote in dated}
     idle = np.zeros(len(person))
-    if latest:
-        last = max(latest.values())
-        for id_ in latest.keys() - {vote[0] for vote in votes if not vote[4]}:
-            idle[person[id_]] = (last - latest[id_]).days
+    for id_, at in latest.items():
+        idle[person[id_]] = (dated[-1].decided_at - at).days
     return idle
 
 
@@ -142,9 +167,14 @@ def _citations(db: Connection, team_id: int, crew: _Rows, scenario: Mapping[int,
         .where(scenarios.c.team_id == team_id, cast(choices.c.moved_by, Text) != "[]")
     )
     rows = [
-        (by_id[row.person_id], scenario[row.scenario_id], by_handle.get(fold(handle), -1))
+        (
+            by_id[row.person_id],
+            scenario[row.scenario_id],
+            by_handle.get(name, by_handle.get(name.lstrip("@"), -1)),
+        )
         for row in moved
         if row.person_id in by_id and row.scenario_id in scenario
-        for handle in row.moved_by
+        for name in map(fold, row.moved_by)
+        if name in by_handle or name not in _NOBODY
     ]
     return np.array([row for row in rows if row[0] != row[2]], np.int32).reshape(-1, 3)

@@ -52,6 +52,8 @@ def read_preferences(path: Path, encoding: str | None, notes: list[str]) -> list
 
 
 def _sheet(data: bytes, name: str, encoding: str | None, notes: list[str]) -> Sheet:
+    if not data.strip():
+        return Sheet([], iter(()))
     refuse_other_formats(data)
     if is_zip(data):
         raise Invalid("it is a workbook or an archive. Save the preferences as CSV.")

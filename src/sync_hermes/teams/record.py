@@ -1,4 +1,7 @@
-"""One team's choices as arrays. Every view is computed from this, and it holds no rationale."""
+"""One team's choices as arrays. Every view is computed from this, and it holds no rationale.
+
+It is stored, as are the views. A change to either needs a new `METHOD` in `app/relearning.py`.
+"""
 
 import io
 import json
@@ -11,12 +14,14 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+OTHER = "(other)"
+
 
 class Scenario(NamedTuple):
     ref: str
     question: str
     category: str | None
-    quarter: str  # Of its first choice, so that no filter cuts through a scenario's votes.
+    quarter: str  # Of its first dated choice, so that no filter cuts through its votes. Or empty.
 
 
 @dataclass
@@ -33,7 +38,7 @@ class Record:
     meanings: Array
     usual_agreement: Array  # Of two votes in scenarios with such options.
     # By option of a scenario, for those that someone took.
-    options: list[str]
+    options: list[str]  # `OTHER` in place of someone's own words.
     scenario_of: Array
     is_side: Array  # A pass is not.
     # A row for each.

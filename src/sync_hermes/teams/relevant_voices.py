@@ -8,8 +8,9 @@ from sync_hermes.api.team_views import RelevantVoice, RelevantVoices
 from sync_hermes.core.text import count_of, listed
 from sync_hermes.signals.catalog import NAMES, spoken
 from sync_hermes.signals.measurement import MIN_REASONS
-from sync_hermes.signals.statistics import wilson_bounds, wilson_interval
+from sync_hermes.signals.statistics import wilson_bounds
 from sync_hermes.teams.alignment import closest_to
+from sync_hermes.teams.chance import share_of
 from sync_hermes.teams.record import Array
 from sync_hermes.teams.scope import Scope
 from sync_hermes.teams.sides import cited_by_each
@@ -43,7 +44,11 @@ def relevant_voices_of(scope: Scope, situation: Situation, limit: int) -> Releva
     count = min(limit, int(np.count_nonzero(fitting.relevance)))
     ranked = np.argsort(-fitting.relevance, kind="stable")[:count].tolist()
     voices = [fitting.voice(person) for person in ranked]
-    if len(ranked) > 1 and (counterweight := fitting.counterweight_to(ranked[0])):
+    if (
+        len(ranked) > 1
+        and _stands_out(voices)
+        and (counterweight := fitting.counterweight_to(ranked[0]))
+    ):
         others = [voice for voice in voices if voice.person != counterweight.person]
         voices = sorted([*others[: count - 1], counterweight], key=lambda voice: -voice.relevance)
     order = np.argsort(-situation.calls_for)[: np.count_nonzero(situation.calls_for)]
@@ -94,8 +99,8 @@ class _Fitting:
         why = [contrast] if contrast else []
         if signal is not None:
             cited = int(self._cited[person, signal])
-            low, high = (round(bound, 3) for bound in wilson_interval(cited, out_of))
-            why.append(f"cites {spoken(NAMES[signal])} in {cited} of {out_of} reasons")
+            _, low, high = share_of(cited, out_of)
+            why.append(f"cites {spoken(NAMES[signal])} in {cited} of {out_of} readable reasons")
         if self._like[person]:
             why.append(f"has answered {count_of(self._like[person], 'like scenario')}")
         if not why:
@@ -124,18 +129,20 @@ class _Fitting:
         record, name = self._scope.record, self._scope.record.name_of(first)
         furthest = closest_to(self._scope, first, name, furthest=True)
         differing = takewhile(lambda pair: pair.high < 0, islice(furthest, _DISSENTERS))
+        is_around = record.idle_days < _HALF_LIFE_DAYS
         apart = {record.names.index(p.people[1]): p for p in differing if p.beyond_chance}
+        apart = {person: pair for person, pair in apart.items() if is_around[person]}
         if apart:
             person = max(apart, key=lambda one: self.relevance[one])
             agreed = f"{apart[person].agreed} of {apart[person].shared}"
-            return self.voice(person, None, f"agrees with {named(name)} in only {agreed} scenarios")
+            return self.voice(person, None, f"agrees with {named(name)} in {agreed} scenarios")
 
         if not self._calls_for.any():
             return None
         leading = NAMES[self._calls_for.argmax()]
         rivals = [NAMES.index(a if b == leading else b) for a, b in _TENSIONS if leading in (a, b)]
         leans = self._leans[:, rivals]
-        pull = leans * (leans >= _CLEAR_LEAN) * self._presence[:, None]
+        pull = leans * (leans >= _CLEAR_LEAN) * (self._presence * is_around)[:, None]
         pull[first] = 0
         if not pull.any():
             return None
@@ -143,15 +150,25 @@ class _Fitting:
         return self.voice(person, rivals[rival], f"may pull against {spoken(leading)}")
 
 
+def _stands_out(voices: list[RelevantVoice]) -> bool:
+    """By a signal, or by more experience than the next."""
+    first, *rest = voices
+    ahead = not rest or first.relevance > rest[0].relevance
+    return bool(first.signal or (first.like_scenarios and ahead))
+
+
 def _summary(voices: list[RelevantVoice]) -> str:
     if not voices:
         return "nobody can be suggested, since no member who may be named has made a choice."
     first = voices[0]
+    some = listed(named(voice.person) for voice in voices[:3])
     if not (first.signal or first.like_scenarios):
         return (
-            "nothing in the team's record bears on this question, so these are only its most "
-            f"active people: {listed(named(voice.person) for voice in voices[:3])}."
+            "nothing in the team's record was found to bear on this question, which is read in "
+            f"English, so these are only its most active people: {some}."
         )
+    if not _stands_out(voices):
+        return f"nobody stands out for this decision, though {some} have answered like scenarios."
     against = next((voice for voice in voices if voice.counterweight), None)
     also = f", and {named(against.person)} as a counterweight" if against else ""
     why = first.why[0].lower() + first.why[1:-1]

@@ -6,10 +6,8 @@ import numpy as np
 
 from sync_hermes.api.team_views import SideSignal
 from sync_hermes.signals.catalog import NAMES
-from sync_hermes.teams.chance import SIGNIFICANCE
+from sync_hermes.teams.chance import FEWEST_TO_HIDE_ONE, SIGNIFICANCE
 from sync_hermes.teams.record import Array, Record
-
-FEWEST_ON_A_SIDE = 3
 
 _SHUFFLES = 999
 _MOST_PEOPLE = 1_000
@@ -33,20 +31,20 @@ def signals_apart(
     people = np.flatnonzero((side_of >= 0) & cited.any(axis=1))[:_MOST_PEOPLE]
     on_side = side_of[people] == np.arange(len(sides))[:, None]
     citing, sizes = on_side * 1 @ (cited[people] > 0), on_side.sum(axis=1)
-    if not (citing >= FEWEST_ON_A_SIDE).any() or np.count_nonzero(sizes) < 2:
+    if not (citing >= FEWEST_TO_HIDE_ONE).any() or np.count_nonzero(sizes) < 2:
         return []
     shares = cited[people] / cited[people].sum(axis=1, keepdims=True)
     scaled = (shares - shares.mean(axis=0)) / shares.std(axis=0).clip(1e-9)
-    scaled *= citing.sum(axis=0) >= FEWEST_ON_A_SIDE
+    scaled *= citing.sum(axis=0) >= FEWEST_TO_HIDE_ONE
     weights = on_side / np.sqrt(sizes * (1 - sizes / len(people))).clip(1e-9)[:, None]
-    weights *= (sizes >= FEWEST_ON_A_SIDE)[:, None]
+    weights *= (sizes >= FEWEST_TO_HIDE_ONE)[:, None]
     seen = weights @ scaled
     orders = np.random.default_rng(0).permuted(
         np.tile(np.arange(len(people)), (_SHUFFLES, 1)), axis=1
     )
     by_luck = np.max([(side[orders] @ scaled).max(axis=1) for side in weights], axis=0)
     luck = (1 + (by_luck >= seen[:, :, None] - 1e-9).sum(axis=2)) / (1 + _SHUFFLES)
-    found = np.argwhere((luck <= SIGNIFICANCE) & (citing >= FEWEST_ON_A_SIDE)).tolist()
+    found = np.argwhere((luck <= SIGNIFICANCE) & (citing >= FEWEST_TO_HIDE_ONE)).tolist()
     return [
         SideSignal(
             side=sides[side],

@@ -8,8 +8,9 @@ import numpy as np
 from sync_hermes.core.text import fold, mentions
 from sync_hermes.signals.catalog import NAMES
 from sync_hermes.signals.text import TextReader
+from sync_hermes.teams.chance import FEWEST_TO_HIDE_ONE
 from sync_hermes.teams.record import Array, Record
-from sync_hermes.teams.sides import FEWEST_ON_A_SIDE, cited_by_each
+from sync_hermes.teams.sides import cited_by_each
 
 # Likeness is the cosine of two questions, raised when they are of one kind.
 _ALIKE = 0.4
@@ -37,7 +38,7 @@ def situation_of(question: str, record: Record, reader: TextReader) -> Situation
 
     # What people cited in like scenarios counts too, where enough did to hide any one of them.
     cited = cited_by_each(record, likeness > 0)
-    counts = cited.sum(axis=0) * (np.count_nonzero(cited, axis=0) >= FEWEST_ON_A_SIDE)
+    counts = cited.sum(axis=0) * (np.count_nonzero(cited, axis=0) >= FEWEST_TO_HIDE_ONE)
     precedent = counts / (cited.sum() + len(NAMES))
     call = ((scores - _UNREMARKABLE).clip(0) + precedent / 2) ** 2
     call[call < max(np.sort(call)[-_MOST_SIGNALS], call.max() / 4, 0.005)] = 0
@@ -51,14 +52,19 @@ def category_of(
     question = question[:_READ_CHARACTERS]
     recorded = [one.category for one in record.scenarios]
     kinds = list(dict.fromkeys([*stated, *filter(None, recorded)]))
-    if named := [kind for kind in kinds if mentions(question, kind)]:
-        return named[0]
+    named = {kind for kind in kinds if mentions(question, kind)}
     [topic, *labels] = reader.topics([question, *stated])
     # A category is as near as its name, or as the nearest scenario in it.
     nearness = [float(label.vector @ topic.vector) + _BARE_NAME for label in labels]
     nearness += (record.meanings.astype(np.float32) @ topic.vector).tolist()
     candidates = [
-        (near + _SAME_KIND * (fold(kind) == topic.category) + _STATED * (kind in stated), kind)
+        (
+            near
+            + _SAME_KIND * (fold(kind) == topic.category)
+            + _STATED * (kind in stated)
+            + (kind in named),
+            kind,
+        )
         for near, kind in zip(nearness, [*stated, *recorded], strict=True)
         if kind
     ]

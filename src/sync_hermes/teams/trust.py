@@ -8,12 +8,13 @@ from typing import Literal
 from sync_hermes.api.trust import Recommendation, TrustRecommendation
 from sync_hermes.core.named import Named
 from sync_hermes.core.quoting import quoted
-from sync_hermes.signals.statistics import wilson_interval
 from sync_hermes.teams.alignment import closest_to
 from sync_hermes.teams.chains import follow
+from sync_hermes.teams.chance import FEWEST_TO_HIDE_ONE, share_of
 from sync_hermes.teams.scope import Scope
-from sync_hermes.teams.sides import FEWEST_ON_A_SIDE
 from sync_hermes.teams.wording import named
+
+_INFERRED = "Inferred, and not your own word: "
 
 
 def trust_of(
@@ -27,9 +28,12 @@ def trust_of(
     record = scope.record
     names = {id_: name for id_, name in zip(record.ids.tolist(), record.names, strict=True) if name}
     names[asker.id] = asker.handle
-    delegates = {one: [to for to in theirs if to in names] for one, theirs in stated.items()}
+    # Whoever names themselves would decide from there on, so later names do not count.
+    wanted = {one: list(takewhile(one.__ne__, theirs)) for one, theirs in stated.items()}
+    delegates = {one: [to for to in theirs if to in names] for one, theirs in wanted.items()}
     chains, cycles = follow(asker.id, delegates)
-    keeps = delegates.get(asker.id, [])[:1] == [asker.id]
+    keeps = asker.id in stated and not wanted[asker.id]
+    is_unavailable = bool(wanted.get(asker.id)) and not chains
 
     found: dict[str, Recommendation] = {}
     if not keeps:
@@ -42,7 +46,7 @@ def trust_of(
     recommendations = list(found.values())[:limit]
     circles = [[names[id_] for id_ in cycle] for cycle in cycles[:limit]]
     return TrustRecommendation(
-        **scope.counts(_summary(category, keeps, recommendations, circles)),
+        **scope.counts(_summary(category, keeps, is_unavailable, recommendations, circles)),
         category=category,
         keeps=keeps,
         recommendations=recommendations,
@@ -75,9 +79,9 @@ def _by_teammates(
     asker: Named, delegates: Mapping[int, Sequence[int]], names: Mapping[int, str]
 ) -> Iterator[Recommendation]:
     others = {one: theirs for one, theirs in delegates.items() if one != asker.id and theirs}
-    trusted = Counter(to for one, theirs in others.items() for to in theirs if to != one)
+    trusted = Counter(to for one, theirs in others.items() for to in theirs)
     for delegate, count in trusted.most_common():
-        if count >= FEWEST_ON_A_SIDE and delegate != asker.id:
+        if count >= FEWEST_TO_HIDE_ONE and delegate != asker.id:
             why = (
                 f"{count} of {len(others)} teammates with a preference would delegate this to them"
             )
@@ -85,30 +89,35 @@ def _by_teammates(
 
 
 def _inferred(person: str, count: int, out_of: int, why: str) -> Recommendation:
-    low, high = wilson_interval(count, out_of)
+    _, low, high = share_of(count, out_of)
     return Recommendation(
         person=person,
         basis="inferred",
-        why=f"Inferred, and not your own word: {why}.",
+        why=f"{_INFERRED}{why}.",
         count=count,
         out_of=out_of,
-        low=round(low, 3),
-        high=round(high, 3),
+        low=low,
+        high=high,
     )
 
 
 def _summary(
-    category: str | None, keeps: bool, found: list[Recommendation], cycles: list[list[str]]
+    category: str | None,
+    keeps: bool,
+    is_unavailable: bool,
+    found: list[Recommendation],
+    cycles: list[list[str]],
 ) -> str:
     kind = f"{quoted(category, 8)} decisions" if category else "decisions in general"
     if keeps:
         return f"you said that you keep {kind} for yourself."
+    lacking = "your stated delegate cannot be named" if is_unavailable else "you have stated nobody"
     if not found:
-        return f"there is nobody to recommend for {kind}: none is stated, and none can be inferred."
+        return f"for {kind}, {lacking}, and nobody can be inferred."
     first = found[0]
     if first.basis == "inferred":
-        basis = first.why.partition(": ")[2][:-1]
-        said = f"you could ask {named(first.person)}, which is only inferred: {basis}"
+        basis = first.why.removeprefix(_INFERRED).removesuffix(".")
+        said = f"{lacking}, and {named(first.person)} is only inferred: {basis}"
     else:
         said = f"your stated preference is {named(first.person)}"
     circle = (

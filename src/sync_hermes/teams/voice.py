@@ -4,8 +4,7 @@ import numpy as np
 
 from sync_hermes.api.team_views import MOST_LISTED, Concentration, Unheard, Voice, VoiceEquity
 from sync_hermes.core.text import count_of
-from sync_hermes.signals.statistics import wilson_interval
-from sync_hermes.teams.chance import SIGNIFICANCE, chance_of_at_least
+from sync_hermes.teams.chance import SIGNIFICANCE, chance_of_at_least, share_of
 from sync_hermes.teams.record import Array
 from sync_hermes.teams.scope import Scope
 from sync_hermes.teams.wording import named
@@ -27,26 +26,27 @@ def voice_of(scope: Scope) -> VoiceEquity:
 
     def voice(person: int) -> Voice:
         count = int(citations[person])
-        low, high = wilson_interval(count, total)
+        share, low, high = share_of(count, total)
         luck = chance_of_at_least(count, total, max(expected[person], 0.5) / total)
         return Voice(
             person=record.name_of(person),
             citations=count,
             cited_by=by_people[person],
-            share=round(count / total, 4),
-            low=round(low, 3),
-            high=round(high, 3),
+            share=share,
+            low=low,
+            high=high,
             participation=round(participation[person], 4),
-            beyond_chance=luck < level,
+            beyond_chance=luck < level and by_people[person] > 1,  # One admirer is no pattern.
         )
 
     heard = _most_first(citations * record.is_named)
     unheard = _most_first(scope.choices * record.is_named * (citations == 0) * (total > 0))
     voices = [voice(person) for person in heard[:MOST_LISTED]]
+    unnamed = total - int(citations[heard].sum())
     return VoiceEquity(
-        **scope.heading(_summary(voices, total, len(unheard))),
+        **scope.heading(_summary(voices, total, unnamed, len(unheard))),
         citations=total,
-        unnamed_citations=total - citations[heard].sum(),
+        unnamed_citations=unnamed,
         voices=voices,
         concentration=_concentration(citations[(scope.choices > 0) | (citations > 0)]),
         never_cited_count=len(unheard),
@@ -78,16 +78,18 @@ def _concentration(citations: Array) -> Concentration | None:
     )
 
 
-def _summary(voices: list[Voice], total: int, unheard: int) -> str:
+def _summary(voices: list[Voice], total: int, unnamed: int, unheard: int) -> str:
     if not total:
         return "no choice cites anyone as having changed a mind, so nothing is known of influence."
     if not voices:
         return f"none of the {count_of(total, 'citation')} is of someone who may be named."
     top = voices[0]
     worth = "beyond chance" if top.beyond_chance else "which could be chance"
+    citers = count_of(top.cited_by, "person", "people")
+    hidden = f"; {unnamed:,} go to people who are not named" if unnamed else ""
     never = f"; {count_of(unheard, 'person is', 'people are')} never cited" if unheard else ""
     return (
         f"of {count_of(total, 'citation')} for changing a mind, {named(top.person)} has "
-        f"{top.citations} ({top.share:.0%}, against {top.participation:.0%} of the choices), "
-        f"{worth}{never}."
+        f"{top.citations} from {citers} ({top.share:.0%}, against {top.participation:.0%} of the "
+        f"choices), {worth}{hidden}{never}."
     )

@@ -29,6 +29,8 @@ def grant(
         made = client.call(GRANT_ACCESS, team=team, person=person, expires_at=until)
     if as_json:
         return output.print_json(made)
+    if made.is_new_person:
+        output.remark(f"There was no {made.person} yet. If that is a slip, use `team revoke`.")
     ends = f"{made.expires_at:%Y-%m-%d %H:%M} UTC" if made.expires_at else "it is revoked"
     return output.say(f"{made.person} may read the views of {made.team} until {ends}.")
 
