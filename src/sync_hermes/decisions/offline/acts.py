@@ -1,0 +1,56 @@
+"""Decisions made in so many words: announced, or proposed and then accepted."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from sync_hermes.decisions.offline.scorers import Array, Linear
+from sync_hermes.decisions.offline.stretch import Stretch
+
+ACTS = ("decides", "proposes", "assents", "objects", "other")
+
+_DECIDES, _PROPOSES, _ASSENTS, _OBJECTS = range(4)
+_CLEAR = 0.5
+_ANSWER_WITHIN = 4  # Sentences.
+
+
+class Exchange(NamedTuple):
+    stated: int
+    accepted: int | None
+    clarity: float
+
+
+def plain_decisions(stretch: Stretch, model: Linear) -> Iterator[Exchange]:
+    acts = np.exp(model.scores(stretch))
+    acts /= acts.sum(axis=1, keepdims=True)
+    for row in np.flatnonzero(stretch.has_subject).tolist():
+        announced, put = acts[row, _DECIDES], acts[row, [_DECIDES, _PROPOSES]].sum()
+        if put < _CLEAR:
+            continue
+        answer = _answer(stretch, acts, row)
+        if answer is not None and acts[answer].argmax() == _OBJECTS:
+            continue
+        if answer is not None and put * acts[answer, _ASSENTS] > _CLEAR:
+            yield Exchange(row, answer, float(max(announced, put * acts[answer, _ASSENTS])))
+        elif announced > _CLEAR and not stretch.sentences[row].text.endswith("?"):
+            yield Exchange(row, None, float(announced))
+
+
+def _answer(stretch: Stretch, acts: Array, row: int) -> int | None:
+    """The clearest yes, or the first no, before anything else is put forward."""
+    speaker = stretch.sentences[row].speaker
+    yeses: list[int] = []
+    for later in range(row + 1, min(row + 1 + _ANSWER_WITHIN, len(acts))):
+        act = acts[later].argmax()
+        if act in (_DECIDES, _PROPOSES) and stretch.wordings[later].subject:
+            break
+        # Nobody answers their own proposal, until someone else has spoken.
+        if speaker is not None and stretch.sentences[later].speaker == speaker:
+            continue
+        speaker = None
+        if act == _OBJECTS and not yeses and acts[later, act] > _CLEAR:
+            return later
+        if act == _ASSENTS:
+            yeses.append(later)
+    return max(yeses, key=lambda each: acts[each, _ASSENTS], default=None)
