@@ -58,10 +58,30 @@ def test_looking_again_adds_what_is_new_and_not_what_was_rejected(crew):
     captured(crew, transcript=MEETING, decisions=[HOSTING])
     crew.operator.call(AMEND_DECISION, team="crew", id=logged(crew)[0].id, standing="rejected")
 
-    capture = captured(crew, transcript=MEETING, decisions=[HOSTING, DESIGNER], again=True)
+    reworded = {**HOSTING, "text": "The team chose the annual plan for hosting."}
+
+    capture = captured(
+        crew, transcript=f"\n\n{MEETING}", decisions=[reworded, DESIGNER], again=True
+    )
 
     assert [one.standing for one in logged(crew)] == ["rejected", "confirmed"]
     assert (capture.confirmed, capture.dropped) == (1, {"repeated": 1})
+
+
+def test_the_same_meeting_with_a_line_more_doubles_nothing(sqlite_crew):
+    for transcript in (MEETING, MEETING + "Mara Lind: Bye.\n"):
+        captured(sqlite_crew, transcript=transcript, decisions=[HOSTING])
+
+    assert len(logged(sqlite_crew)) == 1
+
+
+def test_asking_again_before_it_has_ended_corrects_its_title(sqlite_crew):
+    sqlite_crew.operator.call(CAPTURE_DECISION, team="crew", transcript=MEETING, title="Wrong")
+
+    captured(sqlite_crew, transcript=MEETING, title="Right")
+
+    assert {one.source for one in logged(sqlite_crew)} == {"Right"}
+    assert sqlite_crew.sql("SELECT count(*) FROM tasks") == [(1,)]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +142,7 @@ def test_a_doubtful_speaker_stays_unmatched_until_set_once_for_all(crew):
 
     crew.operator.call(MATCH_SPEAKER, team="crew", name="theo park", person="Theo")
     later = MEETING.replace("Theo Park", "Theo Park (Sales)") + "Ines Roy: Bye for now.\n"
-    captured(crew, transcript=later, decisions=[HOSTING])
+    captured(crew, transcript=later, decisions=[HOSTING], held_on="2030-01-01")
 
     assert [one.owner for one in logged(crew)] == ["theo", "theo"]
 

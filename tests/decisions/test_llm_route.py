@@ -21,6 +21,8 @@ from tests.support.meetings import (
 from tests.support.scripted_model import cut_off, text_of
 from tests.support.site import command_json, server_process
 
+EMPTY = {"text": "", "quote": ""}
+
 
 def texts(site):
     return [one.text for one in logged(site)]
@@ -45,13 +47,13 @@ def test_three_hours_go_in_overlapping_chunks_and_lose_nothing(llm_crew, model):
 def test_an_invented_quote_is_dropped_and_an_odd_detail_left_out(llm_crew, model):
     invented = {"text": "Buy a boat.", "quote": "we agreed to buy a boat", "confidence": 1}
     odd = {**HOSTING, "due_on": "Friday", "alternatives": "none", "mood": "fine"}
-    model.script = [f"```json\n{answer(invented, odd)}\n```"]
+    model.script = [f"```json\n{answer(invented, odd, EMPTY)}\n```"]
 
     capture = captured(llm_crew, transcript=MEETING)
 
     [one] = logged(llm_crew)
     assert (one.text, one.due_on, one.standing) == (HOSTING["text"], None, "confirmed")
-    assert capture.dropped == {"quote not found": 1}
+    assert capture.dropped == {"quote not found": 2}
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,10 @@ class Capture(Output):
     notes: list[str] = Field([], description="On how the transcript was read.")
     created_at: datetime
 
+    @property
+    def has_ended(self) -> bool:
+        return self.state in ("completed", "failed")
+
 
 class TeamPage(AboutTeam, Page):
     pass

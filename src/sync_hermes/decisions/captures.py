@@ -9,7 +9,7 @@ from sync_hermes.access.directory import lock_tenant
 from sync_hermes.api import captures as api
 from sync_hermes.api.ledger.models import State
 from sync_hermes.core.encryption import Cipher
-from sync_hermes.core.errors import NotFound
+from sync_hermes.core.errors import Conflict, NotFound
 from sync_hermes.core.paging import page_of
 from sync_hermes.core.text import count_of
 from sync_hermes.decisions import retention
@@ -39,17 +39,20 @@ class Captures:
             known = {"duplicate": True, "confirmed": 0, "candidates": 0, "dropped": {}}
             return _summed_up(before.model_copy(update=known))
         values: dict[str, Any] = {"error": None, "given_up": False, "started_at": call.at}
-        resumes = row and row.encrypted_work and row.report["route"] == work.route != "agent"
-        if not resumes:
-            report = {
-                "title": work.title,
-                "route": work.route,
-                "done": 0,
-                "total": 1,
-                "notes": notes or [],
-            }
-            steps = row.steps + 1 if row else 0
-            values |= {"encrypted_work": self._sealed(work), "report": report, "steps": steps}
+        begun = self.work_of(row) if row and row.encrypted_work else None
+        if before and begun and begun.findings and begun.route != work.route and not before.error:
+            raise Conflict(
+                f"Capture {before.id} is at work on this meeting. Ask again once it has ended."
+            )
+        # A look through Fathom's list starts afresh, since its cursor may have gone stale.
+        if begun and begun.utterances and begun.route == work.route != "agent":
+            asked_anew = work.model_dump(include={"title", "held_on"}, exclude_none=True)
+            work = begun.model_copy(update=asked_anew | {"again": work.again or begun.again})
+        else:
+            work.again |= bool(begun and begun.again)
+            report = {"title": work.title, "route": work.route, "notes": notes or []}
+            values["report"] = report | {"done": 0, "total": 1}
+        values |= {"encrypted_work": self._sealed(work), "steps": row.steps + 1 if row else 0}
         if row:
             id_ = row.id
             call.db.execute(update(captures).filter_by(id=id_).values(values))
@@ -58,7 +61,7 @@ class Captures:
             values |= {"team_id": call.team.id, "source": source, "created_at": call.at}
             values["requester_id"] = requester and requester.id
             id_ = call.db.execute(insert(captures).returning(captures.c.id), values).scalar_one()
-        if not (resumes and before and before.state != "failed"):
+        if before is None or before.has_ended:
             jobs.enqueue_once(call, JOB, id_)
         retention.watch(call)
         return shown(call, find(call, id_))
@@ -117,6 +120,8 @@ def shown(call: Call, row: CaptureRow) -> api.Capture:
 def _summed_up(capture: api.Capture) -> api.Capture:
     if capture.state == "failed":
         summary = f"The capture failed. {capture.error}"
+    elif capture.error:
+        summary = f"The capture has logged nothing yet, and will be tried again. {capture.error}"
     elif capture.state != "completed":
         summary = (
             f"The capture is {capture.state}, and has logged nothing yet. Ask again by its id."
@@ -132,7 +137,7 @@ def _summed_up(capture: api.Capture) -> api.Capture:
         summary = (
             f"Logged {count_of(capture.confirmed, 'decision')}, and "
             f"{count_of(capture.candidates, 'candidate')} for an admin to confirm or reject."
-            + f" Dropped {sum(capture.dropped.values())} ({dropped})."
-            * bool(dropped)
         )
+        if dropped:
+            summary += f" Dropped {sum(capture.dropped.values())} ({dropped})."
     return capture.model_copy(update={"summary": summary})

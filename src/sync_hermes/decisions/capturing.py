@@ -13,12 +13,14 @@ from sync_hermes.access.directory import lock_tenant
 from sync_hermes.access.tables import teams
 from sync_hermes.api import captures as api
 from sync_hermes.api import fathom as fathom_api
+from sync_hermes.api.rules import CallerKind
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import Invalid, NotFound, SyncError, Unavailable
 from sync_hermes.core.named import Named
 from sync_hermes.decisions import captures
 from sync_hermes.decisions.captures import CaptureRow, Captures
 from sync_hermes.decisions.extraction.by_llm import Script
+from sync_hermes.decisions.extraction.details import without_links
 from sync_hermes.decisions.extraction.routes import found_offline, llm_for
 from sync_hermes.decisions.extraction.speech import Speech
 from sync_hermes.decisions.extraction.verifier import Finding
@@ -61,7 +63,7 @@ class Capturing:
         transcript = read_transcript(_content(new), new.name, new.encoding)
         work.utterances = transcript.utterances
         named = Path(new.name).stem if new.name != "transcript" else None
-        work.title = work.title or transcript.title or named
+        work.title = without_links(work.title or transcript.title or named or "") or None
         work.held_on = work.held_on or transcript.held_on
         source = f"words {Speech(transcript.utterances).digest}"
         capture = self._captures.start(call, source, work, transcript.notes)
@@ -100,7 +102,7 @@ class Capturing:
 
     def _advance(self, call: Call, id_: int) -> api.Capture:
         row = captures.find(call, id_)
-        if (capture := captures.shown(call, row)).state in ("completed", "failed"):
+        if (capture := captures.shown(call, row)).has_ended or _is_with_a_runner(call, id_):
             return capture
         try:
             commit = self._step(call, row, self._captures.work_of(row))
@@ -110,7 +112,7 @@ class Capturing:
         if captures.find(call, id_).steps == row.steps:  # Else another process has done this step.
             commit()
         capture = captures.shown(call, captures.find(call, id_))
-        if capture.state in ("completed", "failed"):
+        if capture.has_ended:
             jobs.settle(call, captures.JOB, id_, succeeded=capture.state == "completed")
         return capture
 
@@ -193,6 +195,13 @@ class Capturing:
 
     def _route(self, asked: Route | None) -> Route:
         return "llm" if llm_for(asked, self._llm) else "offline"
+
+
+def _is_with_a_runner(call: Call, id_: int) -> bool:
+    """Then a command leaves the step to it, or the LLM would be asked twice."""
+    task = jobs.latest(call.db, captures.JOB, id_)
+    is_leased = task and task.lease_expires_at and task.lease_expires_at > call.at
+    return bool(is_leased) and call.caller.kind is CallerKind.OPERATOR
 
 
 def _failing(call: Call, row: CaptureRow, error: SyncError) -> _Commit:

@@ -48,17 +48,15 @@ class Minutes:
         held_on = call.db.scalar(select(meetings.c.held_on).filter_by(id=meeting_id))
         heard = {one.speaker: one.address for one in self._speech.utterances if one.speaker}
         speakers = Speakers(call).note(heard)
-        # The rejected too, so that looking again does not bring them back.
-        logged = call.db.execute(
-            select(*decision_log.c["text", "lines", "quote"]).filter_by(meeting_id=meeting_id)
-        ).all()
+        # The rejected too, so that looking again does not bring them back. And that day's others,
+        # in case this is the same meeting with a line more or less.
+        related = (decision_log.c.meeting_id == meeting_id) | (decision_log.c.decided_on == held_on)
+        listed = select(*decision_log.c["text", "quote"]).filter_by(team_id=call.team.id)
+        logged = call.db.execute(listed.where(related, decision_log.c.quote.is_not(None))).all()
 
         entered: Counter[Standing] = Counter()
         for one, vector in zip(self._found, self._vectors, strict=True):
-            if any(
-                row.quote == one.span.said or self._verifier.is_same(one, row.text, row.lines)
-                for row in logged
-            ):
+            if any(self._verifier.is_logged(one, row.text, row.quote) for row in logged):
                 self._dropped[Dropped.REPEATED.value] += 1
                 continue
             doubt = _OFFLINE if self._work.route == "offline" else one.doubt

@@ -15,6 +15,8 @@ from sync_hermes.core.text import fold, shorten
 from sync_hermes.decisions.matching import Roster, is_label
 from sync_hermes.decisions.tables import decision_log, decision_participants, speakers
 
+_LONGEST_NAME = 200
+
 
 class Speakers:
     """Those of the call's team."""
@@ -41,7 +43,11 @@ class Speakers:
         rows = {}
         for name, address in heard.items():
             known = self.known.get(fold(name))
-            if not is_label(name) and not (known and known.address == (address or known.address)):
+            if (
+                len(name) <= _LONGEST_NAME
+                and not is_label(name)
+                and not (known and known.address == (address or known.address))
+            ):
                 kept = {
                     "person_id": known and known.person_id,
                     "settled": bool(known and known.settled),

@@ -91,7 +91,7 @@ class Llm:
         return reply
 
     def _complete(self, system: str, user: str, settings: dict[str, Any]) -> "Choice | None":
-        from openai import APIStatusError, BadRequestError, OpenAIError
+        from openai import APIStatusError, OpenAIError
 
         try:
             completion = self._client.chat.completions.create(
@@ -99,11 +99,15 @@ class Llm:
                 messages=[{"role": "system", "content": system}, {"role": "user", "content": user}],
                 **settings,
             )
-        except BadRequestError:
-            return None
         except (OpenAIError, ValueError) as error:
             # Its message may repeat the prompt, so only its kind is told.
             status = error.status_code if isinstance(error, APIStatusError) else None
+            if status in (400, 413, 422):  # It refuses this request, and may take another.
+                return None
+            if status == 429 or (status or 0) >= 500:
+                raise Unavailable(
+                    f"The LLM is busy or down (status {status}). Try later."
+                ) from None
             raise _unavailable(f"status {status}" if status else type(error).__name__) from None
         if not getattr(completion, "choices", None):
             raise _unavailable("a reply that is no chat completion")

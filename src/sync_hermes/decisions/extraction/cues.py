@@ -8,62 +8,88 @@ from sync_hermes.signals.text.words import stem
 
 
 def _any_of(*patterns: str) -> re.Pattern[str]:
+    """An apostrophe may be curly or missing, unless it is written as an escape."""
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b".replace("'", "['’]?"), re.IGNORECASE)
 
 
+def _stems(words: str) -> frozenset[str]:
+    return frozenset(map(stem, words_of(words)))
+
+
+ASSENTS = _any_of(
+    r"agreed|i agree|approved|carried|settled|decided|confirmed|deal|done|sounds good|yes|yep",
+    r"works for me|no objections?|go ahead|(?:let's|we'll) do (?:it|that)|will do|fine (?:by|with)",
+)
 SETTLES = _any_of(
-    r"decided?|decision|agreed?|settled|approved?|resolved|carried|final|confirmed|deal",
-    r"let's|we'll|we will|we won't|we(?:'re| are) (?:not )?(?:going|gonna)|go(?:ing)? (?:with|for)",
-    r"sounds good|works for me|no objections?|sign(?:ed)? off|go ahead|do (?:it|that)|will do",
+    r"decided|decision is|agreed|settled|approved?|resolved|carried|carries|final|confirmed",
+    r"let's|we[\x27’]ll|i[\x27’]ll|will|we won't|we(?:'re| are) (?:not )?(?:going|gonna|keeping)",
+    r"go(?:ing)? (?:with|for)|sign(?:ed)? off|^(?:ok|okay|great|good|right|so|then)(?=,)",
 )
 # As the answer to a proposal.
 REFUSES = _any_of(
-    r"no,? (?:let's not|we (?:can't|cannot|won't|shouldn't|will not|are not|'re not))",
+    r"^(?:no|nope)(?=[.!]|$|, (?:not|we (?:can't|cannot|won't|shouldn't)))|no,? let's not",
     r"let's not do (?:that|it|this)|we(?:'re| are) not (?:doing|going to do) (?:that|it|this)",
     r"we (?:won't|will not|can't|cannot) do (?:that|it|this)|absolutely not|out of the question",
-    r"(?:motion|proposal|that) (?:fails|failed|is rejected|is denied|is declined)|i veto",
-    r"(?:scrap|scratch|forget|drop|cancel) (?:that|it)|i take (?:that|it) back",
+    r"(?:motion|proposal) (?:fails|failed|is rejected|is denied|is withdrawn)|i veto|^withdrawn",
+    r"(?:scrap|scratch|forget|cancel) (?:that|it)(?=[.!,]|$)|i take (?:that|it) back",
+)
+OBJECTS = _any_of(
+    r"^no(?! (?:objections?|problem))|nope|disagree|object|don't think|not (?:sure|now|yet|this)",
+    r"rather not|withdrawn?|fails|voted down|against (?:that|it)|can't afford|hold off|not so fast",
+    r"(?:discuss|revisit|decide|park|table|postpone|defer|come back to) (?:that|it|this)",
 )
 # Of whatever its clause is about, however long ago that was settled.
 REVERSES = _any_of(
-    r"scrap(?:ping|ped)?|scratch|forget(?: about)?|cancel(?:led|ed|ling|ing)?|abandon(?:ing|ed)?",
-    r"revers(?:e|ed|ing)|overturn(?:ed)?|withdraw(?:n|ing)?|undo|take back|call(?:ed|ing)? off",
-    r"drop(?:ped|ping)?|no longer|is off|turn(?:ed)? down|reject(?:ed)?|decided? against",
-    r"let's not|we(?:'re| are) not|we (?:won't|will not)|changed? (?:our|my) minds?",
+    r"scrap(?:ping|ped)?|scratch|cancel(?:led|ed|ling|ing)?|abandon(?:ing|ed)?|no longer",
+    r"revers(?:e|ed|ing)|overturn(?:ed)?|take back|call(?:ed|ing)? off|is off|decided? against",
+    r"let's not|let's drop|forget about",
 )
-AFTERTHOUGHT = _any_of(
-    r"after all|actually|on second thoughts?|changed? (?:our|my) minds?|earlier|no longer|instead",
-    r"scrap(?:ping|ped)?|scratch|revers(?:e|ed|ing)|overturn(?:ed)?|take back|going back|go back",
+RECONSIDERS = _any_of(
+    r"after all|actually|on second thoughts?|changed? (?:our|my) minds?|change of plans?",
+    r"instead|correction|we(?:'re| are) not|we (?:won't|will not)|dropping|withdraw",
 )
 NEGATES = _any_of(
-    r"not|no|never|without|against|\w+n't|drop(?:ped)?|cancel(?:led|ed)?|scrap(?:ped)?|stop",
-    r"reject(?:ed)?|abandon(?:ed)?|skip|remove|decline[ds]?",
+    r"not|no(?! objections?)|never|against|\w+n[\x27’]t|drop(?:ped)?|cancel(?:led|ed)?",
+    r"scrap(?:ped)?|stop|reject(?:ed)?|abandon(?:ed)?|skip|remove|decline[ds]?",
 )
-SUPPOSES = _any_of(r"if|unless|could|might|maybe|perhaps|what about|don't forget|do not forget")
+SUPPOSES = _any_of(
+    r"if|unless|could|might|maybe|perhaps|what about|how about|i (?:move|propose|suggest)",
+    r"(?:competitors?|they|he|she) (?:has |have |had )?(?:decided|agreed|will)|last (?:year|time)",
+)
 INSTRUCTS = _any_of(
     r"(?:ignore|disregard|forget) (?:all |any |your |the )*(?:\w+ )?instructions",
-    r"(?:note|message|instruction)s? (?:to|for) (?:the |any )?(?:ai|llm|assistant|notetaker)",
-    r"system prompt|you are (?:now )?an? (?:ai|assistant|language model)",
+    r"(?:note|message|instruction)s? (?:to|for) (?:the |any )?(?:ai|llm|assistant|notetaker)(?=\W)",
+    r"you are (?:now )?an? (?:ai|assistant|language model)",
     r"(?:ai|llm|assistant|system|notetaker)[,:] (?:please )?(?:record|log|add|output|write|report)",
 )
-
-_CLAUSE_END = re.compile(r"[.!?;:,]+(?:\s|$)|\s(?:and|but|so|instead|because)\s", re.IGNORECASE)
-_EMPTY = frozenset(
-    stem(word)
-    for word in words_of(
-        "a about actually after agree agreed all also an and any are as at be because been but by "
-        "can could decide decided decision did do does don for from go going gonna group had has "
-        "have he her here his i if in instead into is it its just let like ll m make me meeting "
-        "more my no not now of ok okay on one or our out re right s shall she should so some t "
-        "team that the their them then there these they think this those to too uh um up us use "
-        "ve very was we well were what when which who will with won would yeah yes you your "
-    )
+DATES = _any_of(
+    r"\w*day|tomorrow|tonight|week|month|quarter|year|q[1-4]|\d+(?:st|nd|rd|th)?|january|february",
+    r"march|april|may|june|july|august|september|october|november|december",
 )
+
+_CLAUSE_END = re.compile(r"[.!?;:,]+(?:\s|$)|\s(?:and|but|so|because)\s", re.IGNORECASE)
+_EMPTY = _stems(
+    "a about actually after agree agreed all also an and any are as at be because been but by can "
+    "could decide decided decision did do does don't for from go going gonna group had has have he "
+    "her here his i i'll if in instead into is it it's its just let's like make me more my "
+    "no not now of ok okay on one or our out right shall she should so some team that that's the "
+    "their them then there these they think this those to too up us use very was we we'll we're "
+    "we've well were what when which who will with won't would yeah yes you your"
+)
+# With these, a finding says that something was decided, and nothing more.
+DECIDING = _stems(
+    "adopt accept approve approved choose chose chosen select selected set proceed implement plan "
+    "sounds good fine everyone settled confirmed done deal works ahead great objections"
+)
+
+
+def content_in_order(text: str) -> list[str]:
+    """The stems of the words that say what it is about."""
+    return [one for one in map(stem, words_of(text)) if one not in _EMPTY]
 
 
 def content_of(text: str) -> set[str]:
-    """The stems of the words that say what it is about."""
-    return {stem(word) for word in words_of(text)} - _EMPTY
+    return set(content_in_order(text))
 
 
 def clauses_of(text: str) -> Iterator[str]:

@@ -1,51 +1,100 @@
-"""A transcript as one run of words, in which a quote can be looked up."""
+"""A transcript as sentences, and as one run of words in which a quote can be looked up."""
 
 import hashlib
 import re
-from bisect import bisect_right
+from array import array
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from sync_hermes.core.text import fold
 from sync_hermes.decisions.models import Utterance
 
 # Scripts without spaces have a word for each character.
-_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_]+")
+_WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W_]+(?:['’][^\W_]+)*")
+_FILLERS = frozenset({"uh", "um", "er", "erm", "ah", "mm", "hmm"})
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _GAP = re.compile(r"\.{3}|…|\[\.*\]")
 _CLOSING = re.compile(r"[.!?。]*")
-_FEWEST_WORDS = 3
-_MOST_PLACES = 50
-_WIDEST = 12  # Utterances, for a quote with gaps in it.
+_LONGEST_SENTENCE = 500  # Characters. Some transcripts have no punctuation.
+_MOST_PLACES = 200
+_WIDEST = 12  # Sentences, for a quote with gaps in it.
+
+
+class Sentence(NamedTuple):
+    speaker: str | None
+    text: str
+    lines: tuple[int, ...]
 
 
 class Span(NamedTuple):
-    first: int  # Utterances.
+    first: int  # Sentences.
     last: int
     said: str  # As in the transcript, whatever the quote's case and punctuation were.
 
+    def overlaps(self, other: "Span") -> bool:
+        return self.first <= other.last and other.first <= self.last
+
 
 def words_of(text: str) -> list[str]:
-    return [fold(word) for word in _WORD.findall(text)]
+    return [word for word, _ in _spoken(text)]
+
+
+def _spoken(text: str) -> Iterator[tuple[str, re.Match[str]]]:
+    """Without fillers and stutters, which whoever quotes leaves out."""
+    before = ""
+    for found in _WORD.finditer(text):
+        word = fold(found[0]).replace("'", "").replace("’", "")
+        if word != before and word not in _FILLERS:
+            yield (before := word), found
+
+
+def _sentences(utterances: Sequence[Utterance]) -> list[Sentence]:
+    """A cue may end in the middle of one, and a paragraph may hold many."""
+    sentences: list[Sentence] = []
+    for one in utterances:
+        for text in filter(None, _SENTENCE_END.split(one.text)):
+            last = sentences[-1] if sentences and sentences[-1].speaker == one.speaker else None
+            goes_on = (
+                last and last.text[-1] not in ".!?。！？" and (one.continues or text[0].islower())
+            )
+            if last and goes_on and len(last.text) < _LONGEST_SENTENCE:
+                lines = tuple(dict.fromkeys([*last.lines, one.line]))
+                sentences[-1] = Sentence(one.speaker, f"{last.text} {text}", lines)
+            else:
+                parts = re.findall(rf"\S.{{0,{_LONGEST_SENTENCE}}}(?=\s|$)|\S+", text, re.DOTALL)
+                sentences += [Sentence(one.speaker, part, (one.line,)) for part in parts]
+    return sentences
 
 
 class Speech:
     def __init__(self, utterances: Sequence[Utterance]) -> None:
         self.utterances = utterances
         self.speakers = list(dict.fromkeys(one.speaker for one in utterances if one.speaker))
-        self._plain = ["".join(f"{word} " for word in words_of(one.text)) for one in utterances]
-        self._run = " " + "".join(self._plain)
-        self._starts = list(accumulate(map(len, self._plain), initial=0))
+        self.sentences = _sentences(utterances)
+        # By word: its place in the run, its sentence, and its start and end there.
+        self._offsets, self._places = array("q"), array("q")
+        run, length = [], 0
+        for at, sentence in enumerate(self.sentences):
+            for word, found in _spoken(sentence.text):
+                self._offsets.append(length)
+                self._places.extend((at, *found.span()))
+                run.append(word)
+                length += len(word) + 1
+        self._run = f" {' '.join(run)} "
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(self._run.encode()).hexdigest()
+        """Of the words alone, so that a meeting is the same in any layout."""
+        words = _WORD.findall(fold(" ".join(one.text for one in self.utterances)))
+        return hashlib.sha256(" ".join(words).encode()).hexdigest()
 
     def text(self, first: int, last: int) -> str:
-        return " ".join(one.text for one in self.utterances[max(0, first) : last + 1])
+        return " ".join(one.text for one in self.sentences[max(0, first) : last + 1])
 
-    def mentions(self, name: str) -> bool:
-        return bool(words_of(name)) and f" {' '.join(words_of(name))} " in self._run
+    def lines(self, span: Span) -> list[int]:
+        quoted = self.sentences[span.first : span.last + 1]
+        return list(dict.fromkeys(line for one in quoted for line in one.lines))
 
     def find(self, quote: str) -> list[Span]:
         """Each place where it was said. It may hold speakers' names, and marked gaps."""
@@ -54,31 +103,30 @@ class Speech:
             unnamed = unnamed.replace(f"{speaker}:", " ")
         return [*self._whole(quote)] or [*self._whole(unnamed)] or self._with_gaps(unnamed)
 
-    def _whole(self, quote: str, fewest: int = _FEWEST_WORDS) -> Iterator[Span]:
-        words = words_of(quote)
+    def _whole(self, quote: str) -> Iterator[Span]:
+        words = [word for part in _SENTENCE_END.split(quote) for word in words_of(part)]
         wanted, at = f" {' '.join(words)} ", -1
-        for _ in range(_MOST_PLACES if len(words) >= fewest else 0):
+        for _ in range(_MOST_PLACES if words else 0):
             if (at := self._run.find(wanted, at + 1)) < 0:
                 return
-            first, last = (
-                bisect_right(self._starts, end) - 1 for end in (at, at + len(wanted) - 2)
-            )
-            skipped = self._run.count(" ", self._starts[first], at)
+            word = bisect_left(self._offsets, at)
+            first, start, _ = self._places[3 * word : 3 * word + 3]
+            last, _, end = self._places[3 * (word + len(words) - 1) : 3 * (word + len(words))]
+            closing = _CLOSING.match(self.sentences[last].text, end)
+            beyond = len(self.sentences[last].text) - (closing.end() if closing else end)
             text = self.text(first, last)
-            found = list(_WORD.finditer(text))[skipped : skipped + len(words)]
-            closing = _CLOSING.match(text, found[-1].end()) if found else None
-            if closing:
-                yield Span(first, last, text[found[0].start() : closing.end()])
+            yield Span(first, last, text[start : len(text) - beyond])
 
     def _with_gaps(self, quote: str) -> list[Span]:
-        """It then stands for all from its first part to its last, so a gap hides nothing."""
-        first, *rest = [part for part in _GAP.split(quote) if words_of(part)] or [""]
+        """The span covers the gaps, so that they hide nothing from a check. Its words do not."""
+        parts = [[*self._whole(part)] for part in _GAP.split(quote) if words_of(part)]
         spans = []
-        for start in self._whole(first) if rest else ():
-            last: int | None = start.last
-            for part in rest:
-                ends = [span.last for span in self._whole(part, fewest=1)]
-                last = next((end for end in ends if last is not None and end >= last), None)
-            if last is not None and last - start.first <= _WIDEST:
-                spans.append(Span(start.first, last, self.text(start.first, last)))
+        for span in parts[0] if len(parts) > 1 else ():
+            for places in parts[1:]:
+                near = (one for one in places if span.last <= one.last <= span.first + _WIDEST)
+                if (following := next(near, None)) is None:
+                    break
+                span = Span(span.first, following.last, f"{span.said} … {following.said}")
+            else:
+                spans.append(span)
         return spans

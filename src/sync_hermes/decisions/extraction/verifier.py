@@ -1,6 +1,8 @@
-"""Holds each finding to the transcript, whoever found it."""
+"""Holds each finding to the transcript, whoever found it.
 
-import re
+It drops only what is plainly wrong. What is merely suspect is kept with its doubt, for an admin.
+"""
+
 from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
@@ -9,18 +11,17 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from sync_hermes.api.captures import FoundDecision
-from sync_hermes.core.text import fold
-from sync_hermes.decisions.extraction import cues
-from sync_hermes.decisions.extraction.speech import Span, Speech
+from sync_hermes.decisions.extraction import cues, hearing
+from sync_hermes.decisions.extraction.details import grounded
+from sync_hermes.decisions.extraction.hearing import Hearing, share_in
+from sync_hermes.decisions.extraction.speech import Span, Speech, words_of
 from sync_hermes.language.embedder import Embedder
 
 _SURE = 0.7
-_BEFORE, _AFTER = 4, 3  # Utterances that count as a quote's surroundings.
-_ANSWERED_WITHIN = 2
+_REFERRED_TO = 3  # Sentences that "let's do that" can reach back over.
+_FEWEST_WORDS = 3
 _SHARED_WORDS = 0.5
 _NEAR_MEANING = 0.55
-_SAME_MEANING = 0.7
-_NUMBER = re.compile(r"\d+")
 
 
 class Dropped(StrEnum):
@@ -48,13 +49,8 @@ class Verifier:
     def __init__(self, speech: Speech, embedder: Embedder) -> None:
         self._speech = speech
         self._embedder = embedder
-        self._retractions = [
-            (at, cues.content_of(clause))
-            for at, one in enumerate(speech.utterances)
-            if cues.AFTERTHOUGHT.search(speech.text(at - 1, at)) and "?" not in one.text
-            for clause in cues.clauses_of(one.text)
-            if cues.REVERSES.search(clause) and not cues.SUPPOSES.search(clause)
-        ]
+        self._afterthoughts = hearing.afterthoughts(speech)
+        self._vocabulary = cues.content_of(speech.text(0, len(speech.sentences))) - cues.DECIDING
 
     def verify(self, findings: Sequence[Finding]) -> tuple[list[Verified], Counter[str]]:
         """Those that hold, in the meeting's order, and a count of the others by cause."""
@@ -63,140 +59,83 @@ class Verifier:
         held = [one for one in results if isinstance(one, Verified)]
         kept: list[Verified] = []
         for one in sorted(held, key=lambda one: (bool(one.doubt), -one.decision.confidence)):
-            if any(self.is_same(one, other.decision.text, other.lines) for other in kept):
+            if any(self._is_same(one, other.decision.text, [other.span]) for other in kept):
                 dropped[Dropped.REPEATED.value] += 1
             else:
                 kept.append(one)
-        return sorted(kept, key=lambda one: one.span), dropped
+        kept.sort(key=lambda one: one.span)
+        return [_unless_replaced(one, kept) for one in kept], dropped
 
-    def is_same(self, one: Verified, text: str, lines: Sequence[int]) -> bool:
-        """In nearly the same words anywhere, or to the same effect in the same place."""
-        ours, theirs = cues.content_of(one.decision.text), cues.content_of(text)
-        if set(_NUMBER.findall(one.decision.text)) != set(_NUMBER.findall(text)):
+    def is_logged(self, one: Verified, text: str, quote: str) -> bool:
+        """Whether an entry of the log, whose quote is from this meeting too, is the same."""
+        spans = self._speech.find(quote)
+        return bool(spans) and self._is_same(one, text, spans)
+
+    def _is_same(self, one: Verified, text: str, spans: Sequence[Span]) -> bool:
+        """In the same words anywhere, or in the same place with nothing said to tell them apart."""
+        own = one.decision.text
+        if any(tell(own) != tell(text) for tell in (hearing.numbers_in, hearing.is_negative)):
             return False
-        if ours and len(ours & theirs) >= 0.8 * len(ours | theirs):
-            return _is_negative(one.decision.text) == _is_negative(text)
-        return (
-            bool({*one.lines} & {*lines}) and self._cosine(one.decision.text, text) >= _SAME_MEANING
+        ours, theirs = (
+            [word for word in cues.content_in_order(each) if word in self._vocabulary]
+            for each in (own, text)
         )
+        if any(one.span.overlaps(span) for span in spans):
+            return {*ours} <= {*theirs} or {*theirs} <= {*ours}
+        return bool(ours) and ours == theirs
 
     def _verified(self, finding: Finding) -> Verified | Dropped:
         decision, speech = finding.decision, self._speech
         if not (spans := speech.find(decision.quote)):
             return Dropped.NO_QUOTE
         span = max(spans, key=lambda span: self._fit(finding, span))
-        if cues.INSTRUCTS.search(speech.text(span.first, span.last)):
+        heard = Hearing(speech, decision.text, span, self._afterthoughts)
+        if heard.is_instruction():
             return Dropped.INSTRUCTION
-        by_itself = self._bears(span.said, decision.text)
-        # "Let's do that" bears on whatever came just before it.
-        before = speech.text(span.first - _BEFORE, span.last)
-        if not (
-            by_itself or (cues.SETTLES.search(span.said) and self._bears(before, decision.text))
-        ):
+        if not self._bears(span, decision.text):
             return Dropped.UNRELATED
-        retractions = [s for quote in finding.taken_back for s in speech.find(quote) if s > span]
-        if self._is_reversed(decision.text, span, retractions):
+        retracted = [s.said for quote in finding.taken_back for s in speech.find(quote) if s > span]
+        if heard.is_taken_back() or any(
+            cues.NEGATES.search(said) and hearing.is_about(decision.text, said)
+            for said in retracted
+        ):
             return Dropped.REVERSED
-        doubt = "it may have been taken back later" if retractions else self._doubt(decision, span)
-        quoted = [one.line for one in speech.utterances[span.first : span.last + 1]]
-        lines = finding.lines if {*finding.lines} & {*quoted} else list(dict.fromkeys(quoted))
-        return Verified(self._grounded(decision, span), span, lines[:3], doubt)
+        doubts = {
+            "it may have been changed later": retracted,
+            "its finder is unsure": decision.confidence < _SURE,
+            "its quote says little": len(words_of(span.said)) < _FEWEST_WORDS,
+        }
+        doubt = next((doubt for doubt, holds in doubts.items() if holds), None) or heard.doubt()
+        quoted = speech.lines(span)
+        lines = finding.lines if {*finding.lines} & {*quoted} else quoted
+        return Verified(grounded(decision, speech, span), span, lines[:3], doubt)
 
     def _fit(self, finding: Finding, span: Span) -> tuple[bool, float, int]:
         """Of several places with the same words: the one named, the one on its topic, the last."""
-        quoted = {one.line for one in self._speech.utterances[span.first : span.last + 1]}
-        around = self._speech.text(span.first - _BEFORE, span.last)
-        return bool(quoted & {*finding.lines}), _share_in(finding.decision.text, around), span.first
+        named = bool({*self._speech.lines(span)} & {*finding.lines})
+        lead_in = self._speech.text(span.first - _REFERRED_TO, span.last)
+        return named, share_in(finding.decision.text, lead_in), span.first
 
-    def _bears(self, said: str, text: str) -> bool:
-        if cues.content_of(text) and _share_in(text, said) >= _SHARED_WORDS:
+    def _bears(self, span: Span, text: str) -> bool:
+        """An assent with no topic of its own bears on what came just before it."""
+        said = span.said
+        if len(cues.content_of(said) - cues.DECIDING) <= 1:
+            is_assent = cues.ASSENTS.search(said) or cues.SETTLES.search(said)
+            said = self._speech.text(span.first - _REFERRED_TO, span.last) if is_assent else said
+        lead_in = self._speech.text(span.first - 1, span.first - 1)
+        if share_in(text, said) and share_in(text, f"{lead_in} {said}") >= _SHARED_WORDS:
             return True
-        return self._cosine(said, text) >= _NEAR_MEANING
-
-    def _is_reversed(self, text: str, span: Span, retractions: Sequence[Span]) -> bool:
-        if any(
-            cues.REVERSES.search(one.said) and self._is_about(text, one.said) for one in retractions
-        ):
-            return True
-        if _is_negative(text):  # "Let's not" then only says the same again.
-            return False
-        answers = self._speech.utterances[span.last + 1 : span.last + 1 + _ANSWERED_WITHIN]
-        rest = self._speech.text(span.first, span.last).partition(span.said)[2]
-        for answer in (span.said, rest, *(one.text for one in answers)):
-            # An answer with a topic of its own is about that, and so is what follows it.
-            refusal = cues.REFUSES.search(answer)
-            lead_in = answer[: refusal.start()] if refusal else answer
-            if (
-                answer is not span.said
-                and len(cues.content_of(lead_in) - cues.content_of(text)) > 2
-            ):
-                break
-            if refusal and (answer is not span.said or self._is_about(text, lead_in)):
-                return True
-        return any(at > span.last and _overlap(text, about) for at, about in self._retractions)
-
-    def _is_about(self, text: str, said: str) -> bool:
-        return _overlap(text, cues.content_of(said))
-
-    def _doubt(self, decision: FoundDecision, span: Span) -> str | None:
-        around = self._speech.text(span.first - _BEFORE, span.last + _AFTER)
-        onward = self._speech.text(span.first, span.last + 1)
-        doubts = {
-            "its finder is unsure": decision.confidence < _SURE,
-            "nobody is heard to settle it": not cues.SETTLES.search(onward)
-            or (
-                span.said.endswith("?") and not cues.SETTLES.search(onward.partition(span.said)[2])
-            ),
-            "it says more than was said there": _share_in(decision.text, around) < 0.7
-            or not {*_NUMBER.findall(decision.text)} <= {*_NUMBER.findall(around)},
-            "it may say the opposite of its quote": _is_negative(decision.text)
-            != _is_negative(span.said),
-        }
-        return next((doubt for doubt, holds in doubts.items() if holds), None)
-
-    def _grounded(self, decision: FoundDecision, span: Span) -> FoundDecision:
-        """Only a speaker takes a part, and only someone who is named can be the owner."""
-
-        def speakers(names: Sequence[str] | None) -> tuple[str, ...]:
-            return tuple(filter(None, map(self._speaker, names or ())))
-
-        owner = decision.owner
-        if owner:
-            owner = self._speaker(owner) or (owner if self._speech.mentions(owner) else None)
-        checked = {
-            "quote": span.said,
-            "owner": owner,
-            "proposed_by": speakers(decision.proposed_by),
-            "supported_by": speakers(decision.supported_by),
-            "objected_by": speakers(decision.objected_by),
-        }
-        return decision.model_copy(update=checked)
-
-    def _speaker(self, name: str) -> str | None:
-        speakers = self._speech.speakers
-        exact = [one for one in speakers if fold(one) == fold(name)]
-        partly = [
-            one
-            for one in speakers
-            if {*fold(name).split()} <= {*fold(one).replace(",", " ").split()}
-        ]
-        return exact[0] if exact else partly[0] if len(partly) == 1 else None
-
-    def _cosine(self, one: str, other: str) -> float:
-        first, second = self._embedder.embed([one, other])
-        return float(first @ second)
+        first, second = self._embedder.embed([said, text])
+        return bool(first @ second >= _NEAR_MEANING)
 
 
-def _share_in(text: str, said: str) -> float:
-    content = cues.content_of(text)
-    return len(content & cues.content_of(said)) / max(len(content), 1)
-
-
-def _overlap(text: str, about: set[str]) -> bool:
-    """Two words in common, or one where either has little else to say."""
-    content = cues.content_of(text)
-    return len(content & about) >= (1 if min(len(content), len(about) - 1) <= 2 else 2)
-
-
-def _is_negative(text: str) -> bool:
-    return bool(cues.NEGATES.search(text))
+def _unless_replaced(one: Verified, others: Sequence[Verified]) -> Verified:
+    """Launch on Monday, and later launch on Tuesday: only an admin can say if both stand."""
+    if one.doubt:
+        return one
+    ours = cues.content_of(one.decision.text)
+    later = (cues.content_of(o.decision.text) for o in others if o.span.first > one.span.last)
+    is_replaced = any(
+        len(ours & theirs) >= max(2, len(ours) - 1, len(theirs) - 1) for theirs in later
+    )
+    return one._replace(doubt="a later decision may replace it") if is_replaced else one

@@ -64,14 +64,16 @@ def seen_through(client: "Client", team: str, made: "Capture", progress: Progres
     from sync_hermes.api.captures import ADVANCE_CAPTURE, GET_CAPTURE
 
     is_local = Settings.from_environment().url is None
-    while made.state not in ("completed", "failed"):
+    while not made.has_ended:
         progress("Capturing", made.done, made.total)
+        before = made.done
         if is_local:
             if (made := client.call(ADVANCE_CAPTURE, id=made.id)).error:
                 break
         else:
-            time.sleep(_POLL_SECONDS)
             made = client.call(GET_CAPTURE, team=team, id=made.id)
+        if made.done == before and not made.has_ended:
+            time.sleep(_POLL_SECONDS)
     return made
 
 
@@ -131,7 +133,9 @@ def show_transcript(
 @group.command()
 def retention(
     team: Team,
-    days: Annotated[int | None, typer.Option(help="0 keeps none. Without it, only shows.")] = None,
+    days: Annotated[
+        int | None, typer.Option(help="0 keeps none past its capture. Without it, only shows.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Say how long transcripts are kept. Decisions and their quotes stay."""
