@@ -26,6 +26,19 @@ FOLDS = 5
 Read = tuple[Meeting, Stretch]
 
 _SUGGESTING = {"should", "could", "let", "will", "going", "decided", "agree"}
+# Nor does the act depend on the details that follow it.
+_TAILS = (
+    "starting Monday",
+    "for the next quarter",
+    "because it is cheaper and we have the people",
+    "on the call with Acme",
+    "and keep the rest as it is",
+    "at the end of the week",
+    "so that new customers can use it",
+    "instead of the other one",
+    "with a check after two weeks",
+    "in all of our offices",
+)
 
 
 def fit(meetings: Sequence[Read], embedder: Embedder) -> tuple[Weights, list[Weights]]:
@@ -128,12 +141,16 @@ def _fit_acts(meetings: Sequence[Read], embedder: Embedder) -> Linear:
 
 
 def _written_acts() -> Iterator[tuple[str, str]]:
+    draw = random.Random(0)
     for act in ACTS:
         path = Path(__file__).parent / "acts" / f"{act}.txt"
         for line in path.read_text(encoding="utf-8").splitlines():
             if not line.startswith("#"):
                 # An opening word says little about the act.
                 yield from ((opening + line, act) for opening in ("", "Okay, ", "So "))
+                if act not in ("assents", "objects") and line.count(" ") > 3:
+                    for tail in draw.sample(_TAILS, 2):
+                        yield f"{line[:-1]} {tail}{line[-1]}", act
 
 
 def _ordinary_talk(meetings: Sequence[Read]) -> list[str]:

@@ -1,5 +1,6 @@
 """Decisions made in so many words: announced, or proposed and then accepted."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,9 +11,13 @@ from sync_hermes.decisions.offline.stretch import Stretch
 
 ACTS = ("decides", "proposes", "assents", "objects", "other")
 
-_DECIDES, _PROPOSES, _ASSENTS, _OBJECTS = range(4)
+_DECIDES, _PROPOSES, _ASSENTS, _OBJECTS, _OTHER = range(5)
 _CLEAR = 0.5
 _ANSWER_WITHIN = 4  # Sentences.
+# A bare "okay" may accept, or only acknowledge.
+_NODS = frozenset({"okay", "alright", "yes", "yep", "sure", "fine", "great", "perfect"})
+_NOD = (0, 0, 0.7, 0, 0.3)
+_REFUSAL = re.compile(r"(no|nope|nah)[,.!]", re.IGNORECASE)
 
 
 class Exchange(NamedTuple):
@@ -24,6 +29,11 @@ class Exchange(NamedTuple):
 def plain_decisions(stretch: Stretch, model: Linear) -> Iterator[Exchange]:
     acts = np.exp(model.scores(stretch))
     acts /= acts.sum(axis=1, keepdims=True)
+    for row, wording in enumerate(stretch.wordings):
+        if wording.frame and _NODS.issuperset(wording.frame):
+            acts[row] = _NOD
+        elif _REFUSAL.match(stretch.sentences[row].text) and acts[row].argmax() == _OTHER:
+            acts[row] = np.eye(len(ACTS))[_OBJECTS]
     for row in np.flatnonzero(stretch.has_subject).tolist():
         announced, put = acts[row, _DECIDES], acts[row, [_DECIDES, _PROPOSES]].sum()
         if put < _CLEAR:
@@ -53,4 +63,6 @@ def _answer(stretch: Stretch, acts: Array, row: int) -> int | None:
             return later
         if act == _ASSENTS:
             yeses.append(later)
+        elif "?" in stretch.wordings[later].frame:
+            break  # A yes would now answer this question.
     return max(yeses, key=lambda each: acts[each, _ASSENTS], default=None)
