@@ -61,7 +61,7 @@ def _floor(speakers: Array, words: Array, chances: Array) -> Iterator[Array]:
     at_an_end = np.abs(rows / len(rows) - 0.5) > 0.42
     for amounts in (words, words * at_an_end, chances):
         totals = np.bincount(speakers, amounts)
-        yield totals[speakers] / max(np.linalg.norm(totals), 1e-6)
+        yield totals[speakers] / max(float(np.linalg.norm(totals)), 1e-6)
     changes = np.diff(speakers, prepend=-1) != 0
     yield from (around(changes, *span) for span in ((-3, 0), (1, 3), (-15, 15)))
     lately = around((speakers[:, None] == np.unique(speakers)) * words[:, None], -10, 10)
