@@ -7,8 +7,8 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
+from sync_hermes.decisions.extraction.routes import extract
 from sync_hermes.decisions.models import Utterance
-from sync_hermes.decisions.offline import spot_decisions
 from sync_hermes.language.embedder import Embedder
 from training.decisions.ami import DEFAULT_DATA, Lines, Meeting, read_meetings, score
 
@@ -16,7 +16,8 @@ THREE_HOURS = 180 * 200  # Words, at a brisk pace.
 
 
 def find(utterances: Sequence[Utterance], embedder: Embedder) -> list[Lines]:
-    return [each.lines for each in spot_decisions(utterances, embedder)]
+    """The whole route, verifier included."""
+    return [tuple(each.lines) for each in extract(utterances, embedder)[0]]
 
 
 def long_meeting(meetings: Sequence[Meeting], embedder: Embedder) -> None:

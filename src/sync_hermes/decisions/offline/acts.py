@@ -17,6 +17,9 @@ _ANSWER_WITHIN = 4  # Sentences.
 # A bare "okay" may accept, or only acknowledge.
 _NODS = frozenset({"okay", "alright", "yes", "yep", "sure", "fine", "great", "perfect"})
 _NOD = (0, 0, 0.7, 0, 0.3)
+_DECLARATION = re.compile(
+    r"(\w+, )?((so|and|then) )?(we('ve| have)? (decided|agreed) (to|on|that)|decision:) ", re.IGNORECASE
+)
 _REFUSAL = re.compile(r"(no|nope|nah)[,.!]", re.IGNORECASE)
 
 
@@ -32,6 +35,8 @@ def plain_decisions(stretch: Stretch, model: Linear) -> Iterator[Exchange]:
     for row, wording in enumerate(stretch.wordings):
         if wording.frame and _NODS.issuperset(wording.frame):
             acts[row] = _NOD
+        elif _DECLARATION.match(stretch.sentences[row].text):
+            acts[row] = np.eye(len(ACTS))[_DECIDES]
         elif _REFUSAL.match(stretch.sentences[row].text) and acts[row].argmax() == _OTHER:
             acts[row] = np.eye(len(ACTS))[_OBJECTS]
     for row in np.flatnonzero(stretch.has_subject).tolist():
