@@ -18,7 +18,8 @@ _ANSWER_WITHIN = 4  # Sentences.
 _NODS = frozenset({"okay", "alright", "yes", "yep", "sure", "fine", "great", "perfect"})
 _NOD = (0, 0, 0.7, 0, 0.3)
 _DECLARATION = re.compile(
-    r"(\w+, )?((so|and|then) )?(we('ve| have)? (decided|agreed) (to|on|that)|decision:) ", re.IGNORECASE
+    r"(\w+, )?((so|and|then) )?(we('ve| have)? (decided|agreed) (to|on|that)|decision:) ",
+    re.IGNORECASE,
 )
 _REFUSAL = re.compile(r"(no|nope|nah)[,.!]", re.IGNORECASE)
 
