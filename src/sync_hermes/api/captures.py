@@ -17,7 +17,7 @@ from sync_hermes.api.fields import (
     PersonHandle,
     RowNumber,
 )
-from sync_hermes.api.operation import Operation, Route
+from sync_hermes.api.operation import A2aSkill, Operation, Route
 from sync_hermes.api.rules import OPERATOR, PEOPLE, About, CallerKind, Role, Rule
 
 _MAX_BODY = 32 << 20
@@ -147,6 +147,11 @@ CAPTURE_DECISION = Operation(
     Route("POST", "/team/{team}/captures", max_body=_MAX_BODY),
     tool=True,
     writes=True,
+    skill=A2aSkill(
+        "capture_decision",
+        "Capture a meeting's decisions",
+        "Capture the decisions in this transcript: ...",
+    ),
 )
 GET_CAPTURE = Operation(
     "get_capture",

@@ -17,7 +17,7 @@ from sync_hermes.api.fields import (
     Remark,
     RowNumber,
 )
-from sync_hermes.api.operation import Operation, Route
+from sync_hermes.api.operation import A2aSkill, Operation, Route
 from sync_hermes.api.rules import ANYONE, PEOPLE, About, Role, Rule
 
 Names = Annotated[tuple[Name, ...], Field(max_length=200)]
@@ -182,6 +182,9 @@ QUERY_HISTORY = Operation(
     _MEMBERS,
     Route("GET", "/team/{team}/decisions"),
     tool=True,
+    skill=A2aSkill(
+        "query_decision_history", "What was decided", "What did we decide about pricing?"
+    ),
 )
 GET_DECISION = Operation(
     "get_decision",
@@ -226,6 +229,7 @@ TAG_OUTCOME = Operation(
     Route("POST", "/team/{team}/decisions/{id}/outcome"),
     tool=True,
     writes=True,
+    skill=A2aSkill("tag_outcome", "Record an outcome", "Tag decision 12 as good."),
 )
 
 OPERATIONS = (

@@ -8,6 +8,8 @@ from sync_hermes.api.rules import Rule
 
 PREFIX = "/api/agent/v1"
 MCP_PATH = f"{PREFIX}/mcp"
+SERVICE_KEY_HEADER = "X-Sync-Service-Key"
+MCP_STATUS = "sync-hermes/status"  # In a refused tool call's `_meta`: the status that REST gives.
 
 In = TypeVar("In", bound=Input)
 Out = TypeVar("Out", bound=Output)
@@ -23,6 +25,14 @@ class Route(NamedTuple):
         return [part[1:-1] for part in self.path.split("/") if part.startswith("{")]
 
 
+class A2aSkill(NamedTuple):
+    """How the orchestrator's card offers an operation."""
+
+    id: str
+    title: str
+    example: str  # A request in plain words.
+
+
 @dataclass(frozen=True, eq=False)
 class Operation(Generic[In, Out]):
     name: str
@@ -35,6 +45,7 @@ class Operation(Generic[In, Out]):
     writes: bool = False
     # Without arguments it only looks something up, so such calls can share a query and a commit.
     quick: bool = False
+    skill: A2aSkill | None = None
 
     @property
     def tool_name(self) -> str:

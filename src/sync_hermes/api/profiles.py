@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field, StringConstraints
 
 from sync_hermes.api.fields import AboutPerson, Input, Name, Output, Page, PathName, Remark, Text
-from sync_hermes.api.operation import Operation, Route
+from sync_hermes.api.operation import A2aSkill, Operation, Route
 from sync_hermes.api.rules import ANY_KEY, ANYONE, PEOPLE, About, Rule
 
 LOW_CONFIDENCE = 0.4
@@ -176,6 +176,7 @@ GET_PROFILE = Operation(
     Route("GET", "/profile"),
     tool=True,
     quick=True,
+    skill=A2aSkill("get_user_profile", "Your decision profile", "How do I tend to decide?"),
 )
 SUBMIT_FEEDBACK = Operation(
     "submit_feedback",

@@ -41,3 +41,5 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *visibility.OPERATIONS,
     *audit.OPERATIONS,
 )
+
+A2A_SKILLS = {operation.skill.id: operation for operation in OPERATIONS if operation.skill}

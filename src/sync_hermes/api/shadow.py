@@ -8,7 +8,7 @@ from pydantic import Field
 
 from sync_hermes.api.fields import AboutPerson, AboutTeam, Name, Output, Remark
 from sync_hermes.api.forecasts import Finding
-from sync_hermes.api.operation import Operation, Route
+from sync_hermes.api.operation import A2aSkill, Operation, Route
 from sync_hermes.api.rules import ANYONE, PEOPLE, About, CallerKind, Role, Rule
 
 OWN_MODEL = "sync"
@@ -126,6 +126,9 @@ GET_AGENT_LIFT = Operation(
     Rule(ANYONE, About.PERSON),
     Route("GET", "/lift"),
     tool=True,
+    skill=A2aSkill(
+        "get_agent_lift_for_user", "What your profile adds", "How well does my profile predict me?"
+    ),
 )
 EVALUATE_TEAM = Operation(
     "evaluate_team",

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from sync_hermes.api.fields import AboutTeam, Line, Name, Output, PersonHandle
-from sync_hermes.api.operation import Operation, Route
+from sync_hermes.api.operation import A2aSkill, Operation, Route
 from sync_hermes.api.rules import TEAM_VIEW
 
 MOST_LISTED = 200
@@ -191,6 +191,9 @@ GET_TEAM_ALIGNMENT = Operation(
     TEAM_VIEW,
     Route("GET", "/team/{team}/alignment"),
     tool=True,
+    skill=A2aSkill(
+        "get_team_alignment", "Who chooses alike", "Who in the team agrees most with whom?"
+    ),
 )
 GET_VOICE_EQUITY = Operation(
     "get_voice_equity",
@@ -200,6 +203,9 @@ GET_VOICE_EQUITY = Operation(
     TEAM_VIEW,
     Route("GET", "/team/{team}/voice"),
     tool=True,
+    skill=A2aSkill(
+        "get_voice_equity", "Who changes minds", "Whose voice carries, and who is never heard?"
+    ),
 )
 GET_FAULT_LINES = Operation(
     "get_fault_lines",
@@ -209,6 +215,7 @@ GET_FAULT_LINES = Operation(
     TEAM_VIEW,
     Route("GET", "/team/{team}/fault-lines"),
     tool=True,
+    skill=A2aSkill("get_fault_lines", "Where the team splits", "Where does our team split?"),
 )
 FIND_RELEVANT_VOICES = Operation(
     "find_relevant_voices",
@@ -219,6 +226,9 @@ FIND_RELEVANT_VOICES = Operation(
     TEAM_VIEW,
     Route("GET", "/team/{team}/relevant-voices"),
     tool=True,
+    skill=A2aSkill(
+        "find_relevant_voices", "Who should weigh in", "Who should weigh in on the travel budget?"
+    ),
 )
 
 OPERATIONS = (GET_TEAM_ALIGNMENT, GET_VOICE_EQUITY, GET_FAULT_LINES, FIND_RELEVANT_VOICES)

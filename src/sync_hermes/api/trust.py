@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from sync_hermes.api.fields import AboutTeam, Input, Name, Output, Page, PersonHandle, Remark
-from sync_hermes.api.operation import Operation, Route
+from sync_hermes.api.operation import A2aSkill, Operation, Route
 from sync_hermes.api.rules import PEOPLE, TEAM_VIEW, About, Rule
 from sync_hermes.api.team_views import Listed, View, Viewer
 
@@ -92,6 +92,11 @@ GET_TRUST_RECOMMENDATION = Operation(
     TEAM_VIEW,
     Route("GET", "/team/{team}/trust"),
     tool=True,
+    skill=A2aSkill(
+        "get_trust_recommendation",
+        "To whom to delegate",
+        "To whom could I delegate hiring decisions?",
+    ),
 )
 SET_PREFERENCE = Operation(
     "set_delegation_preference",

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from sync_hermes.core.errors import Invalid
 
 DEFAULT_PORT = 8420
+ORCHESTRATOR_PORT = 8421
 
 
 def service_url(text: str) -> str:

@@ -1,0 +1,88 @@
+"""The service, as an MCP client sees it. Every call carries a caller's key beside our own."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from typing import Any
+
+import httpx2
+
+from sync_hermes.api.operation import MCP_PATH, MCP_STATUS, SERVICE_KEY_HEADER, In, Operation, Out
+from sync_hermes.core.errors import RateLimited, SyncError, Unavailable, error_for_status
+from sync_hermes.core.urls import is_loopback
+
+_REVISION = "2026-07-28"  # It needs no handshake, so all callers share one pool of connections.
+_META = {
+    "io.modelcontextprotocol/protocolVersion": _REVISION,
+    "io.modelcontextprotocol/clientCapabilities": {},
+}
+_SECONDS = 90
+
+
+class Service:
+    def __init__(self, url: str, service_key: str) -> None:
+        self._url = url + MCP_PATH
+        self._http = httpx2.AsyncClient(
+            headers={
+                SERVICE_KEY_HEADER: service_key,
+                "Accept": "application/json, text/event-stream",
+                "Content-Type": "application/json",
+                "MCP-Protocol-Version": _REVISION,
+                "Mcp-Method": "tools/call",
+            },
+            cookies=CookieJar(DefaultCookiePolicy(allowed_domains=())),  # None may pass on.
+            timeout=httpx2.Timeout(_SECONDS, connect=10),
+            # Shorter than uvicorn's 5 s, or a call could meet a connection as it closes.
+            limits=httpx2.Limits(max_connections=100, keepalive_expiry=3),
+            trust_env=not is_loopback(url),
+        )
+
+    async def call_tool(self, key: str, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        params = {"name": name, "arguments": arguments, "_meta": _META}
+        request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
+        try:
+            response = await self._http.post(
+                self._url,
+                content=json.dumps(request, ensure_ascii=False).encode(errors="replace"),
+                headers={"Authorization": f"Bearer {key}", "Mcp-Name": name},
+            )
+            return _result_of(response)
+        except (httpx2.HTTPError, ValueError, LookupError, TypeError):
+            raise Unavailable(
+                "The orchestrator gets no answer from the Sync service. Try again soon, or tell "
+                "whoever runs it."
+            ) from None
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+
+@dataclass(frozen=True)
+class Caller:
+    """The service with one caller's reach. The key lives here, for as long as their request."""
+
+    service: Service
+    key: str = field(repr=False)
+
+    async def relay(
+        self, operation: Operation[Any, Any], arguments: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """The reply as the service wrote it. A refusal is raised as its `SyncError`."""
+        return await self.service.call_tool(self.key, operation.tool_name, arguments)
+
+    async def call(self, operation: Operation[In, Out], /, **arguments: Any) -> Out:
+        return operation.output.model_validate(await self.relay(operation, arguments))
+
+
+def _result_of(response: httpx2.Response) -> dict[str, Any]:
+    reply = response.json()
+    if response.status_code == RateLimited.status:
+        raise RateLimited(reply["detail"], int(response.headers["Retry-After"]))
+    if not response.is_success:
+        raise error_for_status(response.status_code, reply["detail"])
+    result = reply["result"]
+    if result.get("isError"):
+        status = result.get("_meta", {}).get(MCP_STATUS, SyncError.status)
+        raise error_for_status(status, result["content"][0]["text"])
+    return dict(result["structuredContent"])
