@@ -1,0 +1,49 @@
+"""The files of an orchestrator's home: their names, and how they are read."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from sync_hermes.core.errors import Invalid
+from sync_hermes.core.files import read_text
+
+MARKER = "orchestrator.yaml"
+KEY_NAME = "SYNC_SERVICE_KEY"
+
+_ASSIGNMENT = re.compile(
+    r"""\s* (?:export\s+)? (?P<name>\w+) \s*=\s*
+    (?: "(?P<double>[^"]*)" | '(?P<single>[^']*)' | (?P<bare>.*?) ) (?:\s+\#.*|\s*)""",
+    re.VERBOSE | re.ASCII,
+)
+
+
+def read_variables(path: Path) -> dict[str, str]:
+    """Of a `.env` file, with one variable on each line."""
+    found = filter(None, map(_ASSIGNMENT.fullmatch, read_text(path).splitlines()))
+    return {one["name"]: one["double"] or one["single"] or one["bare"] or "" for one in found}
+
+
+def with_variable(env: str, name: str, value: str | None) -> str:
+    """The text of a `.env` file with that variable set, or for None without it."""
+    kept = [
+        line
+        for line in env.splitlines()
+        if not ((found := _ASSIGNMENT.fullmatch(line)) and found["name"] == name)
+    ]
+    return "".join(f"{line}\n" for line in kept) + (f"{name}={value}\n" if value else "")
+
+
+def read_settings(path: Path) -> dict[str, Any]:
+    """Of a YAML file. One that does not exist has none."""
+    from ruamel.yaml import YAML, YAMLError
+
+    try:
+        settings = YAML(typ="safe").load(read_text(path, megabytes=1))
+    except (YAMLError, RecursionError, ValueError) as error:
+        # The parser's own message quotes the line, which may hold a key.
+        mark = getattr(error, "problem_mark", None)
+        where = f" near line {mark.line + 1}" if mark else ""
+        raise Invalid(f"{path} is not valid YAML{where}. Mend it, and run this again.") from None
+    if not isinstance(settings, dict | None):
+        raise Invalid(f"{path} should hold settings as `name: value`. Mend it, and run this again.")
+    return settings or {}
