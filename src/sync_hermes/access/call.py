@@ -23,6 +23,7 @@ class Caller(NamedTuple):
     person: Named | None = None  # The operator is nobody.
     key_id: str | None = None
     scopes: tuple[str, ...] = ()
+    service_key_id: str | None = None  # Of the orchestrator that relays the call.
 
 
 @dataclass(slots=True)

@@ -2,7 +2,7 @@ from typing import Any
 
 from sqlalchemy import RowMapping, Select, func, insert, select, update
 
-from sync_hermes.access import directory
+from sync_hermes.access import directory, orchestrators
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.keys import digest_of, new_key
 from sync_hermes.access.permissions import visible_people, visible_person
@@ -30,7 +30,11 @@ def get_identity(call: Call, _: Input) -> api.Identity:
     caller = call.caller
     assert caller.person
     return api.Identity(
-        person=caller.person.handle, kind=caller.kind, key_id=caller.key_id, scopes=caller.scopes
+        person=caller.person.handle,
+        kind=caller.kind,
+        key_id=caller.key_id,
+        scopes=caller.scopes,
+        orchestrator=orchestrators.address_for(call.db, caller),
     )
 
 

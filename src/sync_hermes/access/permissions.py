@@ -5,12 +5,12 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
-from sync_hermes.access import directory, membership
+from sync_hermes.access import directory, membership, orchestrators
 from sync_hermes.access.call import Call, Caller
 from sync_hermes.access.tables import keys, members, people, teams
 from sync_hermes.api.fields import Input
 from sync_hermes.api.operation import Operation
-from sync_hermes.api.rules import About, CallerKind, Role, Rule
+from sync_hermes.api.rules import About, CallerKind, Gate, Role, Rule
 from sync_hermes.core.errors import Forbidden, Invalid, NotFound
 from sync_hermes.core.named import Named
 from sync_hermes.core.sql import chunks
@@ -20,7 +20,22 @@ from sync_hermes.core.text import fold
 def may_call(caller: Caller, operation: Operation[Any, Any]) -> bool:
     rule = operation.rule
     in_scope = caller.kind is not CallerKind.AGENT or rule.scope in (None, *caller.scopes)
-    return caller.kind in rule.callers and in_scope
+    return caller.kind in rule.callers and in_scope and _is_on_the_right_path(caller, rule)
+
+
+def _is_on_the_right_path(caller: Caller, rule: Rule) -> bool:
+    """An orchestrator is an agent: a human key lends it nothing that is for people alone."""
+    if caller.service_key_id:
+        return CallerKind.AGENT in rule.callers
+    return rule.gate is not Gate.EVERYONE
+
+
+def _is_gated(caller: Caller, rule: Rule) -> bool:
+    return rule.gate is Gate.AGENTS and _is_an_agent_alone(caller)
+
+
+def _is_an_agent_alone(caller: Caller) -> bool:
+    return caller.kind is CallerKind.AGENT and not caller.service_key_id
 
 
 def of_use(
@@ -29,13 +44,18 @@ def of_use(
     """Those that the caller may call, less an admin's for someone who runs no team."""
     own = caller.person
     runs_one = own is None or db.scalar(membership.teams_run_by(own).limit(1)) is not None
-    allowed = (operation for operation in operations if may_call(caller, operation))
+    allowed = [operation for operation in operations if may_call(caller, operation)]
+    if orchestrators.address_for(db, caller):
+        allowed = [one for one in allowed if not _is_gated(caller, one.rule)]
     return [one for one in allowed if runs_one or not one.rule.role.covers(Role.ADMIN)]
 
 
 def check_caller(caller: Caller, operation: Operation[Any, Any]) -> None:
     if may_call(caller, operation):
         return
+    if caller.kind in operation.rule.callers and not _is_on_the_right_path(caller, operation.rule):
+        path = "never takes" if caller.service_key_id else "takes only"
+        raise Forbidden(f"{operation.name} {path} a call that comes through an orchestrator.")
     if caller.kind in operation.rule.callers:
         raise Forbidden(
             f"{operation.name} needs an agent key with more scope: "
@@ -60,6 +80,12 @@ def check_target(call: Call, rule: Rule, arguments: Input) -> None:
             _enter_views(call, handle)
         elif not rule.founds_team or directory.find_team(call, handle):
             enter_team(call, handle, rule.role)
+    if _is_gated(call.caller, rule) and (url := orchestrators.address_for(call.db, call.caller)):
+        raise Forbidden(
+            f"Agents ask this of the team's orchestrator, over A2A at {url}, with the same key. "
+            "Its card is at /.well-known/agent-card.json, and `sync-hermes hermes install` "
+            "connects a Hermes to it."
+        )
 
 
 def visible_person(call: Call, handle: str | None) -> Named:
@@ -108,7 +134,7 @@ def _enter_views(call: Call, handle: str) -> None:
     else:
         enter_team(call, handle)
     closed = select(teams.c.views_closed).filter_by(id=call.team.id)
-    if call.caller.kind is CallerKind.AGENT and call.db.scalar(closed):
+    if _is_an_agent_alone(call.caller) and call.db.scalar(closed):
         raise Forbidden(
             f"The owner of '{handle}' has closed its views to agents' direct calls. Ask the team's "
             "orchestrator, or let your person look."

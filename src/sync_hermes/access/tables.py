@@ -88,6 +88,17 @@ keys = Table(
     Index(None, "person_id"),
 )
 
+orchestrators = Table(
+    "orchestrators",
+    metadata,
+    Column("id", Text, primary_key=True),
+    owned_by("tenant_id", "tenants"),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("url", Text, nullable=False),
+    Column("created_at", Instant, nullable=False),
+    Column("revoked_at", Instant),
+)
+
 rate_windows = Table(
     "rate_windows",
     metadata,

@@ -23,6 +23,7 @@ class Identity(Output):
     kind: CallerKind
     key_id: str
     scopes: list[str]
+    orchestrator: str | None = Field(None, description="Its address, where the tenant has one.")
 
 
 class NewMember(AboutTeam):

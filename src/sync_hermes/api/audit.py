@@ -33,7 +33,8 @@ class AuditEntry(Output):
     caller: str = Field(description="A handle, `operator` or `anonymous`.")
     caller_kind: str
     key_id: str | None
-    surface: str
+    surface: str = Field(description="`orchestrator` for a call that came through one.")
+    service_key_id: str | None = Field(None, description="That orchestrator's.")
     operation: str
     target: str | None = Field(description="The person, else the team, else the object.")
     team: str | None

@@ -18,7 +18,7 @@ from sync_hermes.api.fields import (
     RowNumber,
 )
 from sync_hermes.api.operation import A2aSkill, Operation, Route
-from sync_hermes.api.rules import ANYONE, PEOPLE, About, Role, Rule
+from sync_hermes.api.rules import ANYONE, PEOPLE, About, Gate, Role, Rule
 
 Names = Annotated[tuple[Name, ...], Field(max_length=200)]
 Alternatives = Annotated[tuple[Line, ...], Field(max_length=20)]
@@ -170,9 +170,9 @@ class DecisionExport(Output):
     decisions: int
 
 
-_MEMBERS = Rule(ANYONE, About.TEAM)
+_MEMBERS = Rule(ANYONE, About.TEAM, gate=Gate.AGENTS)
 _ADMINS = Rule(PEOPLE, About.TEAM, Role.ADMIN)
-ADMINS_AND_THEIR_AGENTS = Rule(ANYONE, About.TEAM, Role.ADMIN)
+ADMINS_AND_THEIR_AGENTS = Rule(ANYONE, About.TEAM, Role.ADMIN, gate=Gate.AGENTS)
 
 QUERY_HISTORY = Operation(
     "query_decision_history",

@@ -5,7 +5,7 @@ from typing import Any
 
 from sync_hermes.api.operation import MCP_PATH, PREFIX, Operation
 from sync_hermes.api.registry import OPERATIONS
-from sync_hermes.api.rules import About, CallerKind
+from sync_hermes.api.rules import About, CallerKind, Gate
 
 _Schema = dict[str, Any]
 
@@ -49,12 +49,16 @@ def _section(operation: Operation[Any, Any], types: dict[str, _Schema]) -> Itera
         yield f"- Route: `{route.method} {route.path}`{limit}"
     if operation.tool:
         yield f"- MCP tool: `{operation.tool_name}`"
+    if operation.skill:
+        yield f"- A2A skill: `{operation.skill.id}`"
     rule = operation.rule
     callers = ", ".join(kind for kind in CallerKind if kind in rule.callers)
     role = f", in the role {rule.role} or above" if rule.about is About.TEAM else ""
     role += ", or with a read grant" * rule.team_view
     scope = f"; an agent key needs the scope `{rule.scope}`" if rule.scope else ""
     yield f"- Callers: {callers}{role}{scope}"
+    if rule.gate is not Gate.NOBODY:
+        yield f"- Through the orchestrator only, for {rule.gate.value}"
     yield f"- Reply: {_link(reply['title'])}\n"
     if arguments["properties"]:
         yield _table(arguments) + "\n"

@@ -10,6 +10,7 @@ from sync_hermes.api import (
     decisions,
     fathom,
     forecasts,
+    orchestrators,
     profiles,
     shadow,
     sources,
@@ -39,6 +40,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *importing.OPERATIONS,
     *access.OPERATIONS,
     *visibility.OPERATIONS,
+    *orchestrators.OPERATIONS,
     *audit.OPERATIONS,
 )
 

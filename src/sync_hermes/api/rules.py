@@ -33,6 +33,14 @@ class About(Enum):
     TEAM = "the team named"
 
 
+class Gate(Enum):
+    """Who needs the tenant's orchestrator for a call."""
+
+    NOBODY = "nobody"
+    AGENTS = "agent keys, once the tenant has one"
+    EVERYONE = "everyone: it is the orchestrator's own bookkeeping"
+
+
 ANYONE = frozenset({CallerKind.AGENT, CallerKind.HUMAN, CallerKind.OPERATOR})
 ANY_KEY = frozenset({CallerKind.AGENT, CallerKind.HUMAN})
 PEOPLE = frozenset({CallerKind.HUMAN, CallerKind.OPERATOR})
@@ -47,6 +55,8 @@ class Rule:
     founds_team: bool = False  # Whether that team may be one that does not exist yet.
     scope: Scope | None = None  # What an agent key needs besides.
     team_view: bool = False  # A read grant opens it too, and an owner can close it to agents.
+    gate: Gate = Gate.NOBODY
 
 
 TEAM_VIEW = Rule(ANYONE, About.TEAM, team_view=True)
+GATED_VIEW = Rule(ANYONE, About.TEAM, team_view=True, gate=Gate.AGENTS)

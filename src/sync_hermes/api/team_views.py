@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 
 from sync_hermes.api.fields import AboutTeam, Line, Name, Output, PersonHandle
 from sync_hermes.api.operation import A2aSkill, Operation, Route
-from sync_hermes.api.rules import TEAM_VIEW
+from sync_hermes.api.rules import GATED_VIEW, TEAM_VIEW
 
 MOST_LISTED = 200
 
@@ -223,7 +223,7 @@ FIND_RELEVANT_VOICES = Operation(
     "never a role to remember.",
     VoicesQuery,
     RelevantVoices,
-    TEAM_VIEW,
+    GATED_VIEW,
     Route("GET", "/team/{team}/relevant-voices"),
     tool=True,
     skill=A2aSkill(

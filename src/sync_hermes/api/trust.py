@@ -6,7 +6,7 @@ from pydantic import Field
 
 from sync_hermes.api.fields import AboutTeam, Input, Name, Output, Page, PersonHandle, Remark
 from sync_hermes.api.operation import A2aSkill, Operation, Route
-from sync_hermes.api.rules import PEOPLE, TEAM_VIEW, About, Rule
+from sync_hermes.api.rules import GATED_VIEW, PEOPLE, About, Rule
 from sync_hermes.api.team_views import Listed, View, Viewer
 
 MOST_DELEGATES = 10
@@ -89,7 +89,7 @@ GET_TRUST_RECOMMENDATION = Operation(
     "recommends, and delegates nothing.",
     TrustQuery,
     TrustRecommendation,
-    TEAM_VIEW,
+    GATED_VIEW,
     Route("GET", "/team/{team}/trust"),
     tool=True,
     skill=A2aSkill(

@@ -1,6 +1,12 @@
 """Every feature's handlers and learners, with what each needs."""
 
-from sync_hermes.access import key_operations, membership, team_operations, visibility_operations
+from sync_hermes.access import (
+    key_operations,
+    membership,
+    orchestrators,
+    team_operations,
+    visibility_operations,
+)
 from sync_hermes.access.call import Call, Handler
 from sync_hermes.audit import operations as audit_operations
 from sync_hermes.choices import operations as choice_operations
@@ -64,5 +70,6 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
         *team_operations.handlers(),
         *visibility_operations.handlers(),
         *key_operations.handlers(),
+        *orchestrators.handlers(),
         *audit_operations.handlers(),
     ]

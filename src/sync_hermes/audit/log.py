@@ -14,7 +14,7 @@ ANONYMOUS = "anonymous"
 
 _COLUMNS = (
     "at, id, surface, operation, outcome, tenant_id, caller_kind, caller_id, key_id,"
-    " person_id, team_id, object_id"
+    " service_key_id, person_id, team_id, object_id"
 )
 
 
@@ -41,8 +41,9 @@ def append(db: Connection, at: datetime, entries: Sequence[Entry]) -> None:
 
 def _who(caller: Caller | None) -> tuple[object, ...]:
     if caller is None:
-        return None, ANONYMOUS, None, None
-    return caller.tenant_id, str(caller.kind), caller.person and caller.person.id, caller.key_id
+        return None, ANONYMOUS, None, None, None
+    person_id = caller.person and caller.person.id
+    return caller.tenant_id, str(caller.kind), person_id, caller.key_id, caller.service_key_id
 
 
 def _what(target: Target) -> tuple[object, ...]:

@@ -18,6 +18,7 @@ def list_audit(call: Call, query: api.AuditQuery) -> api.AuditEntries:
     listed = (
         select(
             *log.c["seq", "id", "at", "caller_kind", "key_id", "surface", "operation", "outcome"],
+            log.c.service_key_id,
             func.coalesce(caller.c.handle, log.c.caller_kind).label("caller"),
             func.coalesce(person.c.handle, teams.c.handle, log.c.object_id).label("target"),
             teams.c.handle.label("team"),

@@ -21,6 +21,7 @@ audit_log = Table(
     Column("person_id", Id),
     Column("team_id", Id),
     Column("object_id", Text),
+    Column("service_key_id", Text),
     # Only a read is looked up by its id, for feedback. Every other call is spared an index.
     partial_index("ix_audit_log_reads", "id", where=IS_PROFILE_READ, unique=True),
 )

@@ -1,19 +1,34 @@
-"""Takes what looks like a credential or an address out of a short text. A net, not a proof."""
+"""Takes what looks like a credential or an address out of a text. A net, not a proof."""
 
 import re
+from typing import Any
 
-_SENSITIVE = re.compile(
-    r"""
-      (?<![\w.+-]) [\w.+-]{1,64} @ [\w-]{1,63} (?: \.[\w-]{1,63} )+      # An e-mail address.
-    | (?<=://) [^\s/:@"]+ : [^\s/@"]+ (?=@)                              # A login in a URL.
-    | \b bearer \s+ [^\s"&]{16,}
-    | \b (?: password | passwd | secret | token | api[_-]?key ) \s*[=:]\s* [^\s"&]+
-    | \b (?: sync_(?:agent|human)_ | sk- | gh[pousr]_ | github_pat_ | xox[a-z]- ) [\w.-]{12,}
-    | \b (?-i: AKIA | AIza | eyJ ) [\w.-]{12,}
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
+_KEYS = r"""
+      (?<=://) [^\s/:@"]+ : [^\s/@"]+ (?=@)                              # A login in a URL.
+    | \b (?:
+        bearer \s+ [^\s"&]{16,}
+      | (?: password | passwd | secret | token | api[_-]?key ) \s*[=:]\s* [^\s"&]+
+      | (?: sync_(?:agent|human|service)_ | sk- | gh[pousr]_ | github_pat_ | xox[a-z]- | whsec_ )
+        [\w.-]{12,}
+      | (?-i: AKIA | AIza | eyJ ) [\w.-]{12,}
+    )
+"""
+_ADDRESS = r"(?<![\w.+-]) [\w.+-]{1,64} @ [\w-]{1,63} (?: \.[\w-]{1,63} )+"
+_KEY_LIKE = re.compile(_KEYS, re.VERBOSE | re.IGNORECASE)
+_SENSITIVE = re.compile(f"{_ADDRESS} | {_KEYS}", re.VERBOSE | re.IGNORECASE)
+_MARK = "(redacted)"
 
 
 def redact(text: str) -> str:
-    return _SENSITIVE.sub("(redacted)", text)
+    return _SENSITIVE.sub(_MARK, text)
+
+
+def without_keys(value: Any) -> Any:
+    """Of a text, or of every text in a JSON value. Addresses stay, since a handle may be one."""
+    if isinstance(value, str):
+        return _KEY_LIKE.sub(_MARK, value)
+    if isinstance(value, dict):
+        return {without_keys(name): without_keys(item) for name, item in value.items()}
+    if isinstance(value, list):
+        return [without_keys(item) for item in value]
+    return value

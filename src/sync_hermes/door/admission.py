@@ -10,15 +10,21 @@ from sqlalchemy import Connection
 
 from sync_hermes.access.call import Caller, Target
 from sync_hermes.access.keys import KnownKey, digest_of, look_up
+from sync_hermes.access.orchestrators import ServiceKey, live_keys
 from sync_hermes.access.rate_limit import Turn, forget_closed_windows, take_turns
 from sync_hermes.audit.log import Entry
 from sync_hermes.core.errors import RateLimited, SyncError, Unauthenticated
 from sync_hermes.core.ids import new_id
 
 FAILED_SIGN_INS_A_MINUTE = 60
+THROUGH_ORCHESTRATOR = "orchestrator"
 
 _HOW_TO_SIGN_IN = (
     "Send `Authorization: Bearer KEY`, with a key from `sync-hermes key create PERSON`."
+)
+_NO_VALID_SERVICE_KEY = (
+    "Your key is valid, but the orchestrator's is revoked, unknown or another tenant's. "
+    "`sync-hermes orchestrator init`, run by the operator, makes a new one."
 )
 _UNCOUNTED = Turn(0, 0)
 
@@ -28,6 +34,7 @@ class Knock(NamedTuple):
     address: str
     surface: str
     operation: str  # For the audit row of a refusal.
+    service_key: str | None = None
 
 
 def admit(
@@ -37,6 +44,7 @@ def admit(
     digests = [digest_of(knock.key) for knock in knocks]
     known = look_up(db, set(digests))
     keys = [known.get(digest) for digest in digests]
+    relays = live_keys(db, {digest_of(knock.service_key) for knock in knocks if knock.service_key})
 
     buckets = [_bucket(knock, key, limit) for knock, key in zip(knocks, keys, strict=True)]
     turns = iter(take_turns(db, [bucket for bucket in buckets if bucket], at))
@@ -45,15 +53,18 @@ def admit(
     entries = []
     for knock, key, bucket in zip(knocks, keys, buckets, strict=True):
         turn = next(turns) if bucket else _UNCOUNTED
-        caller = key and Caller(
-            key.kind, key.tenant_id, knock.surface, key.person, key.id, key.scopes
-        )
+        relay = relays.get(digest_of(knock.service_key)) if knock.service_key else None
+        surface = THROUGH_ORCHESTRATOR if relay else knock.surface
+        caller = key and _caller(key, surface, relay)
         refusal: SyncError
         if caller and key and not key.revoked:
-            if turn.number <= limit:
+            if turn.number > limit:
+                allowed, refusal = limit, _over_limit(limit, turn)
+            elif knock.service_key is not None and not caller.service_key_id:
+                allowed, refusal = limit, Unauthenticated(_NO_VALID_SERVICE_KEY)
+            else:
                 results.append(caller)
                 continue
-            allowed, refusal = limit, _over_limit(limit, turn)
         else:
             allowed, refusal = FAILED_SIGN_INS_A_MINUTE, _no_valid_key(key, turn)
             if turn.number == 1:
@@ -62,9 +73,14 @@ def admit(
         # Past a limit only the first refusal is logged, so that nobody can flood the log.
         if turn.number <= allowed + 1:
             entries.append(
-                Entry(new_id(at), knock.surface, knock.operation, refusal.code, caller, Target())
+                Entry(new_id(at), surface, knock.operation, refusal.code, caller, Target())
             )
     return results, entries
+
+
+def _caller(key: KnownKey, surface: str, relay: ServiceKey | None) -> Caller:
+    relay_id = relay.id if relay and relay.tenant_id == key.tenant_id else None
+    return Caller(key.kind, key.tenant_id, surface, key.person, key.id, key.scopes, relay_id)
 
 
 def _bucket(knock: Knock, key: KnownKey | None, limit: int) -> str | None:

@@ -2,14 +2,19 @@
 
 from starlette.types import Scope
 
+from sync_hermes.api.operation import SERVICE_KEY_HEADER
 from sync_hermes.door.admission import Knock
+
+_SERVICE_KEY = SERVICE_KEY_HEADER.lower().encode()
 
 
 def knock_from(scope: Scope, surface: str, operation: str) -> Knock:
-    key = ""
+    key, service_key = "", None
     for name, value in scope["headers"]:
         if name == b"authorization":
             scheme, _, token = value.decode("latin-1").partition(" ")
             key = token.strip() if scheme.lower() == "bearer" else ""
+        elif name == _SERVICE_KEY:
+            service_key = value.decode("latin-1").strip()
     client = scope.get("client")
-    return Knock(key, client[0] if client else "", surface, operation)
+    return Knock(key, client[0] if client else "", surface, operation, service_key)

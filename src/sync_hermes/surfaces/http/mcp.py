@@ -16,7 +16,7 @@ from starlette.types import Receive, Scope, Send
 
 from sync_hermes import __version__
 from sync_hermes.access.call import Caller
-from sync_hermes.api.operation import Operation
+from sync_hermes.api.operation import MCP_STATUS, Operation
 from sync_hermes.api.registry import OPERATIONS
 from sync_hermes.core.errors import Forbidden, SyncError, TooLarge
 from sync_hermes.core.text import shorten
@@ -27,7 +27,7 @@ from sync_hermes.surfaces.http.bearer import knock_from
 from sync_hermes.surfaces.http.problems import problem, refusal, tell_operator
 
 _CALLER = "sync_hermes.caller"
-_MAX_BODY = 1 << 20
+_MAX_BODY = 8 << 20  # It may hold a transcript.
 # Some hosts give their model both the text and the structured result, and others the text alone.
 # So where a reply has these fields, the text repeats only them.
 _GIST = ("read_id", "model_confidence", "context_block")
@@ -111,7 +111,10 @@ class McpEndpoint:
             reply = await self._lobby.run(_caller(context), Request(operation, given))
         except SyncError as error:
             tell_operator(error)
-            return types.CallToolResult(content=[types.TextContent(text=str(error))], is_error=True)
+            said = types.TextContent(text=str(error))
+            return types.CallToolResult(
+                content=[said], is_error=True, _meta={MCP_STATUS: error.status}
+            )
         result = json.loads(reply)
         gist = {name: result[name] for name in _GIST} if result.keys() >= set(_GIST) else result
         text = types.TextContent(text=json.dumps(gist, ensure_ascii=False))
