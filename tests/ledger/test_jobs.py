@@ -69,7 +69,7 @@ def test_nobody_else_can_see_or_claim_a_job_and_a_dead_replicas_job_is_run_again
         db.commit()
         [job] = jobs_of(site)
         assert claim(owner) == (None, None)
-        jobs.claim_next(db, site.clock(), LEASE_SECONDS)  # And then that replica dies.
+        jobs.claim_next(db, site.clock(), LEASE_SECONDS, ["pull_source"])  # And then it dies.
         db.commit()
 
     assert owner.call(LIST_TASKS, jobs=True).total == 0

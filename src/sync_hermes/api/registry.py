@@ -10,8 +10,10 @@ from sync_hermes.api import (
     decisions,
     fathom,
     forecasts,
+    inquiries,
     orchestrators,
     profiles,
+    push,
     shadow,
     sources,
     team_views,
@@ -41,6 +43,8 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *access.OPERATIONS,
     *visibility.OPERATIONS,
     *orchestrators.OPERATIONS,
+    *inquiries.OPERATIONS,
+    *push.OPERATIONS,
     *audit.OPERATIONS,
 )
 

@@ -1,6 +1,7 @@
 """What each of the service's jobs does. It goes through the door, and is audited like any call."""
 
 from collections.abc import Callable
+from functools import partial
 
 from sqlalchemy import select
 
@@ -8,28 +9,43 @@ from sync_hermes.access.tables import teams
 from sync_hermes.api.captures import ADVANCE_CAPTURE, CAPTURE_DECISION, SET_RETENTION
 from sync_hermes.api.client import Client
 from sync_hermes.api.forecasts import FIT_FORECASTS
+from sync_hermes.api.push import DELIVER_PUSH
 from sync_hermes.api.shadow import REPLAY_CHOICES
 from sync_hermes.api.sources import LIST_SOURCES, PULL_SOURCE
 from sync_hermes.core.database import Database
+from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import Invalid, NotFound, Unavailable
 from sync_hermes.decisions import retention
-from sync_hermes.ledger.runner import Job
+from sync_hermes.inquiries.store import Store
+from sync_hermes.inquiries.tending import tend
+from sync_hermes.ledger.jobs import enqueue_due
+from sync_hermes.ledger.runner import Job, Lane
+
+_SHORT_LEASE_SECONDS = 30  # Someone may be waiting for a takeover.
 
 
-def known_jobs(client_in: Callable[[int], Client], database: Database) -> dict[str, Job]:
+def lanes(client_in: Callable[[int], Client], database: Database, cipher: Cipher) -> list[Lane]:
     def by_id(work: Callable[[Client, int], str]) -> Job:
         return lambda tenant_id, subject_id: work(client_in(tenant_id), subject_id)
 
     def of_team(work: Callable[[Client, str], str]) -> Job:
         return by_id(lambda client, team_id: work(client, _handle_of(database, team_id)))
 
-    return {
+    upkeep = {
         PULL_SOURCE.name: by_id(_pull_source),
         FIT_FORECASTS.name: of_team(_fit_forecasts),
         REPLAY_CHOICES.name: of_team(_replay_choices),
-        CAPTURE_DECISION.name: by_id(_capture_decision),
         retention.JOB: of_team(_expire_transcripts),
     }
+    return [
+        Lane(upkeep, queue=enqueue_due),
+        Lane({CAPTURE_DECISION.name: by_id(_capture_decision)}, _SHORT_LEASE_SECONDS),
+        Lane(
+            {DELIVER_PUSH.name: by_id(_deliver_push)},
+            _SHORT_LEASE_SECONDS,
+            partial(tend, Store(cipher)),
+        ),
+    ]
 
 
 def _pull_source(client: Client, source_id: int) -> str:
@@ -58,6 +74,11 @@ def _capture_decision(client: Client, capture_id: int) -> str:
             return f"{capture.confirmed} confirmed, {capture.candidates} to review."
         if capture.error:
             raise (Invalid if capture.state == "failed" else Unavailable)(capture.error)
+
+
+def _deliver_push(client: Client, number: int) -> str:
+    status = client.call(DELIVER_PUSH, number=number).status
+    return f"The webhook answered {status}." if status else "Nothing was left to send."
 
 
 def _expire_transcripts(client: Client, team: str) -> str:

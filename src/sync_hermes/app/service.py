@@ -10,15 +10,17 @@ from sync_hermes.api.client import Client
 from sync_hermes.api.fields import Input
 from sync_hermes.api.operation import Operation
 from sync_hermes.api.rules import CallerKind
-from sync_hermes.app.jobs import known_jobs
+from sync_hermes.app.jobs import lanes
 from sync_hermes.app.migrations import migrate
 from sync_hermes.app.relearning import Relearning
 from sync_hermes.app.wiring import fathom_of, handlers, learner_with
 from sync_hermes.core.clock import Clock, system_clock
 from sync_hermes.core.database import Database
+from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.progress import Progress, silent
 from sync_hermes.core.settings import Settings
 from sync_hermes.door.door import Door, Request
+from sync_hermes.inquiries.push.signing import Signer
 from sync_hermes.language.embedder import Embedder
 from sync_hermes.ledger.runner import JobRunner
 
@@ -35,7 +37,9 @@ class Service:
         self._relearning = Relearning(self.database, settings.home, learner_with(embedder), clock)
         self._relearning.start()
         self.door = Door(self.database, handlers(settings, embedder), settings.rate_limit, clock)
-        self.jobs = JobRunner(self.database, clock, known_jobs(self._as_itself, self.database))
+        cipher = Cipher(settings)
+        self.jobs = JobRunner(self.database, clock, lanes(self._as_itself, self.database, cipher))
+        self.signer = Signer(cipher)
 
     def as_operator(self, progress: Progress = silent) -> Client:
         """Whoever can open the store is its operator. They too go through the door."""

@@ -19,6 +19,9 @@ from sync_hermes.decisions.fathom.connections import Connections
 from sync_hermes.forecasts import operations as forecast_operations
 from sync_hermes.forecasts.asking import BallotReader
 from sync_hermes.forecasts.learner import ForecastLearner
+from sync_hermes.inquiries import operations as inquiry_operations
+from sync_hermes.inquiries.push import operations as push_operations
+from sync_hermes.inquiries.store import Store
 from sync_hermes.language.embedder import Embedder
 from sync_hermes.language.llm import Llm
 from sync_hermes.ledger import operations as ledger_operations
@@ -63,6 +66,8 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
             embedder, reader, cipher, llm if settings.shadow_by_llm else None
         ),
         *decision_operations.handlers(embedder, cipher, llm, fathom_of(settings)),
+        *inquiry_operations.handlers(Store(cipher)),
+        *push_operations.handlers(cipher, settings.push_networks),
         *view_operations.handlers(reader),
         *choice_operations.handlers(new_learner),
         *source_operations.handlers(cipher, new_learner),

@@ -1,5 +1,6 @@
 """Encrypts the credentials that we must keep, under a key that is not in the database."""
 
+import hmac
 from typing import TYPE_CHECKING
 
 from sync_hermes.core.errors import Unavailable
@@ -18,10 +19,7 @@ class Cipher:
         self._key_file = settings.home / KEY_FILE
 
     def encrypt(self, text: str) -> str:
-        from cryptography.fernet import Fernet
-
-        if not self._given_key and not self._key_file.exists():
-            create_secret_file(self._key_file, Fernet.generate_key().decode() + "\n")
+        self._ensure_key()
         return self._fernet().encrypt(text.encode()).decode()
 
     def decrypt(self, token: str) -> str:
@@ -32,11 +30,26 @@ class Cipher:
         except InvalidToken:
             raise self._wrong_key("is not the one that this was stored under") from None
 
+    def derive(self, purpose: str) -> bytes:
+        """32 secret bytes, the same wherever the key is, and unlike any other purpose's."""
+        self._ensure_key()
+        self._fernet()  # A malformed key is refused here as everywhere.
+        return hmac.digest(self._key().encode(), purpose.encode(), "sha256")
+
+    def _ensure_key(self) -> None:
+        from cryptography.fernet import Fernet
+
+        if not self._given_key and not self._key_file.exists():
+            create_secret_file(self._key_file, Fernet.generate_key().decode() + "\n")
+
+    def _key(self) -> str:
+        return self._given_key or self._key_file.read_text().strip()
+
     def _fernet(self) -> "Fernet":
         from cryptography.fernet import Fernet
 
         try:
-            return Fernet(self._given_key or self._key_file.read_text().strip())
+            return Fernet(self._key())
         except (OSError, ValueError):
             raise self._wrong_key("is missing or malformed") from None
 

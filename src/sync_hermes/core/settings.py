@@ -2,12 +2,15 @@
 
 import os
 from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Self
 
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.text import shorten
 from sync_hermes.core.urls import is_loopback, service_url
+
+Network = IPv4Network | IPv6Network
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ class Settings:
     llm: LlmSettings | None = None
     shadow_by_llm: bool = False
     fathom_stand_in: str | None = None
+    push_networks: tuple[Network, ...] = ()
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -45,6 +49,7 @@ class Settings:
             llm=_llm(),
             shadow_by_llm=_shadow_by_llm(),
             fathom_stand_in=_fathom_stand_in(),
+            push_networks=_networks("SYNC_PUSH_NETWORKS"),
         )
 
 
@@ -73,6 +78,14 @@ def _fathom_stand_in() -> str | None:
     if url and not is_loopback(service_url(url)):
         raise Invalid("SYNC_FATHOM_STAND_IN is for tests, and must be an address on this machine.")
     return url
+
+
+def _networks(name: str) -> tuple[Network, ...]:
+    listed = (_text(name) or "").replace(",", " ").split()
+    try:
+        return tuple(ip_network(one, strict=False) for one in listed)
+    except ValueError:
+        raise Invalid(f"Set {name} to addresses or networks, as in 127.0.0.1,10.0.0.0/8.") from None
 
 
 def _text(name: str) -> str | None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Row, insert, select, update
+from sqlalchemy import Connection, Row, insert, select, update
 
 from sync_hermes.access.call import Call
 from sync_hermes.access.directory import lock_tenant
@@ -34,7 +34,7 @@ class Captures:
         row = call.db.execute(
             select(captures).filter_by(team_id=call.team.id, source=source)
         ).first()
-        before = row and shown(call, row)
+        before = row and shown(call.db, row)
         if before and before.state == "completed" and not work.again:
             known = {"duplicate": True, "confirmed": 0, "candidates": 0, "dropped": {}}
             return _summed_up(before.model_copy(update=known))
@@ -53,18 +53,18 @@ class Captures:
             report = {"title": work.title, "route": work.route, "notes": notes or []}
             values["report"] = report | {"done": 0, "total": 1}
         values |= {"encrypted_work": self._sealed(work), "steps": row.steps + 1 if row else 0}
+        if before is None or before.has_ended:
+            values["requester_id"] = call.caller.person and call.caller.person.id
         if row:
             id_ = row.id
             call.db.execute(update(captures).filter_by(id=id_).values(values))
         else:
-            requester = call.caller.person
             values |= {"team_id": call.team.id, "source": source, "created_at": call.at}
-            values["requester_id"] = requester and requester.id
             id_ = call.db.execute(insert(captures).returning(captures.c.id), values).scalar_one()
         if before is None or before.has_ended:
             jobs.enqueue_once(call, JOB, id_)
         retention.watch(call)
-        return shown(call, find(call, id_))
+        return shown(call.db, find(call, id_))
 
     def work_of(self, row: CaptureRow) -> Work:
         return Work.model_validate_json(self._cipher.decrypt(row.encrypted_work))
@@ -92,19 +92,34 @@ def find(call: Call, id_: int) -> CaptureRow:
 
 
 def get_capture(call: Call, named: api.CaptureId) -> api.Capture:
-    return shown(call, find(call, named.id))
+    return shown(call.db, find(call, named.id))
 
 
 def list_captures(call: Call, query: api.TeamPage) -> api.Captures:
     listed = select(captures.c.id).filter_by(team_id=call.team.id).order_by(captures.c.id.desc())
     rows, total = page_of(call.db, listed, query.limit, query.offset)
-    found = [shown(call, find(call, row["id"])) for row in rows]
+    found = [shown(call.db, find(call, row["id"])) for row in rows]
     call.target.object_id = None
     return api.Captures(captures=found, total=total)
 
 
-def shown(call: Call, row: CaptureRow) -> api.Capture:
-    task = jobs.latest(call.db, JOB, row.id)
+def by_id(db: Connection, id_: int) -> api.Capture:
+    return shown(db, db.execute(select(captures).filter_by(id=id_)).one())
+
+
+def withdraw(call: Call, id_: int) -> bool:
+    """Stops one that the caller started. A step that is under way will not be saved."""
+    assert call.caller.person
+    own = update(captures).filter_by(id=id_, requester_id=call.caller.person.id)
+    stopped = {"given_up": True, "error": "It was canceled.", "encrypted_work": None}
+    if not call.db.execute(own.values(**stopped, steps=captures.c.steps + 1)).rowcount:
+        return False
+    jobs.settle(call, JOB, id_, succeeded=False)
+    return True
+
+
+def shown(db: Connection, row: CaptureRow) -> api.Capture:
+    task = jobs.latest(db, JOB, row.id)
     assert task, "a capture is saved together with its task"
     error = row.error
     if row.encrypted_work is None and not row.given_up:

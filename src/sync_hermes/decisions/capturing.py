@@ -102,7 +102,7 @@ class Capturing:
 
     def _advance(self, call: Call, id_: int) -> api.Capture:
         row = captures.find(call, id_)
-        if (capture := captures.shown(call, row)).has_ended or _is_with_a_runner(call, id_):
+        if (capture := captures.shown(call.db, row)).has_ended or _is_with_a_runner(call, id_):
             return capture
         try:
             commit = self._step(call, row, self._captures.work_of(row))
@@ -111,7 +111,7 @@ class Capturing:
         lock_tenant(call)
         if captures.find(call, id_).steps == row.steps:  # Else another process has done this step.
             commit()
-        capture = captures.shown(call, captures.find(call, id_))
+        capture = captures.shown(call.db, captures.find(call, id_))
         if capture.has_ended:
             jobs.settle(call, captures.JOB, id_, succeeded=capture.state == "completed")
         return capture

@@ -1,18 +1,17 @@
 """The service's own work, as tasks of no team. They carry a job's name and an id, and no text."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from sqlalchemy import Connection, delete, select, update
 
 from sync_hermes.access.call import Call
 from sync_hermes.api.ledger.models import EvidenceKind, NewEvidence, State
-from sync_hermes.core.sql import driver_time, run_on_driver, upsert
+from sync_hermes.core.sql import driver_time, marks, run_on_driver, upsert
 from sync_hermes.ledger import attempts, store
 from sync_hermes.ledger.leases import end_lapsed, lock_next
 from sync_hermes.ledger.tables import schedules
 from sync_hermes.ledger.task import Act, Task
-
-_MAX_ATTEMPTS = 3
 
 
 def set_schedule(
@@ -50,10 +49,14 @@ def enqueue_due(db: Connection, now: datetime) -> None:
 
 
 def enqueue_once(call: Call, job: str, subject_id: int) -> None:
-    """Unless it is waiting already. That one is then locked, and starts after this call ends."""
-    before = latest(call.db, job, subject_id)
-    if not (before and before.state is State.OPEN is store.lock(call.db, [before.id])[0].state):
+    if not is_waiting(call.db, job, subject_id):
         enqueue(call.db, call.caller.tenant_id, job, subject_id, call.at)
+
+
+def is_waiting(db: Connection, job: str, subject_id: int) -> bool:
+    """One that waits is locked, and so starts only after this transaction."""
+    before = latest(db, job, subject_id)
+    return bool(before and before.state is State.OPEN is store.lock(db, [before.id])[0].state)
 
 
 def settle(call: Call, job: str, subject_id: int, *, succeeded: bool) -> None:
@@ -76,14 +79,16 @@ def complete(task: Task, act: Act, summary: str) -> None:
     attempts.submit(task, act, summary)
 
 
-def enqueue(db: Connection, tenant_id: int, job: str, subject_id: int, now: datetime) -> None:
+def enqueue(
+    db: Connection, tenant_id: int, job: str, subject_id: int, now: datetime, max_attempts: int = 3
+) -> None:
     task = Task(
         tenant_id=tenant_id,
         team=None,
         title=f"{job} {subject_id}",
         job=job,
         subject_id=subject_id,
-        max_attempts=_MAX_ATTEMPTS,
+        max_attempts=max_attempts,
         requires_review=False,
         created_at=now,
         changed_at=now,
@@ -92,7 +97,9 @@ def enqueue(db: Connection, tenant_id: int, job: str, subject_id: int, now: date
     store.insert(db, task)
 
 
-def claim_next(db: Connection, now: datetime, lease_seconds: int) -> Task | None:
+def claim_next(
+    db: Connection, now: datetime, lease_seconds: int, names: Sequence[str]
+) -> Task | None:
     """From any tenant. With nothing to do it only reads, so that polling costs no write."""
     in_need = (
         "SELECT DISTINCT tenant_id FROM tasks WHERE team_id IS NULL"
@@ -101,7 +108,7 @@ def claim_next(db: Connection, now: datetime, lease_seconds: int) -> Task | None
     )
     for (tenant_id,) in run_on_driver(db, in_need, [driver_time(db, now)] * 2):
         end_lapsed(db, tenant_id, now)
-        if task := lock_next(db, tenant_id, now, "t.job IS NOT NULL", []):
+        if task := lock_next(db, tenant_id, now, f"t.job IN {marks(1, len(names))}", names):
             attempts.claim(task, Act(None, now), lease_seconds)
             store.save(db, task)
             return task

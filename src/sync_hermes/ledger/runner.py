@@ -2,8 +2,13 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime
+from functools import partial
+from typing import NamedTuple
+
+from sqlalchemy import Connection
 
 from sync_hermes.core.clock import Clock
 from sync_hermes.core.database import Database
@@ -20,25 +25,39 @@ _POLL_SECONDS = 1
 _log = logging.getLogger("sync_hermes")
 
 
+class Lane(NamedTuple):
+    """Jobs that share a thread. A long one holds up no job of another lane."""
+
+    jobs: Mapping[str, Job]
+    lease_seconds: int = LEASE_SECONDS
+    queue: Callable[[Connection, datetime], None] | None = None  # Adds those that have come due.
+
+
 class JobRunner:
-    def __init__(self, database: Database, clock: Clock, known: Mapping[str, Job]) -> None:
+    def __init__(self, database: Database, clock: Clock, lanes: Sequence[Lane]) -> None:
         self._database = database
         self._clock = clock
-        self._known = known
+        self._lanes = lanes
 
     def run_due(self) -> list[Task]:
         """Runs jobs until none is ready, and gives them as they ended."""
-        return list(iter(self._run_next, None))
+        return [task for lane in self._lanes for task in self._run_lane(lane)]
 
     @contextmanager
     def in_background(self) -> Iterator[None]:
-        with _every(_POLL_SECONDS, self.run_due):
+        with ExitStack() as threads:
+            for lane in self._lanes:
+                threads.enter_context(_every(_POLL_SECONDS, partial(self._run_lane, lane)))
             yield
 
-    def _run_next(self) -> Task | None:
+    def _run_lane(self, lane: Lane) -> list[Task]:
+        return list(iter(partial(self._run_next, lane), None))
+
+    def _run_next(self, lane: Lane) -> Task | None:
         with self._database.connect() as db:
-            jobs.enqueue_due(db, self._clock())
-            task = jobs.claim_next(db, self._clock(), LEASE_SECONDS)
+            if lane.queue:
+                lane.queue(db, self._clock())
+            task = jobs.claim_next(db, self._clock(), lane.lease_seconds, list(lane.jobs))
             db.commit()
         if task is None:
             return None
@@ -47,14 +66,14 @@ class JobRunner:
         def beat() -> None:
             self._under_lease(claimed, lambda task, act: attempts.heartbeat(task, act, None))
 
-        with _every(LEASE_SECONDS / 4, beat):
-            ending = self._attempt(claimed)
+        with _every(lane.lease_seconds / 4, beat):
+            ending = self._attempt(lane.jobs[claimed.job or ""], claimed)
         return self._under_lease(claimed, ending)
 
-    def _attempt(self, claimed: Task) -> Callable[[Task, Act], None]:
+    def _attempt(self, job: Job, claimed: Task) -> Callable[[Task, Act], None]:
         """Does the job. Gives what is then to be done to its task."""
         try:
-            summary = self._known[claimed.job or ""](claimed.tenant_id, claimed.subject_id or 0)
+            summary = job(claimed.tenant_id, claimed.subject_id or 0)
         except Exception as error:
             # A message may quote a person's row, so only its code is kept.
             code = error.code if isinstance(error, SyncError) else type(error).__name__

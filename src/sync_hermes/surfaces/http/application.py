@@ -2,12 +2,14 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
+from typing import Any
 
 from fastapi import FastAPI
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 
 from sync_hermes.api.operation import MCP_PATH
+from sync_hermes.api.push import JWKS_PATH
 from sync_hermes.app.service import Service
 from sync_hermes.door.lobby import Lobby
 from sync_hermes.surfaces.http import pages, rest, webhooks
@@ -36,6 +38,10 @@ def create_application(service: Service, addresses: Addresses) -> FastAPI:
     @application.get("/healthz")
     async def healthz() -> dict[str, str]:
         return {"status": "ok"}
+
+    @application.get(JWKS_PATH)
+    def push_keys() -> dict[str, Any]:
+        return service.signer.jwks()
 
     application.router.routes += [
         *rest.routes(lobby),

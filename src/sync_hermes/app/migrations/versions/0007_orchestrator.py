@@ -29,3 +29,39 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name="pk_orchestrators"),
         sa.UniqueConstraint("digest", name="uq_orchestrators_digest"),
     )
+    op.create_table(
+        "inquiries",
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("person_id", _ID, nullable=False),
+        sa.Column("task_id", _ID, nullable=False),
+        sa.Column("context_id", sa.Text(), nullable=False),
+        sa.Column("team_id", _ID),
+        sa.Column("capture_id", _ID),
+        sa.Column("encrypted_content", sa.Text(), nullable=False),
+        sa.Column("expires_at", _INSTANT, nullable=False),
+        _owned("inquiries", "person_id", "people"),
+        _owned("inquiries", "task_id", "tasks"),
+        _owned("inquiries", "team_id", "teams"),
+        sa.PrimaryKeyConstraint("id", name="pk_inquiries"),
+    )
+    op.create_index("ix_inquiries_person_id_context_id", "inquiries", ["person_id", "context_id"])
+    op.create_index("ix_inquiries_expires_at", "inquiries", ["expires_at"])
+    _index_where_set("ix_inquiries_capture", "inquiries", "capture_id")
+    op.create_table(
+        "pushes",
+        sa.Column("number", _ID, nullable=False),
+        sa.Column("inquiry_id", sa.Text(), nullable=False),
+        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("encrypted_webhook", sa.Text(), nullable=False),
+        sa.Column("noticed_at", _INSTANT),
+        _owned("pushes", "inquiry_id", "inquiries"),
+        sa.PrimaryKeyConstraint("number", name="pk_pushes"),
+        sa.UniqueConstraint("inquiry_id", "id", name="uq_pushes_inquiry_id_id"),
+        sqlite_autoincrement=True,
+    )
+    _index_where_set("ix_pushes_watched", "pushes", "noticed_at")
+
+
+def _index_where_set(name: str, table: str, column: str) -> None:
+    is_set = sa.text(f"{column} IS NOT NULL")
+    op.create_index(name, table, [column], sqlite_where=is_set, postgresql_where=is_set)

@@ -1,0 +1,86 @@
+"""Operations on where the changes of an inquiry are pushed."""
+
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from sync_hermes.api.fields import Input, Line, Name, Output, PathName, RowNumber
+from sync_hermes.api.inquiries import BOOKKEEPING
+from sync_hermes.api.operation import Operation
+from sync_hermes.api.rules import About, CallerKind, Rule
+
+JWKS_PATH = "/.well-known/jwks.json"
+SIGNATURE_HEADER = "X-Sync-Signature"
+
+_HeaderValue = Annotated[str, StringConstraints(max_length=4_000, pattern=r"^[!-~]([ -~]*[!-~])?$")]
+
+
+class Webhook(Input):
+    url: Line
+    token: _HeaderValue | None = Field(None, description="Sent as `X-A2A-Notification-Token`.")
+    scheme: _HeaderValue | None = Field(None, description="Of the `Authorization` header.")
+    credentials: _HeaderValue | None = None
+
+
+class PushQuery(Input):
+    inquiry: Name
+
+
+class PushId(PushQuery):
+    id: PathName
+
+
+class NewPush(PushId):
+    webhook: Webhook
+
+
+class Push(Output):
+    id: str
+    url: str
+    token: str | None
+    scheme: str | None = Field(description="The credentials are never shown again.")
+
+
+class Pushes(Output):
+    pushes: list[Push]
+
+
+class PushNumber(Input):
+    number: RowNumber
+
+
+class PushDelivery(Output):
+    status: int | None = Field(description="The webhook's. None where nothing was left to send.")
+
+
+SET_PUSH = Operation(
+    "set_push",
+    "Have each change of an inquiry posted to a webhook.",
+    NewPush,
+    Push,
+    BOOKKEEPING,
+    tool=True,
+    writes=True,
+)
+LIST_PUSHES = Operation(
+    "list_pushes", "An inquiry's webhooks.", PushQuery, Pushes, BOOKKEEPING, tool=True
+)
+DELETE_PUSH = Operation(
+    "delete_push",
+    "Remove a webhook, if it is there, and list those that are left.",
+    PushId,
+    Pushes,
+    BOOKKEEPING,
+    tool=True,
+    writes=True,
+)
+DELIVER_PUSH = Operation(
+    "deliver_push",
+    "Post an inquiry as it now stands to one webhook, as the service's job does.",
+    PushNumber,
+    PushDelivery,
+    Rule(frozenset({CallerKind.SERVICE}), About.CALLER),
+    writes=True,
+)
+
+OPERATIONS = (SET_PUSH, LIST_PUSHES, DELETE_PUSH, DELIVER_PUSH)

@@ -1,0 +1,1 @@
+"""Push notifications. The service sends them, since an orchestrator alone may read nothing."""

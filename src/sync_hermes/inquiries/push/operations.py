@@ -1,0 +1,90 @@
+import json
+from collections.abc import Collection
+from datetime import UTC, datetime
+
+from sqlalchemy import delete, select
+
+from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.access.tables import people
+from sync_hermes.api import push as api
+from sync_hermes.core.encryption import Cipher
+from sync_hermes.core.errors import Invalid
+from sync_hermes.core.named import Named
+from sync_hermes.core.settings import Network
+from sync_hermes.core.sql import upsert
+from sync_hermes.inquiries.push.destination import checked_url
+from sync_hermes.inquiries.push.sending import send
+from sync_hermes.inquiries.push.signing import Signer
+from sync_hermes.inquiries.store import Store, visible_to
+from sync_hermes.inquiries.tables import inquiries, pushes
+
+MAX_WEBHOOKS = 10
+
+_NEVER = datetime.fromtimestamp(0, UTC)  # So a new webhook is first told how things stand.
+
+
+def handlers(cipher: Cipher, allowed: Collection[Network]) -> list[Handler]:
+    webhooks = _Webhooks(cipher, allowed)
+    return [
+        handles(api.SET_PUSH, webhooks.set),
+        handles(api.LIST_PUSHES, webhooks.list),
+        handles(api.DELETE_PUSH, webhooks.delete),
+        handles(api.DELIVER_PUSH, webhooks.deliver),
+    ]
+
+
+class _Webhooks:
+    def __init__(self, cipher: Cipher, allowed: Collection[Network]) -> None:
+        self._cipher, self._allowed = cipher, allowed
+        self._store = Store(cipher)
+
+    def set(self, call: Call, new: api.NewPush) -> api.Push:
+        self._store.own(call, new.inquiry, lock=True)
+        checked_url(new.webhook.url, self._allowed)
+        if len({new.id, *(one.id for one in self.list(call, new).pushes)}) > MAX_WEBHOOKS:
+            raise Invalid(f"A task may have {MAX_WEBHOOKS} webhooks. Delete one first.")
+        sealed = self._cipher.encrypt(new.webhook.model_dump_json())
+        which = {"inquiry_id": new.inquiry, "id": new.id}
+        row = {**which, "encrypted_webhook": sealed, "noticed_at": _NEVER}
+        upsert(call.db, pushes, list(which), [row])
+        return _shown(new.id, new.webhook)
+
+    def list(self, call: Call, query: api.PushQuery) -> api.Pushes:
+        self._store.own(call, query.inquiry)
+        rows = call.db.execute(
+            select(pushes).filter_by(inquiry_id=query.inquiry).order_by("number")
+        )
+        return api.Pushes(
+            pushes=[_shown(row.id, self._opened(row.encrypted_webhook)) for row in rows]
+        )
+
+    def delete(self, call: Call, named: api.PushId) -> api.Pushes:
+        self._store.own(call, named.inquiry)
+        call.db.execute(delete(pushes).filter_by(inquiry_id=named.inquiry, id=named.id))
+        return self.list(call, named)
+
+    def deliver(self, call: Call, named: api.PushNumber) -> api.PushDelivery:
+        """Nothing is sent once the webhook is deleted, or its owner has left the team."""
+        owned = (
+            select(pushes, people.c.id.label("owner_id"), people.c.handle)
+            .select_from(pushes.join(inquiries).join(people))
+            .where(pushes.c.number == named.number, people.c.tenant_id == call.caller.tenant_id)
+        )
+        if (row := call.db.execute(owned).first()) is None:
+            return api.PushDelivery(status=None)
+        owner = call.target.person = Named(row.owner_id, row.handle)
+        theirs = (inquiries.c.id == row.inquiry_id) & visible_to(owner)
+        if not (found := self._store.find(call.db, theirs, lock=False)):
+            return api.PushDelivery(status=None)
+        call.target.object_id = found[0].task.name
+        body = json.dumps({"task": found[0].shown().as_a2a(history_length=0)}).encode()
+        webhook = self._opened(row.encrypted_webhook)
+        signature = Signer(self._cipher).sign(webhook.url, body, call.at)
+        return api.PushDelivery(status=send(webhook, body, signature, self._allowed))
+
+    def _opened(self, sealed: str) -> api.Webhook:
+        return api.Webhook.model_validate_json(self._cipher.decrypt(sealed))
+
+
+def _shown(id_: str, webhook: api.Webhook) -> api.Push:
+    return api.Push(id=id_, url=webhook.url, token=webhook.token, scheme=webhook.scheme)

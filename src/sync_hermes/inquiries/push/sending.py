@@ -1,0 +1,57 @@
+"""One POST to a webhook. `Unavailable` is worth another try, and `Invalid` is not."""
+
+import asyncio
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+
+import httpx2
+
+from sync_hermes.api.push import SIGNATURE_HEADER, Webhook
+from sync_hermes.core.errors import Invalid, Unavailable
+from sync_hermes.core.settings import Network
+from sync_hermes.inquiries.push.destination import addresses_of, checked_url
+
+_SECONDS = 10  # For the whole exchange, however slowly the other side writes.
+_CONNECT_SECONDS = 4
+
+
+def send(webhook: Webhook, body: bytes, signature: str, allowed: Collection[Network]) -> int:
+    url = checked_url(webhook.url, allowed)
+    headers = {
+        "Host": url.netloc.decode(),
+        "Content-Type": "application/a2a+json",
+        SIGNATURE_HEADER: signature,
+    }
+    if webhook.token:
+        headers["X-A2A-Notification-Token"] = webhook.token
+    if webhook.scheme and webhook.credentials:
+        headers["Authorization"] = f"{webhook.scheme} {webhook.credentials}"
+    try:
+        status = asyncio.run(_post(url, addresses_of(url, allowed), headers, body))
+    except (httpx2.HTTPError, TimeoutError):
+        raise Unavailable("The webhook did not answer.") from None
+    if status >= 300:
+        may_pass = status >= 500 or status in (408, 425, 429)
+        raise (Unavailable if may_pass else Invalid)(f"The webhook answered {status}.")
+    return status
+
+
+async def _post(
+    url: httpx2.URL, addresses: list[str], headers: Mapping[str, str], body: bytes
+) -> int:
+    """No proxy and no redirect, since either would connect to an address that nobody checked."""
+    timeout = httpx2.Timeout(_SECONDS, connect=_CONNECT_SECONDS)
+    transport = httpx2.AsyncHTTPTransport()
+    async with asyncio.timeout(_SECONDS), httpx2.AsyncClient(transport=transport) as http:
+        for address in addresses:
+            with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
+                async with http.stream(
+                    "POST",
+                    url.copy_with(host=address),
+                    headers=headers,
+                    content=body,
+                    timeout=timeout,
+                    extensions={"sni_hostname": url.raw_host.decode()},
+                ) as response:
+                    return response.status_code
+    raise Unavailable("No address of the webhook took a connection.")
