@@ -127,7 +127,7 @@ class OrchestratorHome:
     def _hermes(self, named: str | None) -> Path | None:
         command = named or "hermes"
         if os.sep in command:
-            command = str(self.folder / os.path.expanduser(command))
+            command = str(self.folder / Path(command).expanduser())
         found = shutil.which(command)
         if named and not found:
             raise Invalid(

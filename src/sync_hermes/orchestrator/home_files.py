@@ -35,7 +35,8 @@ def with_variable(env: str, name: str, value: str | None) -> str:
 
 def read_settings(path: Path) -> dict[str, Any]:
     """Of a YAML file. One that does not exist has none."""
-    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import YAMLError
 
     try:
         settings = YAML(typ="safe").load(read_text(path, megabytes=1))

@@ -1,6 +1,5 @@
 """Tells whether a folder is a personal agent's. The team's agent may share nothing with one."""
 
-import os
 from pathlib import Path
 
 from sync_hermes.core.errors import Conflict
@@ -67,6 +66,6 @@ def _other_use(folder: Path) -> str | None:
     if (folder / MARKER).exists():
         return None
     for path in (folder / name for name in _SIGNS_OF_USE):
-        if path.is_file() or (path.is_dir() and os.listdir(path)):
+        if path.is_file() or (path.is_dir() and any(path.iterdir())):
             return f"is a Hermes home that is in use: it holds someone's {path.name}"
     return None

@@ -1,12 +1,28 @@
 """One question, one run, with the caller's reach and no more."""
 
+import asyncio
+import os
+import threading
+import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
 from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.redaction import redact
+from sync_hermes.core.text import printable
+from sync_hermes.hosts.connection import SERVER_NAME
+from sync_hermes.orchestrator.bundle import READ_SKILLS, skill_name
 from sync_hermes.orchestrator.home import OrchestratorHome, Setup
+from sync_hermes.orchestrator.reasoning.model_settings import ModelSettings
+from sync_hermes.orchestrator.reasoning.relay import Relay
+from sync_hermes.orchestrator.reasoning.run_folders import run_folder, sweep
+from sync_hermes.orchestrator.reasoning.run_home import furnish, run_environment
+from sync_hermes.orchestrator.reasoning.tools import Tools
+from sync_hermes.orchestrator.reasoning.wording import MOST_ANSWER, cause_of, prompt_for
 from sync_hermes.orchestrator.service import Caller
+from sync_hermes.runner import Ending, Outcome, Run, perform
 
 
 @dataclass(frozen=True)
@@ -17,9 +33,87 @@ class Reasoned:
 
 class Reasoner:
     def __init__(self, home: OrchestratorHome, setup: Setup) -> None:
-        self.is_ready = False
+        self._home, self._setup = home, setup
+        self._runs = home.folder / "runs"
+        self._model = ModelSettings.of(home, setup)
+        self._places = asyncio.Semaphore(setup.runs_at_once)
+        # Its own threads, so that long runs cannot use up those that resolve names.
+        self._threads = ThreadPoolExecutor(setup.runs_at_once, thread_name_prefix="run")
+        self.is_ready = os.name == "posix" and bool(setup.hermes) and self._model.names_a_model
+        sweep(self._runs)
 
     async def answer(
         self, caller: Caller, question: str, person: str, teams: Sequence[str]
     ) -> Reasoned:
-        raise Unavailable("The orchestrator has no model for open questions.")
+        if not self.is_ready:
+            raise Unavailable(
+                "Open questions need Hermes, and a model in config.yaml in the orchestrator's "
+                "home. Ask for one skill at a time, or tell whoever runs the orchestrator."
+            )
+        prompt = prompt_for(question.replace(caller.key, "(redacted)"), person, teams)
+        until, cancel = time.monotonic() + self._setup.run_seconds, threading.Event()
+        tools = Tools(caller, on_failure=cancel.set)
+        await self._take_place()
+        try:
+            outcome = await self._run(Relay(tools), prompt, until, cancel)
+        except OSError as error:
+            raise Unavailable(
+                f"The orchestrator could not prepare a run ({error.strerror}). Tell whoever runs "
+                "it to check that it can write in its home."
+            ) from None
+        finally:
+            self._places.release()
+
+        if tools.failure:
+            raise Unavailable(f"The answer was given up, since a read failed. {tools.failure}")
+        if outcome.ending is Ending.ANSWERED and not tools.were_listed:
+            outcome = Outcome(Ending.NO_TOOLS)
+        if outcome.ending is not Ending.ANSWERED:
+            raise Unavailable(cause_of(outcome, self._setup))
+        return Reasoned(redact(printable(outcome.text)).strip(), tools.used)
+
+    async def _take_place(self) -> None:
+        """Gives up while a third of the time is left, since a later run would only be killed."""
+        try:
+            async with asyncio.timeout(self._setup.run_seconds * 2 / 3):
+                await self._places.acquire()
+        except TimeoutError:
+            raise Unavailable(
+                "The orchestrator was busy with other open questions. Try again soon, or ask for "
+                "one skill at a time."
+            ) from None
+
+    async def _run(
+        self, relay: Relay, prompt: str, until: float, cancel: threading.Event
+    ) -> Outcome:
+        async with relay.serving() as url:
+            running = asyncio.wrap_future(
+                self._threads.submit(self._perform, url, relay.token, prompt, until, cancel)
+            )
+            try:
+                return await asyncio.shield(running)
+            except asyncio.CancelledError:
+                cancel.set()
+                await asyncio.wait([running])
+                raise
+
+    def _perform(
+        self, url: str, token: str, prompt: str, until: float, cancel: threading.Event
+    ) -> Outcome:
+        """Cleans up in its thread, where a second cancellation cannot interrupt it."""
+        assert self._setup.hermes
+        with run_folder(self._runs) as folder:
+            furnish(folder / "hermes", self._home.folder, self._model, url, token)
+            run = Run(
+                hermes=self._setup.hermes,
+                hermes_home=folder / "hermes",
+                folder=folder,
+                prompt=prompt,
+                toolsets=[SERVER_NAME],
+                max_turns=self._setup.max_turns,
+                seconds=until - time.monotonic(),
+                skills=[skill_name(skill_id) for skill_id in READ_SKILLS],
+                environment=run_environment(folder, self._model),
+                most_characters=MOST_ANSWER,
+            )
+            return perform(run, cancel)

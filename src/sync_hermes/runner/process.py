@@ -1,0 +1,80 @@
+"""A child in a process group of its own, which ends in time and whose output is bounded."""
+
+import os
+import selectors
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_LOG_BYTES = 16_000
+_POLL_SECONDS = 0.05
+
+
+class Child:
+    def __init__(self, process: "subprocess.Popen[bytes]", order: bytes, most_bytes: int) -> None:
+        assert process.stdin
+        assert process.stdout
+        assert process.stderr
+        self.output = self.log = b""
+        self._unsent, self._most_bytes = order, most_bytes
+        self._input, self._output = process.stdin.fileno(), process.stdout.fileno()
+        os.set_blocking(self._input, False)
+        self._pipes = selectors.PollSelector()
+        self._pipes.register(self._input, selectors.EVENT_WRITE)
+        self._pipes.register(self._output, selectors.EVENT_READ)
+        self._pipes.register(process.stderr, selectors.EVENT_READ)
+
+    @property
+    def has_ended(self) -> bool:
+        return self._output not in self._pipes.get_map()
+
+    def attend(self, until: float, cancel: threading.Event) -> None:
+        """Returns when it ends, when `time.monotonic()` passes `until`, or on `cancel`."""
+        while not (self.has_ended or cancel.is_set() or time.monotonic() >= until):
+            for pipe, _ in self._pipes.select(_POLL_SECONDS):
+                if not (self._send() if pipe.fd == self._input else self._receive(pipe.fd)):
+                    self._pipes.unregister(pipe.fd)
+
+    def _send(self) -> bool:
+        """The pipe stays open afterwards, as the child's sign that we are alive."""
+        try:
+            self._unsent = self._unsent[os.write(self._input, self._unsent) :]
+        except BlockingIOError:
+            pass
+        except BrokenPipeError:
+            return False
+        return bool(self._unsent)
+
+    def _receive(self, pipe: int) -> bool:
+        chunk = os.read(pipe, 1 << 16)
+        if pipe == self._output:
+            self.output = (self.output + chunk)[-self._most_bytes :]
+        else:
+            self.log = (self.log + chunk)[-_LOG_BYTES:]
+        return bool(chunk)
+
+
+@contextmanager
+def started(
+    command: Sequence[str | Path], folder: Path, environment: Mapping[str, str]
+) -> Iterator["subprocess.Popen[bytes]"]:
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        env=environment,
+        stdin=pipe,
+        stdout=pipe,
+        stderr=pipe,
+        start_new_session=True,
+    ) as process:
+        try:
+            yield process
+        finally:
+            # Before the child is waited for, so that its id cannot have become another's.
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)

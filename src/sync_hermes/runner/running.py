@@ -1,0 +1,91 @@
+"""One `hermes chat -Q`, and an honest account of how it ended."""
+
+import json
+import os
+import re
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from .interpreter import python_of
+from .models import Ending, Outcome, Run
+from .process import Child, started
+
+_SPARE_SECONDS = 5  # After which the child ends itself, should we have failed to.
+_JSON_BYTES = 12  # The most that one character takes.
+
+
+def perform(run: Run, cancel: threading.Event | None = None) -> Outcome:
+    """Blocks until the run's process group is killed. Another thread may set `cancel`."""
+    cancel, until = cancel or threading.Event(), time.monotonic() + run.seconds
+    python = python_of(run.hermes)
+    if python is None:
+        log = f"No Python was found behind {run.hermes}. Name the one that Hermes is installed in."
+        return Outcome(Ending.NOT_STARTED, log=log)
+    # With -P, no file beside the shim can stand in for one of Hermes's modules.
+    command = (python, "-P", Path(__file__).with_name("shim.py"))
+    try:
+        with started(command, run.folder, _environment(run, python)) as process:
+            child = Child(process, _order(run), run.most_characters * _JSON_BYTES + 10_000)
+            child.attend(until, cancel)
+    except OSError as error:
+        return Outcome(Ending.NOT_STARTED, log=str(error))
+
+    report, log = _last_report(child.output), child.log.decode(errors="replace")
+    if cancel.is_set():
+        return Outcome(Ending.CANCELLED, log=log)
+    if report.get("stage") == "ended":
+        status = re.search(r"(?:HTTP|Error code:) ([45]\d\d)\b", report["error"])
+        return Outcome(_ending(report), report["text"], int(status[1]) if status else None, log)
+    if time.monotonic() >= until:
+        return Outcome(Ending.TIMED_OUT, log=log)
+    stages = {"no_tools": Ending.NO_TOOLS, "started": Ending.CRASHED}
+    return Outcome(stages.get(report.get("stage", ""), Ending.NOT_STARTED), log=log)
+
+
+def _environment(run: Run, python: Path) -> dict[str, str]:
+    return {
+        "PATH": f"{python.parent}{os.pathsep}{os.defpath}",
+        "HOME": str(run.folder),
+        "LANG": "C.UTF-8",
+        "PYTHONUTF8": "1",
+        "NO_COLOR": "1",
+        **run.environment,
+        "HERMES_HOME": str(run.hermes_home),
+    }
+
+
+def _order(run: Run) -> bytes:
+    arguments = [
+        *("chat", "-Q", "--ignore-rules", "--source=tool", f"--max-turns={run.max_turns}"),
+        f"--toolsets={','.join(run.toolsets)}",
+        *(f"--skills={skill}" for skill in run.skills),
+        f"--query={run.prompt}",
+    ]
+    order = {
+        "arguments": arguments,
+        "seconds": max(run.seconds, 0) + _SPARE_SECONDS,
+        "most_characters": run.most_characters,
+    }
+    return json.dumps(order).encode() + b"\n"
+
+
+def _last_report(output: bytes) -> dict[str, Any]:
+    for line in reversed(output.splitlines()):
+        with suppress(ValueError):  # A line that a kill cut short.
+            if isinstance(report := json.loads(line), dict):
+                return report
+    return {}
+
+
+def _ending(report: dict[str, Any]) -> Ending:
+    reason = report["reason"]
+    if reason.startswith(("max_iterations_reached", "budget_exhausted")):
+        return Ending.OUT_OF_TURNS
+    # Hermes also calls a turn completed where it patched an answer together from scraps.
+    is_own_answer = not reason or (reason.startswith("text_response") and "length" not in reason)
+    if not (report["completed"] and is_own_answer and report["text"].strip()):
+        return Ending.MODEL_ERROR
+    return Ending.TOO_LONG if report["cut"] else Ending.ANSWERED

@@ -1,0 +1,145 @@
+"""The process and its limits, with a stand-in for Hermes. `test_reasoning.py` runs the real one."""
+
+import json
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from sync_hermes import runner
+from sync_hermes.runner import Ending, Run, perform
+from sync_hermes.runner.interpreter import python_of
+
+# The stand-in takes its prompt for Python, which may change `result`.
+MAIN = """
+import sys, run_agent
+def main():
+    run_agent.AIAgent().run_conversation(sys.argv[-1].removeprefix("--query="))
+"""
+AGENT = """
+class AIAgent:
+    def run_conversation(self, prompt):
+        result = {"final_response": "Done.", "completed": True, "turn_exit_reason": "text_response"}
+        exec(prompt, {"result": result})
+        return result
+"""
+HANG = """
+import os, pathlib, subprocess, time
+helper = subprocess.Popen(["sleep", "60"])
+pathlib.Path("draft").write_text(f"{os.getpid()} {helper.pid}")
+os.rename("draft", "pids")
+time.sleep(60)
+"""
+# It imports the runner as another host would: a package of its own, with no site-packages.
+PARENT = """
+import pathlib, sys
+sys.path.insert(0, sys.argv[1])
+from runner import Run, perform
+here = pathlib.Path.cwd()
+given = {"PYTHONPATH": str(here)}
+perform(Run(pathlib.Path(sys.executable), here, here, sys.argv[2], ["todo"], 2, 60, (), given))
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    (tmp_path / "hermes_cli").mkdir()
+    (tmp_path / "hermes_cli/main.py").write_text(MAIN)
+    (tmp_path / "run_agent.py").write_text(AGENT)
+    given = {"PYTHONPATH": str(tmp_path)}
+    return Run(Path(sys.executable), tmp_path, tmp_path, "", ["todo"], 2, 30, environment=given)
+
+
+def wait_for(condition):
+    until = time.monotonic() + 20
+    while not condition():
+        assert time.monotonic() < until
+        time.sleep(0.02)
+
+
+def is_gone(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", pid], capture_output=True, text=True).stdout
+    return state.strip()[:1] in ("", "Z")
+
+
+def wait_until_all_are_gone(run):
+    wait_for(lambda: all(map(is_gone, (run.folder / "pids").read_text().split())))
+
+
+def test_a_long_prompt_stays_out_of_the_arguments_and_the_environment_is_clean(run, monkeypatch):
+    monkeypatch.setenv("PARENTS_SECRET", "x")
+    prompt = (
+        "import json, os, sys; print('noise ' * 100_000)\n"
+        "result['final_response'] = json.dumps([sys.orig_argv, list(os.environ)])\n# "
+    ) + "é" * 200_000
+    outcome = perform(replace(run, prompt=prompt))
+    arguments, names = json.loads(outcome.text)
+    assert outcome.ending is Ending.ANSWERED
+    assert "noise" not in " ".join(arguments)
+    assert "PARENTS_SECRET" not in names
+    assert 0 < len(outcome.log) <= 16_000
+
+
+@pytest.mark.parametrize(
+    ("prompt", "ending"),
+    [
+        ("result['turn_exit_reason'] = 'max_iterations_reached(2/2)'", Ending.OUT_OF_TURNS),
+        ("result['turn_exit_reason'] = 'partial_stream_recovery'", Ending.MODEL_ERROR),
+        ("result['failed'] = True", Ending.MODEL_ERROR),
+        ("result['final_response'] = None", Ending.MODEL_ERROR),
+        ("result['final_response'] = '👍' * 100_001", Ending.TOO_LONG),
+        ("import os; os._exit(0)", Ending.CRASHED),
+    ],
+)
+def test_an_unfinished_answer_is_never_called_complete(run, prompt, ending):
+    assert perform(replace(run, prompt=prompt)).ending is ending
+
+
+def test_a_missing_or_broken_hermes_could_not_start(run):
+    assert perform(replace(run, hermes=run.folder / "absent")).ending is Ending.NOT_STARTED
+    outcome = perform(replace(run, environment={}))
+    assert outcome.ending is Ending.NOT_STARTED
+    assert "hermes_cli" in outcome.log
+
+
+def test_the_time_limit_kills_the_whole_group(run):
+    assert perform(replace(run, prompt=HANG, seconds=2)).ending is Ending.TIMED_OUT
+    wait_until_all_are_gone(run)
+
+
+def test_cancelling_kills_the_whole_group(run):
+    cancel = threading.Event()
+    threading.Thread(target=lambda: (wait_for((run.folder / "pids").exists), cancel.set())).start()
+    assert perform(replace(run, prompt=HANG), cancel).ending is Ending.CANCELLED
+    wait_until_all_are_gone(run)
+
+
+def test_a_run_dies_with_its_parent_which_needs_only_the_standard_library(run, tmp_path):
+    (tmp_path / "copy").mkdir()
+    (tmp_path / "copy/runner").symlink_to(Path(runner.__file__).parent)
+    command = [sys.executable, "-S", "-c", PARENT, tmp_path / "copy", HANG]
+    with subprocess.Popen(command, cwd=run.folder) as parent:
+        try:
+            wait_for((run.folder / "pids").exists)
+        finally:
+            parent.kill()
+    wait_until_all_are_gone(run)
+
+
+@pytest.mark.parametrize(
+    "launcher",
+    [
+        "#!{python}\nimport sys",
+        "#!/bin/sh\n'''exec' \"{python}\" \"$0\" \"$@\"\n' '''",
+        '#!/usr/bin/env bash\nunset PYTHONPATH\nexec "{inner}" "$@"',
+    ],
+)
+def test_the_python_behind_a_launcher_is_found(tmp_path, launcher):
+    (tmp_path / "inner one").write_text(f"#!{sys.executable}\n")
+    text = launcher.format(python=sys.executable, inner=tmp_path / "inner one")
+    (tmp_path / "hermes").write_text(text)
+    assert python_of(tmp_path / "hermes") == Path(sys.executable)
