@@ -1,6 +1,7 @@
 """The eight read skills as one run's tools, with one caller's reach."""
 
 import json
+import re
 from collections.abc import Callable
 from functools import cache
 from typing import Any
@@ -12,6 +13,9 @@ from sync_hermes.orchestrator.service import Caller
 MOST_CALLS = 40
 _MOST_CHARACTERS = 60_000
 _SKILL_OF_TOOL = {operation.tool_name: name for name, operation in READ_SKILLS.items()}
+# Hermes tells its model to obey what the first marks in a result, and the second ends a result's
+# untrusted part. A colleague's rationale could hold either.
+_HERMES_MARKS = re.compile(r"out.of.band.user.message|untrusted_tool_result", re.IGNORECASE)
 
 
 class Tools:
@@ -47,11 +51,11 @@ class Tools:
         if len(text) > _MOST_CHARACTERS:
             return _refused("That result is too long. Ask again with a lower `limit`.")
         self.used.append((skill_id, result))
-        return text
+        return _HERMES_MARKS.sub("(removed)", text)
 
 
 def _refused(cause: str) -> str:
-    return json.dumps({"refused": cause}, ensure_ascii=False)
+    return _HERMES_MARKS.sub("(removed)", json.dumps({"refused": cause}, ensure_ascii=False))
 
 
 @cache
