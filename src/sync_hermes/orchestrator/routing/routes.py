@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, Literal
 
 PROFILE = "get_user_profile"
 LIFT = "get_agent_lift_for_user"
@@ -21,6 +21,7 @@ READS = (PROFILE, LIFT, *VIEWS, RELEVANT_VOICES, TRUST, HISTORY)
 WRITES = (CAPTURE, TAG)
 
 Args = dict[str, Any]
+Missing = Literal["skill", "team", "question", "id", "outcome", "transcript", "consent"]
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,12 @@ class Unsure:
     question: str
     pending: dict[str, Any]  # For `Router.resume`. It may hold a whole transcript.
     decision_search: DecisionSearch | None = None
-    skill: str | None = None  # Set where only an argument is missing.
+    skill: str | None = None  # Where it is known.
+
+    @property
+    def missing(self) -> Missing:
+        missing: Missing = self.pending["missing"]
+        return missing
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,127 @@
+"""One request, weighed: a write, a read, several reads, or none of ours."""
+
+from dataclasses import replace
+
+from sync_hermes.core.text import shorten
+from sync_hermes.orchestrator.routing import (
+    capturing,
+    drafts,
+    instructions,
+    names,
+    reads,
+    routes,
+    subjects,
+    tagging,
+    wording,
+)
+from sync_hermes.orchestrator.routing.classifier import Classifier, Scores, ranked
+from sync_hermes.orchestrator.routing.compounds import parts_of
+from sync_hermes.orchestrator.routing.drafts import Draft
+from sync_hermes.orchestrator.routing.examples import OFF_TOPIC, OPEN
+from sync_hermes.orchestrator.routing.pasted import HEAD, Message
+from sync_hermes.orchestrator.routing.routes import OffTopic, Open, Reach, Route, Routed, Unsure
+
+_LEAST_SCORE = 0.2
+_LEAST_LEAD = 0.03
+_LEAST_LEAD_BY_WORDS = 0.15
+_OVERVIEW = (routes.FAULT_LINES, routes.VOICE, routes.HISTORY)
+_SAYS_TEAM = wording.pattern(r"(?:team:|(?:it's|it is|this is) for\b).*")
+
+
+class Request:
+    def __init__(self, message: Message, reach: Reach) -> None:
+        self._reach = reach
+        self._original = message.request
+        named, self._words = names.teams_in(message.request, reach.teams)
+        self._message = message._replace(request=self._words)
+        self._is_named = bool(named)
+        teams = named or reach.teams
+        self._team = teams[0] if len(teams) == 1 else None
+
+    def route(self, classifier: Classifier) -> Route:
+        message, reach = self._message, self._reach
+        has_meeting = message.is_transcript or reach.has_file or capturing.links_in(self._words)
+        if tagging.is_tagging(self._words):
+            return self._tag()
+        if has_meeting and capturing.is_capturing(self._words):
+            return self._capture()
+        whole = wording.plain(capturing.without_links(self._words))
+        text = instructions.without_forbidden(whole)
+        if not wording.sentences(text):
+            return self._capture() if has_meeting and text == whole else OffTopic()
+        scores = classifier.scores(text)
+        best = ranked(scores)[0]
+        if best in routes.WRITES and text != whole:
+            return OffTopic()
+        if has_meeting and best not in routes.READS and text == whole:
+            return self._capture()
+        if best in routes.WRITES:
+            if instructions.is_question(text) and not capturing.is_capturing(self._words):
+                return self.read(routes.HISTORY)
+            return self._tag() if best == routes.TAG else self._capture()
+        if len(parts := parts_of(text, classifier)) > 1:
+            return self._open(parts)
+        least_lead = _LEAST_LEAD if classifier.knows_meaning else _LEAST_LEAD_BY_WORDS
+        return self._single(text, scores, least_lead)
+
+    def read(self, skill: str) -> Routed | Unsure:
+        draft = self._reading(skill, self._words)
+        if skill == routes.RELEVANT_VOICES and self._message.pasted:
+            draft = draft.given(question=draft.args.get("question") or self._pasted_head())
+        return drafts.settle(draft, self._reach)
+
+    def _single(self, text: str, scores: Scores, least_lead: float) -> Route:
+        best, second, *_ = ranked(scores)
+        if best == OFF_TOPIC or scores[best] < _LEAST_SCORE:
+            return OffTopic()
+        if best == OPEN:
+            subject = subjects.subject_of(text)
+            about = f"Anything about {subject}?" if subject else ""
+            return self._open({one: about if one == routes.HISTORY else "" for one in _OVERVIEW})
+        if second in routes.READS and scores[best] - scores[second] < least_lead:
+            return drafts.which_skill([best, second], self._original, self._team)
+        return self.read(best)
+
+    def _open(self, clauses: dict[str, str]) -> Open | Unsure:
+        if not self._team and any(map(drafts.needs_team, clauses)):
+            return drafts.which_team(self._original, self._reach)
+        # "What did we decide about pricing, and who should weigh in?" names its subject once.
+        shared = next(filter(None, map(subjects.subject_of, clauses.values())), self._words)
+        parts = []
+        for skill, clause in clauses.items():
+            draft = self._reading(skill, clause)
+            if skill == routes.RELEVANT_VOICES and "question" not in draft.args:
+                draft = draft.given(question=shared)
+            parts.append(Routed(skill, draft.args, draft.remark))
+        return Open(tuple(parts))
+
+    def _reading(self, skill: str, words: str) -> Draft:
+        read = reads.read(skill, words, self._reach)
+        draft = Draft(skill, read.args, read.remark, request=words)
+        if not (self._team and drafts.needs_team(skill)):
+            return draft
+        if not self._is_named and (other := names.team_in_subject(words)):
+            remark = f'This is from the records of team {self._team}, not of a team "{other}".'
+            draft = replace(draft, remark=f"{draft.remark} {remark}".strip())
+        return draft.given(team=self._team)
+
+    def _tag(self) -> Route:
+        draft = tagging.draft(self._words)
+        # What was not read might take the instruction back.
+        return self._write(replace(draft, is_told=False) if self._message.pasted else draft)
+
+    def _capture(self) -> Route:
+        draft = capturing.draft(self._message, self._reach)
+        # Its first line may be the caller's or the transcript's. So it may raise doubt, no more.
+        if not self._is_named and (line := _SAYS_TEAM.match(self._message.pasted[:HEAD])):
+            said = names.teams_in(line[0], self._reach.teams)[0]
+            draft = replace(draft, is_told=draft.is_told and said in ([], [self._team]))
+        return self._write(draft)
+
+    def _write(self, draft: Draft) -> Route:
+        if not self._is_named and names.team_in_subject(self._words.split(",")[0]):
+            draft = replace(draft, is_told=False)
+        return drafts.settle(draft.given(team=self._team) if self._team else draft, self._reach)
+
+    def _pasted_head(self) -> str:
+        return shorten(self._message.pasted[:HEAD], 1_000)
