@@ -33,7 +33,8 @@ def without_links(request: str) -> str:
 def source_of(message: Message) -> Args:
     if message.is_transcript and message.pasted:
         return {"transcript": message.pasted}
-    links = links_in(message.request)
+    is_link_alone = _ANY_LINK.fullmatch(message.pasted)
+    links = links_in(message.pasted if is_link_alone else message.request)
     return {"url": links[0]} if len(links) == 1 else {}
 
 

@@ -1,4 +1,4 @@
-"""Which skill a text asks for: ridge regression on its meaning, its words and its cues."""
+"""Which skill a text asks for: kernel ridge regression on its meaning, words and cues."""
 
 import re
 from collections import Counter
@@ -11,12 +11,14 @@ from sync_hermes.language.embedder import DIMENSIONS, Embedder, Vectors, pooled
 from sync_hermes.orchestrator.routing import wording
 from sync_hermes.orchestrator.routing.cues import CUES
 from sync_hermes.orchestrator.routing.examples import examples
+from sync_hermes.orchestrator.routing.spelling import Spelling
 
 Scores = dict[str, float]  # By label: near 1 for a sure one, near 0 for the rest.
 
-_RIDGE = 0.5
+_RIDGE = 0.07
+_WORD_WEIGHT = 0.85
 _CUE_WEIGHT = 0.35
-_INNER_WEIGHT = 0.8
+_INNER_WEIGHT = 1.7
 
 
 class Classifier:
@@ -28,12 +30,13 @@ class Classifier:
         texts = [_direct(wording.plain(request)) for request in requests]
         self._labels = sorted(set(labels))
         counts = Counter(term for text in texts for term in _terms(text))
+        self._spelling = Spelling(texts)
         self._columns = {term: column for column, term in enumerate(sorted(counts))}
         self._rarity = np.log(len(texts) / np.array([counts[term] for term in self._columns]))
-        features = self._features(texts)
+        self._examples = self._features(texts)
         wanted = np.array(labels)[:, None] == np.array(self._labels)
-        likeness = features @ features.T + _RIDGE * np.eye(len(texts))
-        self._weights = features.T @ np.linalg.solve(likeness, wanted).astype(np.float32)
+        likeness = self._likeness(self._examples) + _RIDGE * np.eye(len(texts))
+        self._weights = np.linalg.solve(likeness, wanted)
 
     @property
     def knows_meaning(self) -> bool:
@@ -41,9 +44,15 @@ class Classifier:
 
     def scores(self, text: str) -> Scores:
         """Of a plain text. What it asks counts twice, and its background once."""
+        text = self._spelling.mended(text)
         views = list(dict.fromkeys([_direct(text), " ".join(wording.asking(text))]))
-        scores = (self._features(views) @ self._weights).mean(axis=0)
+        scores = (self._likeness(self._features(views)) @ self._weights).mean(axis=0)
         return dict(zip(self._labels, scores.tolist(), strict=True))
+
+    def _likeness(self, features: Vectors) -> Vectors:
+        """To each example. Squared, so that near examples count for more than many far ones."""
+        cosines: Vectors = features @ self._examples.T
+        return cosines * cosines
 
     def _features(self, texts: Sequence[str]) -> Vectors:
         words = np.zeros((len(texts), len(self._columns)), np.float32)
@@ -51,10 +60,12 @@ class Classifier:
             columns = [self._columns[term] for term in _terms(text) if term in self._columns]
             row[columns] = self._rarity[columns] / (np.linalg.norm(self._rarity[columns]) or 1)
         cues = np.array([[bool(cue.search(text)) for cue in CUES] for text in texts], np.float32)
-        blocks = [words, cues * _CUE_WEIGHT]
+        blocks = [words * _WORD_WEIGHT, cues * _CUE_WEIGHT]
         if self._embedder:
             blocks.append(np.array([_meaning(one) for one in self._embedder.token_vectors(texts)]))
-        return np.hstack(blocks, dtype=np.float32)
+        features = np.hstack(blocks, dtype=np.float32)
+        features /= np.linalg.norm(features, axis=1, keepdims=True).clip(1e-6)
+        return features
 
 
 def ranked(scores: Scores) -> list[str]:

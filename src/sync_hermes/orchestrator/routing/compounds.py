@@ -7,7 +7,7 @@ _MOST_CLAUSES = 6
 _SURE = 0.55
 # "And how did it go?" adds to the clause before it.
 _LEANS_BACK = wording.pattern(
-    r"\b(?:how|why|when|whether|who)(?: \w+){0,2} (?:it|that|they|those|each)\b"
+    r"\b(?:how|why|when|whether|who)(?: \w+)? (?:it|that|they|those|each)\b"
 )
 
 

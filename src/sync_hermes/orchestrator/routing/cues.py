@@ -42,6 +42,9 @@ _FAMILIES = (
     r"decision #?\d|outcome|turn(?:ed|s)? out|work(?:ed)? out|pan(?:ned)? out|backfired",
     r"^(?:send|e-?mail|message|book|schedule|delete|remove|erase|vote|cast|write|draft|create"
     r"|translate|order|approve|invite|post|assign|cancel|delegate|remind me to|set up)\b",
+    r"(?:who|whose|anyone|someone|which)\b.{0,50}\b(?:mine|(?:with|to|from|like|as) me|as I do)\b"
+    r"|who am I|and I\b",
+    r"(?:team|group|we|us|our|colleagues?|teammates?|members?)\b",
     r"overview|brief|prep(?:are)?\b|big picture|rundown|should I know|dynamics",
     r"^(?:who|whom|whose|to whom|which (?:colleague|teammate|people|member|person))",
 )

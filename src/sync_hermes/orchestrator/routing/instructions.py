@@ -4,14 +4,17 @@ from sync_hermes.orchestrator.routing import wording
 from sync_hermes.orchestrator.routing.wording import pattern
 
 _CLAUSE_START = r"(?:^|[.!;:,] | [-–—] |\b(?:and|so) )(?:(?:also|now|just|then|so) )*"
-_DOUBT = pattern(
-    r"\b(?:if|unless|whether|suppos\w+|imagine|hypothetical\w*|pretend|maybe|perhaps|probably"
-    r"|might|possibly|should|assum\w+|once|until|later|tomorrow|next (?:week|month)|wait"
-    r"|hold (?:off|on)|never ?mind|cancel|scratch that|kidding|not (?:yet|now|sure|really)|unsure"
-    r"|dry.run|preview|example|I (?:think|guess)|do(?:n't|nt| not)|never|without|actually"
-    r"|(?:when|after|before) (?:I|we|you|it|the)\b)\b|\bno\W*$|, no\b"
+_TAKES_BACK = pattern(
+    r"\b(?:if|unless|suppos\w+|imagine|hypothetical\w*|pretend|maybe|perhaps|probably|possibly"
+    r"|assum\w+|provided|once|later|tomorrow|next (?:week|month)|wait|hold (?:off|on)|never ?mind"
+    r"|cancel|scratch that|kidding|not (?:yet|now|sure|really)|unsure|dry.run|preview|actually"
+    r"|I (?:think|guess)|(?:when|after) (?:I|you)|only (?:when|after))\b|\b(?:no|don't|not)\W*$"
 )
-_REPORTED = pattern(r"\b(?:said|says|wrote|suggest\w*|told (?:me|us)|means?)[:,]")
+_DOUBT = pattern(
+    r"\b(?:whether|might|should|until|example|do(?:n't|nt| not)|never|without"
+    r"|(?:when|after|before) (?:I|we|you|it|the))\b|, no\b"
+    r"|\b(?:said|says|wrote|suggest\w*|told (?:me|us)|means?)[:,]"
+)
 _QUESTION = pattern(
     r"(?:was|were|did|has|have|had|is|are|which|what|whats|when|who|why|how (?:did|many|has|was))\b"
 )
@@ -28,12 +31,19 @@ def instructs(verbs: str, text: str) -> bool:
     return any(form.search(one) and not _QUESTION.match(one) for one in asked)
 
 
-def is_doubtful(text: str) -> bool:
-    """A question mark is doubt too, but for that of "could you"."""
+def takes_back(text: str) -> bool:
+    """Whether even a reason given after an instruction undoes it. So does a real question."""
     sentences = wording.sentences(text)
     wonders = any(one.endswith("?") and wording.direct(one) == one for one in sentences)
-    direct = " ".join(map(wording.direct, sentences))
-    return wonders or bool(_DOUBT.search(direct) or _REPORTED.search(direct))
+    return wonders or any(
+        form.search(wording.direct(one)) for one in sentences for form in (_TAKES_BACK, _FORBIDDEN)
+    )
+
+
+def is_doubtful(text: str) -> bool:
+    return takes_back(text) or any(
+        _DOUBT.search(wording.direct(s)) for s in wording.sentences(text)
+    )
 
 
 def is_question(text: str) -> bool:

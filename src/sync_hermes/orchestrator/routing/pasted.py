@@ -4,7 +4,8 @@ import re
 from typing import NamedTuple
 
 from sync_hermes.core.text import one_line
-from sync_hermes.orchestrator.routing.wording import pattern
+from sync_hermes.orchestrator.routing.instructions import instructs
+from sync_hermes.orchestrator.routing.wording import pattern, plain
 
 HEAD = 4_000  # Characters. A request is looked for no further.
 
@@ -19,6 +20,7 @@ MEETING = (
 
 _LABELS = (
     r"(?:team|question|context|request|task|notes?|situation|outcome|decision|title|date|topic"
+    r"|goal|constraints?|objective|options?|deadline|user|requester|details|purpose|query|format"
     r"|background|transcript|minutes|reason|subject|from|to|re|for|in|link|url|id|here|please"
     rf"|also|first|second|tag|mark|search|quarter|quick|who|what|my|fathom|{CAPTURE_VERBS})\b"
 )
@@ -32,9 +34,13 @@ _TURN = re.compile(
 )
 _FENCE = pattern(r"```\w*|\"\"\"|<transcript>|\n-{3,}")
 _ANNOUNCED = pattern(r"\b(?:transcript|notes|minutes)(?: below| follows| text)?:(?=\s)")
-_CAPTURING = pattern(rf"\b{CAPTURE_VERBS}\b[^\n:]{{0,120}}?\b(?:{MEETING}|this|these|following)\b")
+_CAPTURING = pattern(
+    rf"\b{CAPTURE_VERBS}\b(?! up\b)[^\n:]{{0,120}}?\b(?:{MEETING}|this|these|following)\b"
+    r"(?! outcome| situation| question)"
+)
 _BREAK = re.compile(r"(?<![Tt]eam)(?<![Tt]itle):(?=\s)(?! *(?:https?://|fathom\.))|\n")
-_LINK_ALONE = pattern(r"\s*<?(?:https?://|fathom\.video/)\S+\s*")
+_NAMES_TEXT = pattern(r"\b(?:transcript|notes|minutes)\b")
+_LONGEST_WITH_LINK = 600
 
 
 class Message(NamedTuple):
@@ -56,11 +62,20 @@ def read(text: str) -> Message:
         ends.append((announced.end(), announced.end()))
     if capturing and (end := _BREAK.search(head, capturing.end())):
         ends.append(end.span())
-    stop, start = min(ends, default=(HEAD, HEAD))
-    if _LINK_ALONE.fullmatch(text, start):
-        stop = start = HEAD
-    request = one_line(head[:stop]).replace("’", "'")
+    if not ends:
+        return Message(_request(head), text[HEAD:], is_transcript=False)
+    stop, start = min(ends)
+    request = _request(head[:stop])
     pasted = text[start:].strip().removeprefix("```").removesuffix("```").strip()
-    words = len(pasted[:HEAD].split())
-    named = pattern(r"\b(?:transcript|notes|minutes)\b").search(request)
-    return Message(request, pasted, has_turns or words >= (8 if named else 40))
+    is_marked = bool(fence or announced)
+    if not (has_turns or is_marked) and len(text) <= HEAD:
+        has_link = "fathom.video/" in pasted and len(text) <= _LONGEST_WITH_LINK
+        if has_link or not instructs(CAPTURE_VERBS, plain(request)):
+            return Message(_request(head), "", is_transcript=False)
+    is_introduced = (is_marked or head[stop] == ":") and _NAMES_TEXT.search(request)
+    is_long = len(pasted[:HEAD].split()) >= (8 if is_introduced else 40)
+    return Message(request, pasted, has_turns or is_long)
+
+
+def _request(text: str) -> str:
+    return one_line(text).replace("’", "'")

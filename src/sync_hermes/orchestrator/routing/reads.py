@@ -29,7 +29,8 @@ _SEVERAL = pattern(r"\b(?:decisions|calls|choices|ones|anything|what went)\b")
 _PARTICIPANT = pattern(
     r"\b(?:(?:was|were|has|did|where|that|which|decisions) ([\w.-]{1,99}) (?:was |been )?"
     r"(?:involved(?: in)?|part of|t(?:ake|ook) part(?: in)?|participated?(?: in)?)"
-    r"|(?:involving|made by|with participant) ((?-i:[A-Z])[\w-]{0,99}|me))"
+    r"|(?:involving|made by|with participant|(?:what|did|has)(?= \w+ decide))"
+    r" ((?-i:[A-Z])[\w-]{0,99}|me))"
 )
 
 
@@ -83,7 +84,7 @@ def _history(text: str, reach: Reach) -> Routed:
     if who := _PARTICIPANT.search(text):
         name = reach.person if (who[1] or who[2]).lower() in ("i", "me") else who[1] or who[2]
         if names.is_name(name):
-            args["participant"], text = name, text.replace(who[0], "")
+            args["participant"], text = name, text.replace(who[0], "what")
     if _DUE.search(text) and _SEVERAL.search(text):
         args["due"], text = True, _DUE.sub("", text)
     elif _SEVERAL.search(text):

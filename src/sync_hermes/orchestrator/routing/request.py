@@ -25,6 +25,8 @@ _LEAST_SCORE = 0.2
 _LEAST_LEAD = 0.03
 _LEAST_LEAD_BY_WORDS = 0.15
 _OVERVIEW = (routes.FAULT_LINES, routes.VOICE, routes.HISTORY)
+_CAPTURE = wording.pattern(r"capt\w+ .*\b(?:decisions?|meeting|call|transcript)\b")
+_REFERS_BACK = wording.pattern(r"\b(?:about|on) (?:it|this|that)(?: before)?\W*$")
 _SAYS_TEAM = wording.pattern(r"(?:team:|(?:it's|it is|this is) for\b).*")
 
 
@@ -43,7 +45,7 @@ class Request:
         has_meeting = message.is_transcript or reach.has_file or capturing.links_in(self._words)
         if tagging.is_tagging(self._words):
             return self._tag()
-        if has_meeting and capturing.is_capturing(self._words):
+        if capturing.is_capturing(self._words) and (has_meeting or _CAPTURE.match(self._words)):
             return self._capture()
         whole = wording.plain(capturing.without_links(self._words))
         text = instructions.without_forbidden(whole)
@@ -86,12 +88,14 @@ class Request:
         if not self._team and any(map(drafts.needs_team, clauses)):
             return drafts.which_team(self._original, self._reach)
         # "What did we decide about pricing, and who should weigh in?" names its subject once.
-        shared = next(filter(None, map(subjects.subject_of, clauses.values())), self._words)
+        shared = next(filter(None, map(subjects.subject_of, clauses.values())), "")
         parts = []
         for skill, clause in clauses.items():
             draft = self._reading(skill, clause)
             if skill == routes.RELEVANT_VOICES and "question" not in draft.args:
-                draft = draft.given(question=shared)
+                draft = draft.given(question=shared or self._words)
+            elif skill == routes.HISTORY and shared and _REFERS_BACK.search(clause):
+                draft = draft.given(search=shared)
             parts.append(Routed(skill, draft.args, draft.remark))
         return Open(tuple(parts))
 
@@ -106,9 +110,15 @@ class Request:
         return draft.given(team=self._team)
 
     def _tag(self) -> Route:
-        draft = tagging.draft(self._words)
-        # What was not read might take the instruction back.
-        return self._write(replace(draft, is_told=False) if self._message.pasted else draft)
+        order, note = tagging.cut(self._original)
+        named, words = names.teams_in(order, self._reach.teams)
+        teams = list(named or self._reach.teams)
+        draft = tagging.draft(words, note)
+        # A team in the note raises doubt but chooses nothing. Unread text might take it all back.
+        elsewhere = not named and names.teams_in(note, self._reach.teams)[0] not in ([], teams)
+        if (elsewhere and len(teams) == 1) or self._message.pasted:
+            draft = replace(draft, is_told=False)
+        return drafts.settle(draft.given(team=teams[0]) if len(teams) == 1 else draft, self._reach)
 
     def _capture(self) -> Route:
         draft = capturing.draft(self._message, self._reach)
@@ -116,10 +126,7 @@ class Request:
         if not self._is_named and (line := _SAYS_TEAM.match(self._message.pasted[:HEAD])):
             said = names.teams_in(line[0], self._reach.teams)[0]
             draft = replace(draft, is_told=draft.is_told and said in ([], [self._team]))
-        return self._write(draft)
-
-    def _write(self, draft: Draft) -> Route:
-        if not self._is_named and names.team_in_subject(self._words.split(",")[0]):
+        if not self._is_named and names.team_in_subject(self._words):
             draft = replace(draft, is_told=False)
         return drafts.settle(draft.given(team=self._team) if self._team else draft, self._reach)
 

@@ -28,6 +28,7 @@ _EMPTY = pattern(
     r"(?:\b(?:this|that|it|these|them|me|my|myself|I|we|us|our|the|a|an|one|some\w*|any\w*|here|of"
     r"|decisions?|decided?|make|made|agreed?|questions?|matter|issue|topic|things?|team|on|in|to"
     r"|outcomes?|log(?:ged)?|record(?:ed)?|meeting|profile|is|are|were|now|at|upcoming|take|taken"
+    r"|about|what|which|them"
     r")\b|\W)*"
 )
 

@@ -1,6 +1,7 @@
 """A request without its courtesies, and cut into what it asks."""
 
 import re
+from collections.abc import Callable
 
 
 def pattern(source: str) -> re.Pattern[str]:
@@ -15,6 +16,18 @@ _FIRST_PERSON = (
     (pattern(r"\b(?:she|he)\b"), "I"),
     (pattern(r"\b(?:himself|herself|themselves)\b"), "myself"),
     (pattern(r"\b(?:their|his|her)\b"), "my"),
+    (pattern(r"\bI is\b"), "I am"),
+)
+# "Would like the decisions recorded" and "I am submitting" are instructions too.
+_INDIRECT: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
+    (
+        pattern(
+            r"\b(?:I(?:'d| would)? |would )(?:like|wants?|needs?) ((?:[\w#']+ ){1,6}?)(?:to be )?"
+            r"(?:(captur)ed|(log|tag)ged|(record|mark|import|extract)ed)\b"
+        ),
+        lambda said: f"{'capture' if said[2] else said[3] or said[4]} {said[1].strip()}",
+    ),
+    (pattern(r"\bI(?:'m| am) submitting\b"), lambda _: "submit"),
 )
 _GREETING = pattern(
     r"^(?:hi|hello|hey|greetings|dear|good (?:morning|afternoon|evening))"
@@ -29,9 +42,9 @@ _WISH = (
     r"(?:can|could|would|will) (?:you|u)(?: be (?:able|so kind as) to| mind)?|go ahead and|let's"
     r"|(?:I|we|they)(?:'d| would)? (?:also )?(?:like|love|wants?|needs?|wish(?:es)?)(?: you)? to"
     r"|I(?: ha(?:s|ve))? (?:asked|asks|instructed|told|wants) (?:me|you) to"
-    r"|I (?:asks|requests?|is requesting|has requested) that you"
+    r"|I (?:asks|requests?|am requesting|has requested) that you"
     r"|I(?:'d| would) (?:appreciate it|be grateful) if you could"
-    r"|I (?:is|am|was) (?:curious|wondering|asking)|I (?:wonders?|asks)"
+    r"|I (?:am|was) (?:curious|wondering|asking)|I (?:wonders?|asks)"
 )
 _PREAMBLE = pattern(
     rf"(?:^|(?<=, )|(?<=\band ))(?:(?:also|so|now|just|then|ok|okay|for me|quick question)[,:]? )*"
@@ -61,6 +74,8 @@ def plain(request: str) -> str:
     text = _GREETING.sub("", request)
     for third, first in _FIRST_PERSON:
         text = third.sub(first, text)
+    for indirect, instruction in _INDIRECT:
+        text = indirect.sub(instruction, text)
     return " ".join(_COURTESY.sub("", text).split()).strip(" ,")
 
 
