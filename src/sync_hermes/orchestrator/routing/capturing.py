@@ -14,7 +14,8 @@ _ANY_LINK = pattern(r"https?://\S+|\bfathom\.video/\S+")
 _TITLE = pattern(r"\b(?:titled?|called|named|call it):? [\"“']([^\"”']{1,200})[\"”']")
 # "Pull up" only shows, and "process" or "add" may be of anything.
 _ORDER = (
-    rf"(?:capture|captrue|ingest|{CAPTURE_VERBS}(?! up\b)(?=(?: \S+){{0,6}} (?:{MEETING}|link)\b"
+    rf"(?:(?:run (?:a )?)?capture|captrue|ingest"
+    rf"|{CAPTURE_VERBS}(?! up\b)(?=(?: \S+){{0,6}} (?:{MEETING}|link)\b"
     r"|(?: (?:this|these|it|them|the following)(?: one)?)?(?:\W*$| for the team)"
     r"| what(?:ever)? (?:\w+ ){1,2}(?:decided|agreed)))"
 )

@@ -44,7 +44,7 @@ class Classifier:
 
     def scores(self, text: str) -> Scores:
         """Of a plain text. What it asks counts twice, and its background once."""
-        text = self._spelling.mended(text)
+        text = self._spelling.mended(text.replace("_", " "))
         views = list(dict.fromkeys([_direct(text), " ".join(wording.asking(text))]))
         scores = (self._likeness(self._features(views)) @ self._weights).mean(axis=0)
         return dict(zip(self._labels, scores.tolist(), strict=True))

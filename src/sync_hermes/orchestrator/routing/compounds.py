@@ -4,7 +4,7 @@ from sync_hermes.orchestrator.routing import routes, wording
 from sync_hermes.orchestrator.routing.classifier import Classifier, ranked
 
 _MOST_CLAUSES = 6
-_SURE = 0.55
+_SURE = 0.5
 # "And how did it go?" adds to the clause before it.
 _LEANS_BACK = wording.pattern(
     r"\b(?:how|why|when|whether|who)(?: \w+)? (?:it|that|they|those|each)\b"

@@ -4,6 +4,8 @@ import re
 from importlib.resources import files
 from itertools import cycle
 
+from sync_hermes.orchestrator.routing.routes import READS, WRITES
+
 OPEN = "open"
 OFF_TOPIC = "off_topic"
 
@@ -19,6 +21,8 @@ def examples() -> list[tuple[str, str]]:
             lines = sections[line.strip("[]")] = []
         elif line and not line.startswith("#"):
             lines.append(line)
+    for skill in (*READS, *WRITES):  # An agent that has read the card may send just an id.
+        sections[skill].append(skill.replace("_", " "))
     fillers = {slot: cycle(sections.pop(slot)) for slot in _SLOTS}
     return [
         (re.sub(r"\{(\w+)\}", lambda slot: next(fillers[slot[1]]), text), label)

@@ -58,7 +58,7 @@ def for_team(team: str, request: str) -> str:
 def teams_in(request: str, own: Sequence[str]) -> tuple[list[str], str]:
     """The teams that it is asked of, and the request without their names."""
     spelling = {fold(team): team for team in own}
-    if (first := _FIRST.match(request)) and (name := first[1] or first[2]).strip("."):
+    if (first := _FIRST.match(request)) and (name := first[1] or first[2]).strip(". "):
         return [spelling.get(fold(name), name)], request[first.end() :]
     found = []
     for team in sorted(own, key=len, reverse=True):
@@ -84,7 +84,7 @@ def other_person(request: str, caller: str) -> str | None:
 
 
 def is_name(word: str) -> bool:
-    return not _NOT_NAMES.fullmatch(word)
+    return bool(re.search(r"\w", word)) and not _NOT_NAMES.fullmatch(word)
 
 
 def _own_team(team: str) -> re.Pattern[str]:

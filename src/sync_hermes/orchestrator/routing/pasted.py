@@ -78,4 +78,5 @@ def read(text: str) -> Message:
 
 
 def _request(text: str) -> str:
-    return one_line(text).replace("’", "'")
+    """JSON can carry half of a surrogate pair, which the tokenizer refuses."""
+    return one_line(text.encode(errors="ignore").decode()).replace("’", "'")

@@ -9,8 +9,9 @@ from dateutil.relativedelta import relativedelta
 from sync_hermes.orchestrator.routing.wording import pattern
 
 NUMBERS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-NUMBER = rf"(?:\d{{1,3}}|{'|'.join(NUMBERS)})"
+NUMBER = rf"(?a:\d{{1,3}}|{'|'.join(NUMBERS)})"
 
+_FIRST_YEAR = 1900  # That the service takes.
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _WEEKDAYS = ("mon", "tues", "wednes", "thurs", "fri", "satur", "sun")
 _ORDINALS = ("first", "second", "third", "fourth")
@@ -64,9 +65,11 @@ def period_in(text: str, today: date) -> Period | None:
         if _IN_SUBJECT.search(before) and re.match(r" (?!and|in|on|about|with)\w", after):
             continue
         try:
-            return Period(found[0], *_bounds(word, found["span"], found["end"], today))
+            since, until = _bounds(word, found["span"], found["end"], today)
         except ValueError:
-            return Period(found[0], None, None)
+            since = until = None
+        is_ancient = any(day and day.year < _FIRST_YEAR for day in (since, until))
+        return Period(found[0], None, None) if is_ancient else Period(found[0], since, until)
     return None
 
 

@@ -25,7 +25,7 @@ _LEAST_SCORE = 0.2
 _LEAST_LEAD = 0.03
 _LEAST_LEAD_BY_WORDS = 0.15
 _OVERVIEW = (routes.FAULT_LINES, routes.VOICE, routes.HISTORY)
-_CAPTURE = wording.pattern(r"capt\w+ .*\b(?:decisions?|meeting|call|transcript)\b")
+_CAPTURE = wording.pattern(r"(?:capt\w+|save|log|extract) .*\b(?:decisions|meeting|transcript)\b")
 _REFERS_BACK = wording.pattern(r"\b(?:about|on) (?:it|this|that)(?: before)?\W*$")
 _SAYS_TEAM = wording.pattern(r"(?:team:|(?:it's|it is|this is) for\b).*")
 

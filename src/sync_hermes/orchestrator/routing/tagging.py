@@ -11,7 +11,7 @@ _VERBS = r"(?:(?:re-?)?tag|mark|label|rate|flag|record|log|set|update|change|not
 # With its object, since "Mark thinks" and "record shows" order nothing.
 _ORDER = (
     rf"{_VERBS}(?=\W*$| (?:that )?(?:the )?(?:d[ei][cs]\w+n|#|D?-?\d|id )| (?:it|this|as)\b"
-    r"| that(?:\W*$| as| outcome)| (?:the |an? )?(?:['\"]?\w+['\"]? )?(?:outcome|result)"
+    r"| that(?:\W*$| as| outcome)| (?:that )?(?:the |an? )?(?:['\"]?\w+['\"]? )?(?:outcome|result)"
     r"| (?:the|our|that)(?: [\w'-]+){1,8} (?:decision|call|choice)\b(?! #?\d)"
     r"| that (?:the|our) (?:decision|call|choice)| for the team)"
 )

@@ -10,6 +10,7 @@ def pattern(source: str) -> re.Pattern[str]:
 
 _USER = r"(?:my|the|our) (?:user|principal|human)|the person I (?:represent|work for|assist)"
 _FIRST_PERSON = (
+    (pattern(rf"\b(?:on behalf of|for) (?:{_USER}),? who\b"), "for me. I"),
     (pattern(rf"\b(?:on behalf of|for) (?:{_USER})\b(?!'s)"), "for me"),
     (pattern(rf"\b(?:{_USER})'s\b"), "my"),
     (pattern(rf"\b(?:{_USER})\b(?-i:, [A-Z]\w+(?: [A-Z]\w+)?,| \(\w+\))?"), "I"),
@@ -22,13 +23,22 @@ _FIRST_PERSON = (
 _INDIRECT: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
     (
         pattern(
-            r"\b(?:I(?:'d| would)? |would )(?:like|wants?|needs?) ((?:[\w#']+ ){1,6}?)(?:to be )?"
+            r"\b(?:I(?:'d| would)? |would )(?:like|wants?|needs?) ((?:[\w#']+ ){1,9}?)(?:to be )?"
             r"(?:(captur)ed|(log|tag)ged|(record|mark|import|extract)ed)\b"
         ),
         lambda said: f"{'capture' if said[2] else said[3] or said[4]} {said[1].strip()}",
     ),
     (pattern(r"\bI(?:'m| am) submitting\b"), lambda _: "submit"),
+    (
+        pattern(
+            r"\b(?:pass (?:along|on)|forward|send you)(?=.{1,120}\bso that\b.{1,60}"
+            r"\b(?:logged|captured|recorded))"
+        ),
+        lambda _: "submit",
+    ),
 )
+# In "here is the link please log it" only the courtesy shows where the instruction begins.
+_PLEASE = pattern(r"(?<=\blink) (?=(?:please|pls|plz) \w)")
 _GREETING = pattern(
     r"^(?:hi|hello|hey|greetings|dear|good (?:morning|afternoon|evening))"
     r"(?: there| orchestrator| sync)?[,.!:]* "
@@ -57,12 +67,21 @@ _ASKING_WORD = (
     r"|provide|retrieve|identify|check|look|summari[sz]e|remind|to whom)\b"
 )
 _VIEW_NAME = (
-    r"(?:(?:the|my|our|a) )?(?:\w+(?:'s)? ){0,2}"
+    r"(?:a (?:list|summary) of )?(?:(?:the|my|our|a) )?(?:\w+(?:'s)? ){0,2}"
     r"(?:alignment|fault ?lines|voice equity|profile|lift|decision (?:history|log)"
     r"|(?:recent|past|latest) decisions|trust recommendations?)\b"
 )
 _ASKS = pattern(rf"(?:(?:and|also|then|so|first|second),? )*{_ASKING_WORD}")
+# After "Can you check?" the question is in the sentence before.
+_POINTS_BACK = pattern(
+    r"(?:(?:check|confirm|help|advise|verify|look|find|is|are|any|into|up|out|with|that|this|it"
+    r"|me|true|so|right|the case|ideas|suggestions|thoughts)\b\W*)*"
+)
 _SENTENCE_END = re.compile(r"(?<=[.?!;])\s+")
+_LINKING = pattern(r"^(?:(?:and|also|then|plus|first|second|finally),? )+")
+_CONDITION = pattern(
+    r"^(?:if|before|after|since|given|as|for|on|in|when(?! (?:did|was|were)))\b[^,]*, "
+)
 _JOINT = pattern(
     r"(?:,? (?:and|plus|as well as|along with|together with|&|\+)|,? then|,| \(?\d\))"
     rf"(?: also| then| separately)?,? (?={_ASKING_WORD}|{_VIEW_NAME})"
@@ -71,7 +90,7 @@ _JOINT = pattern(
 
 def plain(request: str) -> str:
     """In the first person, whether the user wrote it or an agent did."""
-    text = _GREETING.sub("", request)
+    text = _PLEASE.sub(", ", _GREETING.sub("", request))
     for third, first in _FIRST_PERSON:
         text = third.sub(first, text)
     for indirect, instruction in _INDIRECT:
@@ -92,11 +111,13 @@ def asking(text: str) -> list[str]:
     """The sentences of a plain text that ask, as against those that give background."""
     every = sentences(text)
     found = [one for one in every if one.endswith("?") or _ASKS.match(one) or direct(one) != one]
+    found = [one for one in found if not _POINTS_BACK.fullmatch(direct(one))]
     return [direct(one) or one for one in found or every]
 
 
 def clauses(text: str) -> list[str]:
-    return [part for sentence in asking(text) for part in _JOINT.split(sentence) if part]
+    asked = (_CONDITION.sub("", _LINKING.sub("", sentence)) for sentence in asking(text))
+    return [part for sentence in asked for part in _JOINT.split(sentence) if part]
 
 
 def is_request(text: str) -> bool:
