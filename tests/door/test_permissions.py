@@ -1,18 +1,20 @@
 """Every operation, as every kind of caller, on every surface. See `matrix/expected.py`."""
 
 from contextlib import nullcontext
+from itertools import product
 
 import pytest
 
 from sync_hermes.api.access import ADD_MEMBER
-from sync_hermes.api.registry import OPERATIONS
+from sync_hermes.api.registry import A2A_SKILLS, OPERATIONS
 from sync_hermes.app.wiring import handlers
 from sync_hermes.language.embedder import Embedder
 from sync_hermes.ledger.runner import JobRunner
 from tests.door.matrix.cast import Cast, with_key
 from tests.door.matrix.checking import faults_of
-from tests.door.matrix.expected import ADMINS, ENTRIES, NO_KEY
+from tests.door.matrix.expected import ADMINS, ENTRIES, NO_KEY, RELAYED
 from tests.door.matrix.surfaces import SURFACES, Mcp, Rest, send
+from tests.support.a2a import Agent, message, new_home, orchestrator, state_of
 from tests.support.samples import CAUTIOUS, THRIFTY, row, rows_of
 from tests.support.site import call_tool
 
@@ -33,7 +35,9 @@ def test_every_operation_has_a_handler_and_an_expectation(sqlite_site):
 
     assert sorted(handled) == sorted(names)
     assert {entry.operation for entry in ENTRIES} == names
-    assert {e.operation for e in ENTRIES if e.keys != NO_KEY} == {op.name for op in ROUTED}
+    assert {e.operation for e in ENTRIES if e.keys not in (NO_KEY, RELAYED)} == {
+        op.name for op in ROUTED
+    }
 
 
 @pytest.mark.parametrize(
@@ -65,11 +69,34 @@ def test_a_key_is_shown_only_the_tools_that_it_may_call(cast):
         assert mcp.tools(caller) == tools, str(caller)
 
 
+@on_sqlite
+def test_over_a2a_each_caller_gets_what_they_would_get_directly(cast, tmp_path):
+    skills = {operation.name: skill for skill, operation in A2A_SKILLS.items()}
+    entries = [entry for entry in ENTRIES if entry.operation in skills]
+    assert {entry.operation for entry in entries} == skills.keys()
+
+    with orchestrator(new_home(cast.site, tmp_path / "orchestrator")) as url:
+        for entry, caller in product(entries, cast.callers[1:]):
+            call = {"skill": skills[entry.operation], "args": cast.arguments_of(entry)}
+            sent = {
+                "message": message({"data": call}),
+                "configuration": {"returnImmediately": True},
+            }
+            reply = Agent(url, caller.key).post("SendMessage", sent)
+
+            if caller.tenant == "other":  # The orchestrator is not theirs.
+                assert reply.status_code == 401
+                continue
+            task = reply.json()["result"].get("task")
+            is_refused = bool(task) and state_of(task) == "rejected"
+            assert is_refused == (entry.status_for(caller) != 200), f"{entry.operation} as {caller}"
+
+
 def test_a_namesake_who_owns_another_tenants_team_reaches_nothing_of_ours(cast):
     cast.other_tenant.operator.call(ADD_MEMBER, team="crew", person="member", role="owner")
     namesake, rest = with_key(cast.other_tenant, "member", "human"), Rest(cast.site)
 
-    for entry in ENTRIES:
+    for entry in (entry for entry in ENTRIES if entry.keys != RELAYED):
         status = rest.call(namesake, entry, cast.arguments_of(entry))
         if entry.arguments.keys() & {"id", "task", "read_id"}:  # These name a thing of ours.
             assert status == 404, entry.operation

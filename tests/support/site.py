@@ -24,11 +24,11 @@ from sync_hermes.api.client import Client
 from sync_hermes.api.operation import MCP_PATH, PREFIX
 from sync_hermes.api.profiles import GET_PROFILE
 from sync_hermes.app.service import InProcess, Service
+from sync_hermes.core.listening import listen
 from sync_hermes.core.schema import metadata
 from sync_hermes.door.admission import Knock
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.application import create_application
-from sync_hermes.surfaces.http.server import listen
 
 
 class MovableClock:
@@ -65,7 +65,7 @@ class Site:
         return self._url
 
     def serve(self, addresses):
-        return self._stack.enter_context(_serving(create_application(self.service, addresses)))
+        return self._stack.enter_context(serving(create_application(self.service, addresses)))
 
     def record(self, rows, team="crew", **arguments):
         return self.operator.call(RECORD_CHOICES, team=team, choices=rows, **arguments)
@@ -115,7 +115,7 @@ class Site:
 
 
 @contextmanager
-def _serving(application):
+def serving(application):
     server = uvicorn.Server(uvicorn.Config(application, log_level="warning"))
     with listen("127.0.0.1", 0) as listener:
         thread = threading.Thread(target=server.run, args=([listener],))

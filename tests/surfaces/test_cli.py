@@ -6,8 +6,8 @@ import httpx2
 import pytest
 
 from sync_hermes.api.operation import PREFIX
+from sync_hermes.core.listening import listen
 from sync_hermes.language.model_files import find_model
-from sync_hermes.surfaces.http.server import listen
 from tests.support.samples import CAUTIOUS, row, rows_of
 from tests.support.site import command, command_json, server_process
 

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from sync_hermes.api.captures import CAPTURE_DECISION, Capture
 from sync_hermes.api.fields import Input, Moment, Name, Output, Remark, RowNumber, TeamHandle
 from sync_hermes.api.operation import Operation
 from sync_hermes.api.rules import ANY_KEY, About, Gate, Rule
@@ -67,6 +68,16 @@ class Step(Input):
         if self.capture and not self.team:
             raise ValueError("a capture needs its team")
         return self
+
+    @classmethod
+    def of_capture(cls, capture: Capture, team: str | None = None) -> Self:
+        if capture.state == "failed":
+            return cls(state="failed", note=without_keys(capture.summary), team=team)
+        if capture.state != "completed":
+            return cls(state="working", team=team, capture=capture.id)
+        result = capture.model_dump(mode="json")
+        parts = answer_parts(capture.summary, CAPTURE_DECISION.name, result)
+        return cls(state="completed", parts=parts, team=team)
 
 
 class NewInquiry(Input):

@@ -30,8 +30,13 @@ class PushId(PushQuery):
     id: PathName
 
 
-class NewPush(PushId):
+class PushSetting(Input):
+    id: PathName
     webhook: Webhook
+
+
+class NewPush(PushQuery, PushSetting):
+    pass
 
 
 class Push(Output):
@@ -53,6 +58,14 @@ class PushDelivery(Output):
     status: int | None = Field(description="The webhook's. None where nothing was left to send.")
 
 
+CHECK_PUSH = Operation(
+    "check_push",
+    "Refuse a webhook as `set_push` would, before there is an inquiry. Contacts nobody.",
+    PushSetting,
+    Push,
+    BOOKKEEPING,
+    tool=True,
+)
 SET_PUSH = Operation(
     "set_push",
     "Have each change of an inquiry posted to a webhook.",
@@ -83,4 +96,4 @@ DELIVER_PUSH = Operation(
     writes=True,
 )
 
-OPERATIONS = (SET_PUSH, LIST_PUSHES, DELETE_PUSH, DELIVER_PUSH)
+OPERATIONS = (CHECK_PUSH, SET_PUSH, LIST_PUSHES, DELETE_PUSH, DELIVER_PUSH)

@@ -5,8 +5,7 @@ from datetime import datetime
 from sqlalchemy import Connection, select
 
 from sync_hermes.access.call import Call
-from sync_hermes.api.captures import CAPTURE_DECISION, Capture
-from sync_hermes.api.inquiries import Inquiry, Step, answer_parts
+from sync_hermes.api.inquiries import Inquiry, Step
 from sync_hermes.decisions import captures
 from sync_hermes.inquiries.record import Record
 from sync_hermes.inquiries.store import Store
@@ -20,7 +19,7 @@ def settle(db: Connection, store: Store, capture_id: int, now: datetime) -> None
         return
     for record in store.find(db, inquiries.c.capture_id == capture_id, lock=True):
         if record.state.is_under_way:
-            record.advance(_ending(capture), Act(None, now))
+            record.advance(Step.of_capture(capture), Act(None, now))
         record.capture_id = None
         store.save(db, record)
 
@@ -43,12 +42,3 @@ def stop(call: Call, record: Record) -> str:
     if not is_shared and captures.withdraw(call, record.capture_id):
         return "The capture was stopped, and logged nothing."
     return "The capture goes on, since it was asked for apart from this task too."
-
-
-def _ending(capture: Capture) -> Step:
-    if capture.state == "failed":
-        return Step(state="failed", note=capture.summary)
-    result = capture.model_dump(mode="json")
-    return Step(
-        state="completed", parts=answer_parts(capture.summary, CAPTURE_DECISION.name, result)
-    )

@@ -70,6 +70,10 @@ class OrchestratorHome:
         key_id = read_settings(self.settings).get("key_id")
         return str(key_id) if key_id else None
 
+    def public_url_before(self) -> str | None:
+        url = read_settings(self.settings).get("public_url")
+        return str(url) if url else None
+
     def write(
         self,
         service_url: str,

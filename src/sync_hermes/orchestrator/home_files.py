@@ -6,8 +6,9 @@ from typing import Any
 
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.files import read_text
+from sync_hermes.hosts.hermes.home import ORCHESTRATOR_MARKER
 
-MARKER = "orchestrator.yaml"
+MARKER = ORCHESTRATOR_MARKER
 KEY_NAME = "SYNC_SERVICE_KEY"
 
 _ASSIGNMENT = re.compile(

@@ -9,6 +9,7 @@ from typing import Any
 import httpx2
 
 from sync_hermes.api.operation import MCP_PATH, MCP_STATUS, SERVICE_KEY_HEADER, In, Operation, Out
+from sync_hermes.api.push import JWKS_PATH
 from sync_hermes.core.errors import RateLimited, SyncError, Unavailable, error_for_status
 from sync_hermes.core.urls import is_loopback
 
@@ -18,11 +19,14 @@ _META = {
     "io.modelcontextprotocol/clientCapabilities": {},
 }
 _SECONDS = 90
+_NO_ANSWER = (
+    "The orchestrator gets no answer from the Sync service. Try again, or tell its operator."
+)
 
 
 class Service:
     def __init__(self, url: str, service_key: str) -> None:
-        self._url = url + MCP_PATH
+        self._url = url
         self._http = httpx2.AsyncClient(
             headers={
                 SERVICE_KEY_HEADER: service_key,
@@ -43,16 +47,20 @@ class Service:
         request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
         try:
             response = await self._http.post(
-                self._url,
+                self._url + MCP_PATH,
                 content=json.dumps(request, ensure_ascii=False).encode(errors="replace"),
                 headers={"Authorization": f"Bearer {key}", "Mcp-Name": name},
             )
             return _result_of(response)
         except (httpx2.HTTPError, ValueError, LookupError, TypeError):
-            raise Unavailable(
-                "The orchestrator gets no answer from the Sync service. Try again soon, or tell "
-                "whoever runs it."
-            ) from None
+            raise Unavailable(_NO_ANSWER) from None
+
+    async def push_keys(self) -> Any:
+        """Public, so it takes no caller."""
+        try:
+            return (await self._http.get(self._url + JWKS_PATH)).raise_for_status().json()
+        except (httpx2.HTTPError, ValueError):
+            raise Unavailable(_NO_ANSWER) from None
 
     async def close(self) -> None:
         await self._http.aclose()

@@ -5,14 +5,18 @@ from typing import NamedTuple
 from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
 from sync_hermes.api.captures import CAPTURE_DECISION
 from sync_hermes.api.choices import LIST_CHOICES
+from sync_hermes.api.client import Client
 from sync_hermes.api.decisions import ENTER_DECISION
 from sync_hermes.api.fathom import CONNECT_FATHOM
+from sync_hermes.api.inquiries import OPEN_INQUIRY
 from sync_hermes.api.ledger.origins import REGISTER_INSTANCE
 from sync_hermes.api.ledger.tasks import CANCEL_TASK
 from sync_hermes.api.ledger.work import ADD_TASK_EVIDENCE, ASK_ON_TASK
 from sync_hermes.api.ledger.workflows import START_WORKFLOW
 from sync_hermes.api.profiles import DISPUTE_SIGNAL
 from sync_hermes.api.visibility import GRANT_ACCESS, SET_VIEW_ACCESS
+from sync_hermes.app.service import InProcess
+from sync_hermes.door.admission import Knock
 from tests.door.matrix.expected import Statuses
 from tests.support.samples import THRIFTY, row
 from tests.support.work import EVIDENCE, PLAN, claim, create, do
@@ -48,6 +52,11 @@ class Cast:
         self._operator.call(ADD_MEMBER, team="elsewhere", person="outsider", role="owner")
         self._grant("grantee")
         self._member, self._worker = site.agent("member"), site.agent("worker")
+        # Past admission, so that the tenant has no orchestrator until a surface wants one.
+        [member] = site.service.door.admit([Knock(site.key("member"), "", "rest", "test")])
+        self._relayed = Client(
+            InProcess(site.service.door, member._replace(service_key_id="key_0"))
+        )
         self._lease = self._blocker = None
         self.callers = [Caller()] + [
             with_key(self.other_tenant if person == "stranger" else site, person, kind)
@@ -90,6 +99,13 @@ class Cast:
             "BLOCKED": self._blocked,
             "BLOCKER": lambda: self._blocker,
             "WORKFLOW": lambda: member.call(START_WORKFLOW, team="crew", **PLAN).id,
+            "INQUIRY": lambda: self._inquiry("input_required"),
+            "HELD_INQUIRY": lambda: self._inquiry("working"),
+            "CAPTURE_STEP": lambda: {
+                "state": "working",
+                "team": "crew",
+                "capture": self._captured().id,
+            },
             "INSTANCE": lambda: member.call(REGISTER_INSTANCE, name="laptop").id,
         }
 
@@ -103,6 +119,12 @@ class Cast:
         return self._operator.call(
             CAPTURE_DECISION, team="crew", transcript="Ada: Hi.\nBo: Hello.", decisions=[]
         )
+
+    def _inquiry(self, state):
+        said = {"id": "m", "text": "Hello."}
+        held = self._relayed.call(OPEN_INQUIRY, context_id="c", said=said, step={"state": state})
+        self._lease = held.lease
+        return held.id
 
     def _choice(self):
         self.site.record([row(scenario="regretted")])

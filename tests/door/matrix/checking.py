@@ -20,7 +20,7 @@ _LOGGED_KINDS = {None: "anonymous", "agent": "agent", "ledger": "agent", "human"
 
 def faults_of(entry, cast, surface):
     """Refusals come first: they share their things, and must leave the store as it was."""
-    effects = {caller: surface.expect(entry, entry.status_for(caller)) for caller in cast.callers}
+    effects = {caller: surface.expect(entry, caller) for caller in cast.callers}
     effects = {caller: effect for caller, effect in effects.items() if effect}
     allowed = [c for c, effect in effects.items() if effect.logged and effect.logged[-1] == 200]
     if not effects:

@@ -14,6 +14,19 @@ ANY_KEY = ("agent", "ledger", "human")
 LEDGER = ("ledger", "human")
 HUMAN = ("human",)
 NO_KEY = ()  # For the operator or the service alone.
+RELAYED = ("only through an orchestrator",)  # And there, any key.
+
+# Once the tenant has an orchestrator, an agent key reaches these only through it.
+GATED = {
+    "find_relevant_voices",
+    "get_trust_recommendation",
+    "capture_decision",
+    "get_capture",
+    "tag_outcome",
+    "query_decision_history",
+    "get_decision",
+    "export_decisions",
+}
 
 
 class Statuses(NamedTuple):
@@ -70,6 +83,9 @@ TASK, LEASED = {"id": "OPEN"}, {"id": "CLAIMED", "lease": "LEASE"}
 UNANSWERED = {"person": "member", "scenario": "new", "question": "Go?", "options": "Yes|No"}
 FOREIGN_TASK = {"id": "a", "title": "A", "state": "open", "status": "open"}
 DECISION, CONNECTED = {**CREW, "id": "DECISION"}, {"team": "CONNECTED_TEAM"}
+INQUIRY, SAID = {"id": "INQUIRY"}, {"said": {"id": "m", "text": "Hello."}}
+WEBHOOK = {"id": "hook", "webhook": {"url": "https://hooks.example/done"}}
+DONE = {"step": {"state": "completed"}}
 SOURCE = {"name": "db", "url": "NO_DATABASE", "query": "SELECT 1"}
 
 # fmt: off
@@ -225,6 +241,26 @@ ENTRIES = [Entry(*entry) for entry in (
     ("create_key", HUMAN, THEIR_OWN, MEMBER, "key create member"),
     ("list_keys", HUMAN, THEIR_OWN, MEMBER, "key list member"),
     ("revoke_key", HUMAN, THEIR_OWN, {"id": "KEY"}, "key revoke {id}"),
+
+    # Orchestrators, and their bookkeeping
+    ("register_orchestrator", NO_KEY, NOBODY, {"url": "http://127.0.0.1:8421"}, NO_COMMAND),
+    ("list_orchestrators", NO_KEY, NOBODY, {}, "orchestrator list"),
+    ("revoke_orchestrator", NO_KEY, NOBODY, {"id": "key_0"}, "orchestrator revoke {id}"),
+    ("get_reach", RELAYED, EVERYONE, {}, NO_COMMAND, TOOL),
+    ("open_inquiry", RELAYED, EVERYONE, {"context_id": "c", **SAID, **DONE}, NO_COMMAND, TOOL),
+    ("open_inquiry", RELAYED, ADMINS,
+        {"context_id": "c", **SAID, "step": "CAPTURE_STEP"}, NO_COMMAND, TOOL),
+    ("resume_inquiry", RELAYED, THEIR_OWN, INQUIRY | SAID, NO_COMMAND, TOOL),
+    ("advance_inquiry", RELAYED, THEIR_OWN,
+        {"id": "HELD_INQUIRY", "lease": "LEASE", **DONE}, NO_COMMAND, TOOL),
+    ("get_inquiry", RELAYED, THEIR_OWN, INQUIRY, NO_COMMAND, TOOL),
+    ("list_inquiries", RELAYED, EVERYONE, {}, NO_COMMAND, TOOL),
+    ("cancel_inquiry", RELAYED, THEIR_OWN, INQUIRY, NO_COMMAND, TOOL),
+    ("check_push", RELAYED, EVERYONE, WEBHOOK, NO_COMMAND, TOOL),
+    ("set_push", RELAYED, THEIR_OWN, {"inquiry": "INQUIRY", **WEBHOOK}, NO_COMMAND, TOOL),
+    ("list_pushes", RELAYED, THEIR_OWN, {"inquiry": "INQUIRY"}, NO_COMMAND, TOOL),
+    ("delete_push", RELAYED, THEIR_OWN, {"inquiry": "INQUIRY", "id": "hook"}, NO_COMMAND, TOOL),
+    ("deliver_push", NO_KEY, NOBODY, {"number": 1}, NO_COMMAND),
 
     # Who sees the views, who is named in them, and the audit log
     ("grant_access", HUMAN, ADMINS, {**CREW, "person": "guest"}, "team grant crew guest"),

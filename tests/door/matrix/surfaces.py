@@ -14,13 +14,14 @@ from unittest.mock import patch
 
 import typer
 
-from sync_hermes.api.operation import MCP_PATH
+from sync_hermes.api.operation import MCP_PATH, SERVICE_KEY_HEADER
+from sync_hermes.api.orchestrators import REGISTER_ORCHESTRATOR
 from sync_hermes.api.registry import OPERATIONS
 from sync_hermes.core.errors import SyncError
 from sync_hermes.door.admission import Knock
 from sync_hermes.door.door import Request
 from sync_hermes.surfaces.cli import main
-from tests.door.matrix.expected import NO_COMMAND, NO_KEY
+from tests.door.matrix.expected import ANY_KEY, GATED, HUMAN, LEDGER, NO_COMMAND, NO_KEY, RELAYED
 
 BY_NAME = {operation.name: operation for operation in OPERATIONS}
 
@@ -46,8 +47,9 @@ class Rest:
     def __init__(self, site):
         self._http = site.http()
 
-    def expect(self, entry, status):
-        if entry.keys == NO_KEY:
+    def expect(self, entry, caller):
+        status = entry.status_for(caller)
+        if entry.keys in (NO_KEY, RELAYED):
             return Effect(404)
         return Effect(status, ("rest", entry.operation, status))
 
@@ -64,12 +66,15 @@ class Mcp:
     def __init__(self, site):
         self._http, self._url = site.http(), site.url + MCP_PATH
 
-    def expect(self, entry, status):
+    def expect(self, entry, caller):
+        return self._effect(entry, entry.status_for(caller), "mcp")
+
+    def _effect(self, entry, status, surface):
         if status == 401:  # Refused before the body, which names the tool, is read.
-            return Effect(401, ("mcp", "mcp_request", 401))
+            return Effect(401, (surface, "mcp_request", 401))
         if not entry.tool:
-            return Effect("no such tool", ("mcp", entry.operation, 403))
-        return Effect("result" if status == 200 else "error", ("mcp", entry.operation, status))
+            return Effect("no such tool", (surface, entry.operation, 403))
+        return Effect("result" if status == 200 else "error", (surface, entry.operation, status))
 
     def call(self, caller, entry, arguments):
         response = self._post(
@@ -91,8 +96,59 @@ class Mcp:
         return self._http.post(
             self._url,
             json={"jsonrpc": "2.0", "id": 1, "method": method, "params": params},
-            headers={"Accept": "application/json, text/event-stream", **_bearer(caller)},
+            headers={"Accept": "application/json, text/event-stream", **self._keys(caller)},
         )
+
+    def _keys(self, caller):
+        return _bearer(caller)
+
+
+def _service_keys(site):
+    """By tenant, each of which now has an orchestrator."""
+    sites = (site, site.beside(tenant="other"))
+    url = "http://127.0.0.1:8421"
+    return {
+        one.settings.tenant: one.operator.call(REGISTER_ORCHESTRATOR, url=url).key for one in sites
+    }
+
+
+class Gated(Rest):
+    """Direct calls, in a tenant that has an orchestrator."""
+
+    def __init__(self, site):
+        super().__init__(site)
+        _service_keys(site)
+
+    def expect(self, entry, caller):
+        if entry.keys not in (ANY_KEY, LEDGER):
+            return None
+        effect = super().expect(entry, caller)
+        is_gated = entry.operation in GATED and caller.kind != "human" and effect.answer == 200
+        return Effect(403, ("rest", entry.operation, 403)) if is_gated else effect
+
+
+class Relayed(Mcp):
+    """As an orchestrator calls: with its own key beside the caller's."""
+
+    def __init__(self, site):
+        super().__init__(site)
+        self._service_keys = _service_keys(site)
+
+    def expect(self, entry, caller):
+        as_relayed = entry._replace(
+            keys={RELAYED: ANY_KEY, HUMAN: NO_KEY}.get(entry.keys, entry.keys)
+        )
+        return (
+            self._effect(entry, as_relayed.status_for(caller), "orchestrator")
+            if entry.tool
+            else None
+        )
+
+    def _keys(self, caller):
+        return {
+            SERVICE_KEY_HEADER: self._service_keys[caller.tenant or "default"],
+            **_bearer(caller),
+        }
 
 
 class CommandLine:
@@ -102,7 +158,8 @@ class CommandLine:
         self._url, self._file = site.url, site.settings.home.parent / "argument.json"
         self._commands = typer.main.get_command(main.command_line())  # Slow, so built once.
 
-    def expect(self, entry, status):
+    def expect(self, entry, caller):
+        status = entry.status_for(caller)
         if entry.command is NO_COMMAND:
             return None
         if entry.keys == NO_KEY:  # It has no route to call, and must not open the store instead.
@@ -151,7 +208,8 @@ class Door:
     def __init__(self, site):
         self._door = site.service.door
 
-    def expect(self, entry, status):
+    def expect(self, entry, caller):
+        status = entry.status_for(caller)
         return Effect(status, ("any", entry.operation, status)) if entry.keys == NO_KEY else None
 
     def call(self, caller, entry, arguments):
@@ -165,4 +223,4 @@ class Door:
         return 200
 
 
-SURFACES = (Rest, Mcp, CommandLine, Door)
+SURFACES = (Rest, Mcp, CommandLine, Door, Gated, Relayed)

@@ -16,6 +16,9 @@ from sync_hermes.hosts.hermes.yaml_style import rewritten, styled_like
 DISCOVERY = "mcp_discovery_timeout"
 DISCOVERY_SECONDS = 30  # Hermes's own 1.5 s drops a server that is slow to answer, silently.
 
+_AGENTS = "a2a_agents"
+_A2A_AUTH = {"type": "bearer", "token": "${SYNC_API_KEY}"}
+
 
 class Config:
     def __init__(self, path: Path) -> None:
@@ -52,7 +55,23 @@ class Config:
             plugins = self._section(self.settings, "plugins", dict)
             self._section(plugins, "enabled", list).append(PLUGIN_NAME)
 
+    def set_orchestrator(self, url: str | None) -> None:
+        """Newer releases of Hermes have an A2A client, which reads this. 0.19 ignores it."""
+        entry = self._peek(self.settings, _AGENTS, dict).get(SERVER_NAME)
+        is_ours = isinstance(entry, dict) and entry.get("auth") == _A2A_AUTH
+        if url and entry is not None and not is_ours:
+            raise self._unusable(f"has another agent named '{SERVER_NAME}' in `{_AGENTS}`")
+        if url:
+            entry = self._section(self._section(self.settings, _AGENTS, dict), SERVER_NAME, dict)
+            entry["url"] = url
+            entry.setdefault("auth", dict(_A2A_AUTH))
+            entry.setdefault("timeout", 120)
+        elif is_ours:
+            del self.settings[_AGENTS][SERVER_NAME]
+            _drop_if_empty(self.settings, _AGENTS)
+
     def remove(self, discovery_before: float | None) -> None:
+        self.set_orchestrator(None)
         if service_of(self.server):
             del self.settings["mcp_servers"][SERVER_NAME]
             _drop_if_empty(self.settings, "mcp_servers")

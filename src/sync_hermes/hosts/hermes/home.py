@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PLUGIN_NAME = "sync-hermes"
+ORCHESTRATOR_MARKER = "orchestrator.yaml"
 
 
 @dataclass(frozen=True)

@@ -8,26 +8,42 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sync_hermes.core.errors import Invalid
+from sync_hermes.core.errors import Conflict, Invalid
 from sync_hermes.core.files import read_text, replace_file
 from sync_hermes.hosts import plugin, skill
 from sync_hermes.hosts.connection import Connection
 from sync_hermes.hosts.hermes.config import DISCOVERY, Config
-from sync_hermes.hosts.hermes.home import Home
+from sync_hermes.hosts.hermes.home import ORCHESTRATOR_MARKER, Home
 from sync_hermes.hosts.plugin.installation import KEY_NAME, SETTINGS_FILE
 
 _KEY_LINE = re.compile(rf"^[ \t]*(?:export[ \t]+)?{KEY_NAME}[ \t]*=.*\n?", re.MULTILINE)
 _DISCOVERY_BEFORE = "discovery_timeout_before"
 
 
-def install(home: Home, connection: Connection, owners: Sequence[str] | None) -> list[str]:
-    """Gives remarks for the user. `owners` of None keeps those of the last install."""
+def install(
+    home: Home,
+    connection: Connection,
+    owners: Sequence[str] | None,
+    orchestrator: str | None = None,
+) -> list[str]:
+    """Gives remarks for the user. None keeps the last install's, and "" is no orchestrator."""
+    if (home.folder / ORCHESTRATOR_MARKER).exists():
+        raise Conflict(
+            f"{home.folder} is an orchestrator's home. Name your own agent's with --home."
+        )
     settings = _settings(home)
+    if orchestrator is not None:
+        settings["orchestrator"] = orchestrator
+    elif (
+        settings.get("url") != connection.url
+    ):  # It is another service's, and must not get this key.
+        settings.pop("orchestrator", None)
     if owners is not None:
         settings["owners"] = [_checked_owner(owner) for owner in owners]
     config, env = Config(home.config), read_text(home.env)
     settings = {"owners": [], _DISCOVERY_BEFORE: config.settings.get(DISCOVERY), **settings}
     config.add(connection.mcp_url)
+    config.set_orchestrator(settings.get("orchestrator"))
 
     # All is read and checked by now. The config goes last, since it switches the rest on.
     replace_file(home.env, _with_key(env, connection.key), secret=True)

@@ -6,6 +6,7 @@ So it uses the standard library and relative imports only.
 from pathlib import Path
 from typing import Any
 
+from .asking import SCHEMA, TOOL, Asking
 from .turns import Turns
 
 
@@ -15,3 +16,5 @@ def register(ctx: Any) -> None:
     ctx.register_middleware("llm_request", turns.add_briefing)
     ctx.register_middleware("tool_request", turns.add_origin)
     ctx.register_hook("pre_tool_call", turns.guard_tools)
+    asking = Asking(Path(__file__).parent)
+    ctx.register_tool(TOOL, "sync_orchestrator", SCHEMA, asking.ask, check_fn=asking.is_set_up)

@@ -18,13 +18,15 @@ _KEY_LINE = re.compile(rf"""^\s*(?:export\s+)?{KEY_NAME}\s*=[ \t]*["']?([^\s"'#]
 class Installation(NamedTuple):
     url: str = ""
     owners: tuple[str, ...] = ()
+    orchestrator: str = ""
 
     @classmethod
     def read(cls, plugin_folder: Path) -> "Installation":
         try:
             settings = json.loads((plugin_folder / SETTINGS_FILE).read_bytes())
-            return cls(str(settings["url"]), tuple(settings["owners"]))
-        except (OSError, KeyError, TypeError, ValueError):
+            orchestrator = str(settings.get("orchestrator") or "")
+            return cls(str(settings["url"]), tuple(settings["owners"]), orchestrator)
+        except (OSError, AttributeError, KeyError, TypeError, ValueError):
             return cls()
 
     def service(self, home: Path) -> Service:

@@ -4,3 +4,5 @@ description: Puts the owner's Sync decision profile into each turn, and records 
 provides_hooks:
   - pre_llm_call
   - pre_tool_call
+provides_tools:
+  - sync_ask_orchestrator

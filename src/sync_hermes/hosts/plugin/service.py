@@ -40,27 +40,39 @@ class Service(NamedTuple):
         self.post("/feedback", {"read_id": read_id, "useful": useful})
 
     def post(self, path: str, arguments: dict[str, Any]) -> Any:
-        return self._call(path, json.dumps(arguments).encode())
+        return self._call(path, arguments)
 
-    def _call(self, path: str, body: bytes | None = None) -> Any:
-        if not (self.url and self.key):
-            raise ServiceError("the service's address or key is not set")
-        headers = {
-            "Authorization": f"Bearer {self.key}",
-            "Content-Type": "application/json",
-            "User-Agent": "sync-hermes-plugin",
-        }
-        try:
-            is_local = urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
-            opener = build_opener(_NoRedirects, ProxyHandler({} if is_local else None))
-            request = Request(f"{self.url}/api/agent/v1{path}", body, headers)
-            with opener.open(request, timeout=_SECONDS) as response:
-                return json.loads(response.read(_MAX_REPLY))
-        except HTTPError as error:
-            cause = _REFUSALS.get(error.code, f"the service answered {error.code}")
-            raise ServiceError(cause) from None
-        except (OSError, HTTPException, ValueError):
-            raise ServiceError("the service did not answer") from None
+    def _call(self, path: str, arguments: dict[str, Any] | None = None) -> Any:
+        return exchange(self.url and f"{self.url}/api/agent/v1{path}", self.key, arguments)
+
+
+def exchange(
+    url: str,
+    key: str,
+    arguments: dict[str, Any] | None,
+    seconds: float = _SECONDS,
+    more_headers: dict[str, str] | None = None,
+) -> Any:
+    """A POST of the arguments, or without them a GET. Gives the reply's JSON."""
+    if not (url and key):
+        raise ServiceError("the service's address or key is not set")
+    headers = {
+        "Authorization": f"Bearer {key}",
+        "Content-Type": "application/json",
+        "User-Agent": "sync-hermes-plugin",
+        **(more_headers or {}),
+    }
+    body = None if arguments is None else json.dumps(arguments).encode()
+    try:
+        is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+        opener = build_opener(_NoRedirects, ProxyHandler({} if is_local else None))
+        with opener.open(Request(url, body, headers), timeout=seconds) as response:
+            return json.loads(response.read(_MAX_REPLY))
+    except HTTPError as error:
+        cause = _REFUSALS.get(error.code, f"the service answered {error.code}")
+        raise ServiceError(cause) from None
+    except (OSError, HTTPException, ValueError):
+        raise ServiceError("the service did not answer") from None
 
 
 def _most_cited(signals: list[dict[str, Any]]) -> list[str]:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from . import briefing
+from .asking import TOOL
 from .audience import Audience, audience_of
 from .conversation import Conversation
 from .installation import CONVERSATIONS, Installation
@@ -23,6 +24,7 @@ from .thumbs import thumb_in
 _OUR_TOOLS = ("mcp__sync__", "mcp_sync_sync_")
 _TEAMS_BUSINESS = re.compile("task|workflow")  # The other tools are about the person.
 _TAKES_AN_ORIGIN = ("sync_create_task", "sync_start_workflow")
+_A2A_NAME = "sync"
 _TURNS_KEPT = 1_000
 _NOT_THE_OWNER = "it is given only to its owner, in private"
 
@@ -109,19 +111,34 @@ class Turns:
         return {"args": args}
 
     def guard_tools(
-        self, *, tool_name: str = "", session_id: str = "", turn_id: str = "", **_: object
+        self,
+        *,
+        tool_name: str = "",
+        args: object = None,
+        session_id: str = "",
+        turn_id: str = "",
+        **_: object,
     ) -> dict[str, str] | None:
-        """The MCP server holds the owner's key, whoever is talking. An unknown turn is refused."""
-        if not tool_name.startswith(_OUR_TOOLS):
+        """These tools hold the owner's key, whoever is talking. An unknown turn is refused."""
+        is_over_mcp = tool_name.startswith(_OUR_TOOLS)
+        if not (is_over_mcp or self._asks_the_orchestrator(tool_name, args)):
             return None
         turn = self._turns.get(turn_id or session_id)
-        if turn and turn.audience.is_owner and _TEAMS_BUSINESS.search(tool_name):
+        if turn and turn.audience.is_owner and is_over_mcp and _TEAMS_BUSINESS.search(tool_name):
             return None
         if turn is None or turn.conversation is None:
             return {"action": "block", "message": f"Not this Sync tool, here: {_NOT_THE_OWNER}."}
         if tool_name.endswith("submit_feedback"):
             turn.conversation.mark_rated()
         return None
+
+    def _asks_the_orchestrator(self, tool_name: str, args: object) -> bool:
+        """By our tool, or by Hermes's own, one of which asks every agent that it knows."""
+        if not tool_name.startswith("a2a_"):
+            return tool_name == TOOL
+        values = args.values() if isinstance(args, dict) else ()
+        may = tool_name == "a2a_orchestrate" or _A2A_NAME in (str(one).strip() for one in values)
+        return may and bool(Installation.read(self._folder).orchestrator)
 
     def _keep(self, turn_id: str, turn: _Turn) -> None:
         with self._changing:

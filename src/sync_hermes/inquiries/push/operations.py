@@ -26,6 +26,7 @@ _NEVER = datetime.fromtimestamp(0, UTC)  # So a new webhook is first told how th
 def handlers(cipher: Cipher, allowed: Collection[Network]) -> list[Handler]:
     webhooks = _Webhooks(cipher, allowed)
     return [
+        handles(api.CHECK_PUSH, webhooks.check),
         handles(api.SET_PUSH, webhooks.set),
         handles(api.LIST_PUSHES, webhooks.list),
         handles(api.DELETE_PUSH, webhooks.delete),
@@ -38,16 +39,20 @@ class _Webhooks:
         self._cipher, self._allowed = cipher, allowed
         self._store = Store(cipher)
 
+    def check(self, _: Call, setting: api.PushSetting) -> api.Push:
+        checked_url(setting.webhook.url, self._allowed)
+        return _shown(setting.id, setting.webhook)
+
     def set(self, call: Call, new: api.NewPush) -> api.Push:
         self._store.own(call, new.inquiry, lock=True)
-        checked_url(new.webhook.url, self._allowed)
+        shown = self.check(call, new)
         if len({new.id, *(one.id for one in self.list(call, new).pushes)}) > MAX_WEBHOOKS:
             raise Invalid(f"A task may have {MAX_WEBHOOKS} webhooks. Delete one first.")
         sealed = self._cipher.encrypt(new.webhook.model_dump_json())
         which = {"inquiry_id": new.inquiry, "id": new.id}
         row = {**which, "encrypted_webhook": sealed, "noticed_at": _NEVER}
         upsert(call.db, pushes, list(which), [row])
-        return _shown(new.id, new.webhook)
+        return shown
 
     def list(self, call: Call, query: api.PushQuery) -> api.Pushes:
         self._store.own(call, query.inquiry)

@@ -7,10 +7,12 @@ import typer
 
 from sync_hermes.core.errors import Invalid, SyncError
 from sync_hermes.core.settings import Settings
+from sync_hermes.core.urls import is_loopback, service_url
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.options import HermesHome, Json
 
 if TYPE_CHECKING:
+    from sync_hermes.api.access import Identity
     from sync_hermes.hosts.connection import Connection
 
 hermes_group = typer.Typer(name="hermes", help="Give your Hermes Agent your profile.")
@@ -30,11 +32,14 @@ def install_in_hermes(
         list[str] | None,
         typer.Option(help="Who you are on a gateway, as PLATFORM:USER_ID. Repeat it for several."),
     ] = None,
+    orchestrator: Annotated[
+        str | None, typer.Option(help="Its URL, if not the one that the service names.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Set up the skill, the plugin, the MCP server and the key. Safe to run again.
+    """Set up the skill, the plugin, the MCP server, the orchestrator and the key.
 
-    The key comes from SYNC_API_KEY, or the last install, or is asked for.
+    Safe to run again. The key comes from SYNC_API_KEY, or the last install, or is asked for.
     """
     from sync_hermes.hosts.hermes.home import Home
     from sync_hermes.hosts.hermes.install import install
@@ -42,7 +47,17 @@ def install_in_hermes(
 
     at = Home.at(home)
     connection = _connection(url, key_in(at.folder))
-    _installed(at.folder, connection, install(at, connection, owner), "--home", as_json)
+    identity, remarks = _identity(connection)
+    address = orchestrator and service_url(orchestrator)
+    if address is None and identity:
+        address = identity.orchestrator or ""
+        if is_loopback(address) and not is_loopback(connection.url):
+            remarks.append(
+                f"The orchestrator is at {address} on its own host. Give --orchestrator."
+            )
+            address = None
+    remarks += install(at, connection, owner, address)
+    _installed(at.folder, connection, identity, remarks, "--home", as_json)
 
 
 @hermes_group.command("uninstall")
@@ -66,7 +81,9 @@ def install_in_claude_code(url: Url, folder: ProjectFolder = Path(), as_json: Js
 
     project = Project(folder.expanduser().absolute())
     connection = _connection(url, project.key())
-    _installed(project.folder, connection, install(project, connection), "--project", as_json)
+    identity, remarks = _identity(connection)
+    remarks += install(project, connection)
+    _installed(project.folder, connection, identity, remarks, "--project", as_json)
 
 
 @claude_code_group.command("uninstall")
@@ -96,21 +113,30 @@ def _ask_for_key() -> str:
     raise Invalid("Set SYNC_API_KEY to an agent key, from `sync-hermes key create PERSON`.")
 
 
-def _installed(
-    folder: Path, connection: "Connection", remarks: list[str], flag: str, as_json: bool
-) -> None:
+def _identity(connection: "Connection") -> tuple["Identity | None", list[str]]:
+    """With a remark in its place, since the service may well be started later."""
     from contextlib import closing
 
     from sync_hermes.api.access import GET_IDENTITY
     from sync_hermes.api.client import Client
     from sync_hermes.api.http import HttpTransport
 
-    person = None
     try:
         with closing(HttpTransport(*connection, seconds=5)) as transport:
-            person = Client(transport).call(GET_IDENTITY).person
-    except SyncError as error:  # The service may well be started later.
-        remarks.append(f"Installed, but the agent will have no profile yet. {error}")
+            return Client(transport).call(GET_IDENTITY), []
+    except SyncError as error:
+        return None, [f"Installed, but the agent will have no profile yet. {error}"]
+
+
+def _installed(
+    folder: Path,
+    connection: "Connection",
+    identity: "Identity | None",
+    remarks: list[str],
+    flag: str,
+    as_json: bool,
+) -> None:
+    person = identity.person if identity else None
     whose = f"{person}'s profile" if person else "Sync"
     done = (
         f"Set up {whose} in {folder}. Restart the agent, and check the chain with\n"

@@ -12,6 +12,7 @@ from sync_hermes.surfaces.cli.profiles import show_block
 
 commands = typer.Typer()
 
+Host = Annotated[str, typer.Option(help="0.0.0.0 listens on every network.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 
 
@@ -22,11 +23,12 @@ def demo(port: Port = DEFAULT_PORT) -> None:
     It has a SQLite store of its own, in the folder `demo` of SYNC_HOME.
     """
     from sync_hermes.app.demo import demo_settings, load_demo
+    from sync_hermes.core.listening import listen
     from sync_hermes.surfaces.http import server
     from sync_hermes.surfaces.http.addresses import Addresses
 
     settings, addresses = demo_settings(Settings.from_environment()), Addresses()
-    with server.listen(addresses.host, port) as listener:
+    with listen(addresses.host, port) as listener:
         with output.progress_bar() as progress:
             profiles, key = load_demo(settings, progress)
         output.say("A sample team. Its people and their words are made up.\n")
@@ -55,7 +57,7 @@ def _own_command() -> str:
 
 @commands.command()
 def serve(
-    host: Annotated[str, typer.Option(help="0.0.0.0 listens on every network.")] = "127.0.0.1",
+    host: Host = "127.0.0.1",
     port: Port = DEFAULT_PORT,
     public_url: Annotated[
         str | None, typer.Option(help="Where a tunnel or a proxy offers the service.")
@@ -65,6 +67,7 @@ def serve(
     """Serve the REST API, MCP and the skill."""
     from sync_hermes.api.operation import MCP_PATH
     from sync_hermes.app.service import Service
+    from sync_hermes.core.listening import listen
     from sync_hermes.surfaces.http import server
     from sync_hermes.surfaces.http.addresses import Addresses
 
@@ -72,7 +75,7 @@ def serve(
     addresses = Addresses(host, public_url and service_url(public_url))
     with Service(settings):
         pass  # Migrated here, a store that cannot be opened gives one message, not one a worker.
-    with server.listen(host, port) as listener:
+    with listen(host, port) as listener:
         url = addresses.public_url or addresses.local_url(listener.getsockname()[1])
         output.remark(f"Serving at {url}\n  MCP: {url}{MCP_PATH}\n  Reference: {url}/api/docs")
         server.serve(settings, addresses, listener, workers)

@@ -9,24 +9,10 @@ from fastapi import FastAPI
 from uvicorn.supervisors import Multiprocess
 
 from sync_hermes.app.service import Service
-from sync_hermes.core.errors import Unavailable
 from sync_hermes.core.process import tune_process
 from sync_hermes.core.settings import Settings
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.application import create_application
-
-
-def listen(host: str, port: int) -> socket.socket:
-    """Apart from `serve`, so that a taken port is known before anything is promised."""
-    try:
-        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
-        listener = socket.create_server(address, family=family, backlog=2048)
-    except (OSError, UnicodeError) as error:
-        raise Unavailable(
-            f"Cannot listen on {host} port {port} ({error}). Choose another with --host or --port."
-        ) from None
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def serve(settings: Settings, addresses: Addresses, listener: socket.socket, workers: int) -> None:

@@ -1,0 +1,77 @@
+"""The orchestrator's web application."""
+
+import hashlib
+import json
+import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from functools import lru_cache
+
+from a2a.server.routes import create_jsonrpc_routes, create_rest_routes
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Mount, Route, Router
+
+from sync_hermes.api.push import JWKS_PATH
+from sync_hermes.core.errors import SyncError
+from sync_hermes.orchestrator.a2a.card import card_at
+from sync_hermes.orchestrator.a2a.entrance import Contexts, Entrance, refusal
+from sync_hermes.orchestrator.a2a.handler import BLOCKING_SECONDS, Handler
+from sync_hermes.orchestrator.errands import Errands
+from sync_hermes.orchestrator.requests import Responder
+from sync_hermes.orchestrator.service import Service
+
+CARD_PATH = "/.well-known/agent-card.json"
+
+
+def create_application(
+    service: Service,
+    responder: Responder,
+    public_url: str | None = None,
+    blocking_seconds: float = BLOCKING_SECONDS,
+) -> Starlette:
+    # The SDK logs the requests that it cannot read, with their words.
+    logging.getLogger("a2a").setLevel(logging.CRITICAL)
+    errands = Errands(responder)
+    handler, contexts = Handler(errands, blocking_seconds), Contexts()
+    methods = [
+        *create_jsonrpc_routes(handler, "/", contexts, enable_v0_3_compat=True),
+        *create_rest_routes(handler, contexts),
+    ]
+
+    async def card(request: Request) -> Response:
+        body, tag = _card(public_url or str(request.base_url).rstrip("/"))
+        headers = {"ETag": tag, "Cache-Control": "max-age=300"}
+        if request.headers.get("if-none-match") == tag:
+            return Response(status_code=304, headers=headers)
+        return Response(body, headers=headers, media_type="application/json")
+
+    async def push_keys(_: Request) -> Response:
+        try:
+            return JSONResponse(await service.push_keys())
+        except SyncError as error:
+            return refusal(error)
+
+    async def healthz(_: Request) -> Response:
+        return JSONResponse({"status": "ok"})
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        yield
+        await errands.stop()
+        await service.close()
+
+    routes = [
+        Route("/healthz", healthz),
+        Route(CARD_PATH, card),
+        Route(JWKS_PATH, push_keys),
+        Mount("", Entrance(Router(methods), service)),
+    ]
+    return Starlette(routes=routes, lifespan=lifespan)
+
+
+@lru_cache(maxsize=8)
+def _card(url: str) -> tuple[bytes, str]:
+    body = json.dumps(card_at(url)).encode()
+    return body, f'"{hashlib.sha256(body).hexdigest()[:16]}"'

@@ -1,0 +1,128 @@
+"""What is HTTP's to say, before and after the SDK: no valid key, too many calls, too large."""
+
+import logging
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from http import HTTPStatus
+
+from a2a.server.context import ServerCallContext
+from a2a.server.routes.common import ServerCallContextBuilder
+from a2a.utils import errors as a2a
+from starlette.datastructures import Headers
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from sync_hermes.api.inquiries import GET_REACH
+from sync_hermes.core import errors
+from sync_hermes.core.errors import RateLimited, SyncError, TooLarge, Unauthenticated
+from sync_hermes.core.redaction import without_keys
+from sync_hermes.orchestrator.service import Caller, Service
+
+MAX_BODY = 5 << 20
+
+_READ_ON_TRUST = 64 << 10  # Past this, the key is checked before more is read.
+_VISIT = "sync_hermes.visit"
+_IN_A2A: Mapping[type[SyncError], type[a2a.A2AError]] = {
+    errors.NotFound: a2a.TaskNotFoundError,
+    errors.Conflict: a2a.UnsupportedOperationError,
+    errors.Invalid: a2a.InvalidParamsError,
+    errors.TooLarge: a2a.InvalidParamsError,
+}
+_log = logging.getLogger("sync_hermes")
+
+
+@dataclass
+class _Visit:
+    caller: Caller
+    refusal: SyncError | None = None  # The SDK would answer it with 200, or with 500.
+
+
+class Entrance:
+    def __init__(self, inside: ASGIApp, service: Service) -> None:
+        self._inside, self._service = inside, service
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            visit = scope[_VISIT] = _Visit(Caller(self._service, _key_in(scope)))
+            unread = [{"type": "http.request", "body": await _body(visit.caller, receive)}]
+        except SyncError as error:
+            return await refusal(error)(scope, receive, send)
+        is_replaced = False
+
+        async def again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        async def unless_refused(message: Message) -> None:
+            nonlocal is_replaced
+            if message["type"] == "http.response.start" and visit.refusal:
+                is_replaced = True
+                await refusal(visit.refusal)(scope, receive, send)
+            if not is_replaced:
+                await send(message)
+
+        return await self._inside(scope, again, unless_refused)
+
+
+class Contexts(ServerCallContextBuilder):
+    """The SDK gets one header. The caller is their key: a `tenant` that they name is ignored."""
+
+    def build(self, request: Request) -> ServerCallContext:
+        version = request.headers.get("a2a-version") or request.query_params.get("A2A-Version")
+        state = {"headers": {"a2a-version": version}, _VISIT: request.scope[_VISIT]}
+        return ServerCallContext(state=state)
+
+
+@contextmanager
+def caller_in(context: ServerCallContext) -> Iterator[Caller]:
+    """The service's refusals leave the block as A2A's errors."""
+    visit: _Visit = context.state[_VISIT]
+    try:
+        yield visit.caller
+    except SyncError as error:
+        if isinstance(error, Unauthenticated | RateLimited):
+            visit.refusal = error
+        raise _IN_A2A.get(type(error), a2a.InternalError)(without_keys(str(error))) from None
+    except a2a.A2AError:
+        raise
+    except Exception as error:
+        where = "".join(traceback.format_tb(error.__traceback__))  # Its text may quote the caller.
+        _log.error("An A2A request failed: %s\n%s", type(error).__name__, where)
+        raise a2a.InternalError("The orchestrator failed. The cause is in its log.") from None
+
+
+def refusal(error: SyncError) -> Response:
+    headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthenticated) else {}
+    if isinstance(error, RateLimited):
+        headers["Retry-After"] = str(error.retry_after)
+    title = HTTPStatus(error.status).phrase
+    problem = {"title": title, "status": error.status, "detail": str(error), "code": error.code}
+    return JSONResponse(problem, error.status, headers, "application/problem+json")
+
+
+def _key_in(scope: Scope) -> str:
+    scheme, _, key = Headers(scope=scope).get("authorization", "").partition(" ")
+    key = key.strip()
+    if scheme.lower() != "bearer" or not (
+        0 < len(key) <= 200 and key.isascii() and key.isprintable()
+    ):
+        raise Unauthenticated("Send your own Sync key, as `Authorization: Bearer KEY`.")
+    return key
+
+
+async def _body(caller: Caller, receive: Receive) -> bytes:
+    body, more = bytearray(), True
+    while more:
+        message = await receive()
+        before, more = len(body), message.get("more_body", False)
+        body += message.get("body", b"")
+        if before <= _READ_ON_TRUST < len(body):
+            await caller.call(GET_REACH)
+        if len(body) > MAX_BODY:
+            raise TooLarge(
+                f"A request may be {MAX_BODY >> 20} MB at most. A person can hand in a longer "
+                "transcript with `sync-hermes capture`."
+            )
+    return bytes(body)

@@ -1,0 +1,77 @@
+"""A2A's four methods on push notification configurations."""
+
+import uuid
+
+from a2a import types
+from a2a.server.context import ServerCallContext
+from a2a.server.request_handlers.request_handler import RequestHandler, validate_request_params
+from a2a.utils.errors import TaskNotFoundError
+
+from sync_hermes.api import push as api
+from sync_hermes.api.inquiries import Json
+from sync_hermes.orchestrator.a2a.entrance import caller_in
+from sync_hermes.orchestrator.service import Caller
+
+Config = types.TaskPushNotificationConfig
+
+
+class Webhooks(RequestHandler):
+    @validate_request_params
+    async def on_create_task_push_notification_config(
+        self, params: Config, context: ServerCallContext
+    ) -> Config:
+        with caller_in(context) as caller:
+            return await set_webhook(caller, params.task_id, params)
+
+    @validate_request_params
+    async def on_get_task_push_notification_config(
+        self, params: types.GetTaskPushNotificationConfigRequest, context: ServerCallContext
+    ) -> Config:
+        for config in await _configs(context, params.task_id):
+            if config.id == params.id:
+                return config
+        raise TaskNotFoundError("The task has no push configuration of that id.")
+
+    @validate_request_params
+    async def on_list_task_push_notification_configs(
+        self, params: types.ListTaskPushNotificationConfigsRequest, context: ServerCallContext
+    ) -> types.ListTaskPushNotificationConfigsResponse:
+        configs = await _configs(context, params.task_id)
+        return types.ListTaskPushNotificationConfigsResponse(configs=configs)
+
+    @validate_request_params
+    async def on_delete_task_push_notification_config(
+        self, params: types.DeleteTaskPushNotificationConfigRequest, context: ServerCallContext
+    ) -> None:
+        with caller_in(context) as caller:
+            await caller.call(api.DELETE_PUSH, inquiry=params.task_id, id=params.id)
+
+
+async def check_webhook(caller: Caller, config: Config) -> None:
+    """For one that comes with a message: it must not be refused after the work has begun."""
+    await caller.call(api.CHECK_PUSH, id=config.id or "new", webhook=_webhook(config))
+
+
+async def set_webhook(caller: Caller, inquiry_id: str, config: Config) -> Config:
+    id_ = config.id or str(uuid.uuid4())
+    push = await caller.call(api.SET_PUSH, inquiry=inquiry_id, id=id_, webhook=_webhook(config))
+    return _config(inquiry_id, push)
+
+
+async def _configs(context: ServerCallContext, inquiry_id: str) -> list[Config]:
+    with caller_in(context) as caller:
+        found = await caller.call(api.LIST_PUSHES, inquiry=inquiry_id)
+    return [_config(inquiry_id, push) for push in found.pushes]
+
+
+def _webhook(config: Config) -> Json:
+    login = config.authentication
+    given = {"token": config.token, "scheme": login.scheme, "credentials": login.credentials}
+    return {"url": config.url} | {name: value for name, value in given.items() if value}
+
+
+def _config(inquiry_id: str, push: api.Push) -> Config:
+    login = types.AuthenticationInfo(scheme=push.scheme) if push.scheme else None
+    return Config(
+        id=push.id, task_id=inquiry_id, url=push.url, token=push.token, authentication=login
+    )

@@ -1,0 +1,151 @@
+"""Finds what a request asks for, and calls the service for it with the caller's reach."""
+
+import asyncio
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from typing import assert_never
+
+from sync_hermes.api.captures import CAPTURE_DECISION
+from sync_hermes.api.decisions import QUERY_HISTORY
+from sync_hermes.api.inquiries import (
+    GET_INQUIRY,
+    GET_REACH,
+    CallerReach,
+    Json,
+    Step,
+    answer_parts,
+)
+from sync_hermes.api.registry import A2A_SKILLS
+from sync_hermes.core.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
+from sync_hermes.core.redaction import without_keys
+from sync_hermes.core.text import listed, shorten
+from sync_hermes.orchestrator import routing, wording
+from sync_hermes.orchestrator.reasoning import Reasoner
+from sync_hermes.orchestrator.requests import Answer, Request, Result
+from sync_hermes.orchestrator.service import Caller
+
+OPEN_QUESTION = "open_question"  # In place of a skill's id, where several answer together.
+
+_REFUSALS = (Forbidden, NotFound, Conflict, TooLarge)
+_CANDIDATES = 5
+
+
+class Desk:
+    def __init__(self, router: routing.Router, reasoner: Reasoner) -> None:
+        self._router, self._reasoner = router, reasoner
+
+    async def respond(
+        self, caller: Caller, request: Request, reach: CallerReach | None, pending: Json | None
+    ) -> Result:
+        # A program's bad arguments are its error. Those found in words are a refusal.
+        refusals = _REFUSALS if request.skill else (*_REFUSALS, Invalid)
+        try:
+            if request.skill:
+                return await _use(caller, await _as_given(caller, request), request.attached)
+            reach = reach or await caller.call(GET_REACH)
+            if pending:
+                request = replace(request, attached=request.attached or pending["attached"])
+            route = await asyncio.to_thread(self._route, request, reach, pending)
+            return await self._follow(caller, route, request, reach)
+        except refusals as refusal:
+            return Step(state="rejected", note=without_keys(str(refusal)))
+
+    def _route(self, request: Request, reach: CallerReach, pending: Json | None) -> routing.Route:
+        today = datetime.now(UTC).date()
+        known = routing.Reach(reach.person, reach.teams, today, has_file=bool(request.attached))
+        if pending:
+            return self._router.resume(pending["route"], request.text, known)
+        return self._router.route(request.text, known)
+
+    async def _follow(
+        self, caller: Caller, route: routing.Route, request: Request, reach: CallerReach
+    ) -> Result:
+        match route:
+            case routing.Routed():
+                return await _use(caller, route, request.attached)
+            case routing.Unsure():
+                return await _ask_back(caller, route, request.attached)
+            case routing.Open() if self._reasoner.is_ready:
+                return partial(self._reason, caller, request.text, reach)
+            case routing.Open():
+                return await _use_each(caller, route.parts)
+            case routing.TaskStatus():
+                return await _report(caller, route.id)
+            case routing.OffTopic():
+                return _offer(wording.OFF_TOPIC)
+        assert_never(route)
+
+    async def _reason(self, caller: Caller, question: str, reach: CallerReach) -> Step:
+        reasoned = await self._reasoner.answer(caller, question, reach.person, reach.teams)
+        answers = [{"skill": skill, "result": result} for skill, result in reasoned.used]
+        text = f"{reasoned.text}\n\n{wording.grounds([skill for skill, _ in reasoned.used])}"
+        result = {"answers": answers, "by_model": True}
+        return Step(state="completed", parts=answer_parts(text, OPEN_QUESTION, result))
+
+
+async def _as_given(caller: Caller, request: Request) -> routing.Routed:
+    assert request.skill
+    if (operation := A2A_SKILLS.get(request.skill)) is None:
+        raise Invalid(
+            f"There is no skill '{shorten(request.skill)}'. The skills are {listed(A2A_SKILLS)}."
+        )
+    args = dict(request.args)
+    if "team" in operation.input.model_fields and args.get("team") is None:
+        teams = (await caller.call(GET_REACH)).teams
+        if not teams:
+            raise NotFound("You are in no team. An admin adds you with `team add-member`.")
+        if len(teams) > 1:
+            raise Invalid(f"Give `team` in args. Yours are {shorten(listed(teams), 500)}.")
+        args["team"] = teams[0]
+    return routing.Routed(request.skill, args)
+
+
+async def _use(caller: Caller, routed: routing.Routed, attached: Json) -> Answer | Step:
+    operation = A2A_SKILLS[routed.skill]
+    if operation is CAPTURE_DECISION:
+        return await _capture(caller, attached | routed.args)
+    result = await caller.relay(operation, routed.args)
+    text = f"{wording.for_reader(operation, result)}\n\n{routed.remark}".strip()
+    return Answer(answer_parts(text, routed.skill, result))
+
+
+async def _capture(caller: Caller, args: Json) -> Step:
+    capture = await caller.call(CAPTURE_DECISION, **args)
+    return Step.of_capture(capture, args["team"])
+
+
+async def _use_each(caller: Caller, reads: tuple[routing.Routed, ...]) -> Answer:
+    if not reads:
+        return _offer(wording.NO_MODEL)
+    texts, answers = [], []
+    for routed in reads:
+        operation = A2A_SKILLS[routed.skill]
+        assert not operation.writes, "a compound question only reads"
+        result = await caller.relay(operation, routed.args)
+        texts += [wording.for_reader(operation, result), routed.remark]
+        answers.append({"skill": routed.skill, "result": result})
+    text = "\n\n".join(filter(None, texts))
+    return Answer(answer_parts(text, OPEN_QUESTION, {"answers": answers, "by_model": False}))
+
+
+async def _ask_back(caller: Caller, unsure: routing.Unsure, attached: Json) -> Step:
+    question = unsure.question
+    if wanted := unsure.decision_search:
+        found = await caller.call(
+            QUERY_HISTORY, team=wanted.team, search=wanted.search, limit=_CANDIDATES
+        )
+        question += f"\n{wording.candidates(found)}"
+    pending = {"route": without_keys(unsure.pending), "attached": attached}
+    return Step(state="input_required", note=without_keys(question), pending=pending)
+
+
+async def _report(caller: Caller, inquiry_id: str) -> Answer:
+    """For a client that can only send text, and so cannot get a task."""
+    inquiry = await caller.call(GET_INQUIRY, id=inquiry_id)
+    result = {"task": inquiry.id, "state": inquiry.state}
+    return Answer(inquiry.parts or answer_parts(wording.standing(inquiry), None, result))
+
+
+def _offer(opening: str) -> Answer:
+    return Answer(answer_parts(wording.offer(opening), None, {"skills": list(A2A_SKILLS)}))
