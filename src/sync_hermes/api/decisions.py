@@ -146,6 +146,7 @@ class Filters(AboutTeam):
         None, description="By default those confirmed, and those superseded since."
     )
     meeting: RowNumber | None = None
+    id: RowNumber | None = Field(None, description="Only this decision.")
     due: bool = Field(False, description="Only those that are due for an outcome.")
 
 

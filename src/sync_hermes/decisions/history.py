@@ -85,6 +85,8 @@ def _conditions(call: Call, filters: api.Filters) -> list[ColumnElement[bool]]:
         where.append(log.c.decided_on >= filters.since)
     if filters.until:
         where.append(log.c.decided_on <= filters.until)
+    if filters.id:
+        where.append(log.c.id == filters.id)
     if filters.meeting:
         where.append(log.c.meeting_id == filters.meeting)
     if filters.category:

@@ -130,13 +130,14 @@ async def _use_each(caller: Caller, reads: tuple[routing.Routed, ...]) -> Answer
 
 
 async def _ask_back(caller: Caller, unsure: routing.Unsure, attached: Json) -> Step:
-    question = unsure.question
+    question, route = unsure.question, without_keys(unsure.pending)
     if wanted := unsure.decision_search:
         found = await caller.call(
             QUERY_HISTORY, team=wanted.team, search=wanted.search, limit=_CANDIDATES
         )
         question += f"\n{wording.candidates(found)}"
-    pending = {"route": without_keys(unsure.pending), "attached": attached}
+        route["options"] = [one.id for one in found.decisions]  # For a reply such as "the second".
+    pending = {"route": route, "attached": attached}
     return Step(state="input_required", note=without_keys(question), pending=pending)
 
 
