@@ -9,11 +9,11 @@ COMMAND = [sys.executable, "-m", "sync_hermes"]
 
 
 @contextmanager
-def serving() -> Iterator[str]:
-    command = [*COMMAND, "serve", "--port", "0"]
+def serving(*words: str) -> Iterator[str]:
+    command = [*COMMAND, *(words or ["serve"]), "--port", "0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr
-            yield server.stderr.readline().split()[-1]
+            yield server.stderr.readline().split()[2].rstrip(",")
         finally:
             server.terminate()
