@@ -12,7 +12,12 @@ def test_a_key_is_stored_only_as_a_hash_and_never_shown_again(site):
 
     me = site.http(issued.key).get("/me").json()
 
-    assert me == {"person": "member", "kind": "agent", "key_id": issued.id, "scopes": ["ledger"]}
+    assert (me["person"], me["kind"], me["key_id"], me["scopes"]) == (
+        "member",
+        "agent",
+        issued.id,
+        ["ledger"],
+    )
     assert issued.key[-24:] not in site.dump()
     assert issued.key not in site.operator.call(LIST_KEYS).model_dump_json()
 

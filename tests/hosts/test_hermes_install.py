@@ -107,7 +107,7 @@ def test_the_key_is_in_the_env_file_alone_and_a_new_one_replaces_it(home):
     assert home.env.read_text() == "SYNC_API_KEY=sync_agent_second\nOTHER=1"
     assert stat.S_IMODE(home.env.stat().st_mode) == 0o600
     assert [path for path, data in files_in(home).items() if b"agent_second" in data] == [home.env]
-    assert Installation.read(home.plugin) == ("http://127.0.0.1:9", ("telegram:100",))
+    assert Installation.read(home.plugin) == ("http://127.0.0.1:9", ("telegram:100",), "")
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 
 from sync_hermes.api.registry import OPERATIONS
 from sync_hermes.hosts.hermes.install import plugin_files
+from sync_hermes.hosts.plugin.asking import TOOL
 from sync_hermes.hosts.plugin.audience import audience_of
 from sync_hermes.hosts.plugin.briefing import FEEDBACK_LINE
 from sync_hermes.hosts.plugin.placement import add_to_system
@@ -114,6 +115,6 @@ def test_a_skill_is_in_the_agent_skills_format_and_names_real_tools(skill):
     assert (fields["name"], fields["description"]) == (skill.name, skill.description())
     assert len(fields["description"]) <= 1024
     assert len(named) >= 3
-    assert named <= {operation.tool_name for operation in OPERATIONS if operation.tool}
+    assert named - {TOOL} <= {operation.tool_name for operation in OPERATIONS if operation.tool}
     assert (FEEDBACK_LINE in body) == (skill == PROFILE)
     assert "curl" not in body

@@ -120,7 +120,10 @@ class Gated(Rest):
         _service_keys(site)
 
     def expect(self, entry, caller):
-        if entry.keys not in (ANY_KEY, LEDGER):
+        # Where a gated call also names another person, the gate speaks first.
+        if entry.keys not in (ANY_KEY, LEDGER) or (
+            entry.operation in GATED and "person" in entry.arguments
+        ):
             return None
         effect = super().expect(entry, caller)
         is_gated = entry.operation in GATED and caller.kind != "human" and effect.answer == 200
