@@ -16,6 +16,7 @@ from starlette.routing import Mount, Route, Router
 from sync_hermes.api.push import JWKS_PATH
 from sync_hermes.core.errors import SyncError
 from sync_hermes.orchestrator.a2a.card import card_at
+from sync_hermes.orchestrator.a2a.dialects import OLDER, version_in
 from sync_hermes.orchestrator.a2a.entrance import Contexts, Entrance, refusal
 from sync_hermes.orchestrator.a2a.handler import BLOCKING_SECONDS, Handler
 from sync_hermes.orchestrator.errands import Errands
@@ -41,9 +42,10 @@ def create_application(
     ]
 
     async def card(request: Request) -> Response:
-        body, tag = _card(public_url or str(request.base_url).rstrip("/"))
-        headers = {"ETag": tag, "Cache-Control": "max-age=300"}
-        if request.headers.get("if-none-match") == tag:
+        url = public_url or str(request.base_url).rstrip("/")
+        body, tag = _card(url, version_in(request) == OLDER)
+        headers = {"ETag": tag, "Cache-Control": "max-age=300", "Vary": "A2A-Version"}
+        if tag in request.headers.get("if-none-match", ""):  # A proxy may have made it weak.
             return Response(status_code=304, headers=headers)
         return Response(body, headers=headers, media_type="application/json")
 
@@ -72,6 +74,6 @@ def create_application(
 
 
 @lru_cache(maxsize=8)
-def _card(url: str) -> tuple[bytes, str]:
-    body = json.dumps(card_at(url)).encode()
+def _card(url: str, with_older_fields: bool) -> tuple[bytes, str]:
+    body = json.dumps(card_at(url, with_older_fields)).encode()
     return body, f'"{hashlib.sha256(body).hexdigest()[:16]}"'

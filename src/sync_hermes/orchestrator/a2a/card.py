@@ -4,22 +4,25 @@ from typing import Any
 
 from a2a import types
 from a2a.server.request_handlers.response_helpers import agent_card_to_dict
+from google.protobuf.json_format import MessageToDict
 
 from sync_hermes import __version__
 from sync_hermes.api.operation import Operation
 from sync_hermes.api.registry import A2A_SKILLS
 from sync_hermes.api.rules import Role
+from sync_hermes.orchestrator.a2a.dialects import CURRENT, OLDER
 from sync_hermes.orchestrator.a2a.messages import MODES, TRANSCRIPT_MODES
 
 _DESCRIPTION = (
     "Answers how a team decides, with only what the caller may see. Ask in plain words, or send a "
     'data part {"skill": ID, "args": {...}}. It recommends, and never acts for the caller.'
 )
-_BINDINGS = (("JSONRPC", "1.0"), ("HTTP+JSON", "1.0"), ("JSONRPC", "0.3"))
+_BINDINGS = (("JSONRPC", CURRENT), ("HTTP+JSON", CURRENT), ("JSONRPC", OLDER))
 _SCHEME = "syncKey"
 
 
-def card_at(url: str) -> dict[str, Any]:
+def card_at(url: str, with_older_fields: bool) -> dict[str, Any]:
+    """A 0.3 client needs the older fields, and the schema of 1.0 has no place for them."""
     bearer = types.HTTPAuthSecurityScheme(scheme="Bearer", description="The caller's own Sync key.")
     card = types.AgentCard(
         name="Sync orchestrator",
@@ -36,7 +39,7 @@ def card_at(url: str) -> dict[str, Any]:
         default_output_modes=MODES,
         skills=[_skill(operation) for operation in A2A_SKILLS.values()],
     )
-    return agent_card_to_dict(card)
+    return agent_card_to_dict(card) if with_older_fields else MessageToDict(card)
 
 
 def _skill(operation: Operation[Any, Any]) -> types.AgentSkill:

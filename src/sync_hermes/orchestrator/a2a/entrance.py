@@ -5,7 +5,6 @@ import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from http import HTTPStatus
 
 from a2a.server.context import ServerCallContext
 from a2a.server.routes.common import ServerCallContextBuilder
@@ -17,8 +16,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sync_hermes.api.inquiries import GET_REACH
 from sync_hermes.core import errors
-from sync_hermes.core.errors import RateLimited, SyncError, TooLarge, Unauthenticated
+from sync_hermes.core.errors import Forbidden, RateLimited, SyncError, TooLarge, Unauthenticated
 from sync_hermes.core.redaction import without_keys
+from sync_hermes.orchestrator.a2a.dialects import label_json, served_version_in
 from sync_hermes.orchestrator.service import Caller, Service
 
 MAX_BODY = 5 << 20
@@ -30,6 +30,13 @@ _IN_A2A: Mapping[type[SyncError], type[a2a.A2AError]] = {
     errors.Conflict: a2a.UnsupportedOperationError,
     errors.Invalid: a2a.InvalidParamsError,
     errors.TooLarge: a2a.InvalidParamsError,
+}
+_RPC_STATUS = {
+    401: "UNAUTHENTICATED",
+    403: "PERMISSION_DENIED",
+    413: "RESOURCE_EXHAUSTED",
+    429: "RESOURCE_EXHAUSTED",
+    503: "UNAVAILABLE",
 }
 _log = logging.getLogger("sync_hermes")
 
@@ -50,16 +57,24 @@ class Entrance:
             unread = [{"type": "http.request", "body": await _body(visit.caller, receive)}]
         except SyncError as error:
             return await refusal(error)(scope, receive, send)
+        start: Message | None = None
         is_replaced = False
 
         async def again() -> Message:
             return unread.pop() if unread else await receive()
 
         async def unless_refused(message: Message) -> None:
-            nonlocal is_replaced
-            if message["type"] == "http.response.start" and visit.refusal:
+            nonlocal start, is_replaced
+            if message["type"] == "http.response.start":
+                start = message  # It waits, since a 0.3 stream starts before its key is tried.
+                return
+            if start and visit.refusal:
                 is_replaced = True
                 await refusal(visit.refusal)(scope, receive, send)
+            elif start:
+                label_json(start, scope)
+                await send(start)
+            start = None
             if not is_replaced:
                 await send(message)
 
@@ -70,9 +85,8 @@ class Contexts(ServerCallContextBuilder):
     """The SDK gets one header. The caller is their key: a `tenant` that they name is ignored."""
 
     def build(self, request: Request) -> ServerCallContext:
-        version = request.headers.get("a2a-version") or request.query_params.get("A2A-Version")
-        state = {"headers": {"a2a-version": version}, _VISIT: request.scope[_VISIT]}
-        return ServerCallContext(state=state)
+        headers = {"a2a-version": served_version_in(request)}
+        return ServerCallContext(state={"headers": headers, _VISIT: request.scope[_VISIT]})
 
 
 @contextmanager
@@ -82,7 +96,7 @@ def caller_in(context: ServerCallContext) -> Iterator[Caller]:
     try:
         yield visit.caller
     except SyncError as error:
-        if isinstance(error, Unauthenticated | RateLimited):
+        if isinstance(error, Unauthenticated | Forbidden | RateLimited):
             visit.refusal = error
         raise _IN_A2A.get(type(error), a2a.InternalError)(without_keys(str(error))) from None
     except a2a.A2AError:
@@ -94,12 +108,13 @@ def caller_in(context: ServerCallContext) -> Iterator[Caller]:
 
 
 def refusal(error: SyncError) -> Response:
+    """As a google.rpc.Status, the form that A2A gives its HTTP errors."""
     headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthenticated) else {}
     if isinstance(error, RateLimited):
         headers["Retry-After"] = str(error.retry_after)
-    title = HTTPStatus(error.status).phrase
-    problem = {"title": title, "status": error.status, "detail": str(error), "code": error.code}
-    return JSONResponse(problem, error.status, headers, "application/problem+json")
+    status = _RPC_STATUS.get(error.status, "UNKNOWN")
+    said = {"code": error.status, "status": status, "message": without_keys(str(error))}
+    return JSONResponse({"error": said}, error.status, headers)
 
 
 def _key_in(scope: Scope) -> str:

@@ -128,6 +128,8 @@ class Handler(Webhooks):
     async def on_get_extended_agent_card(
         self, params: types.GetExtendedAgentCardRequest, context: ServerCallContext
     ) -> types.AgentCard:
+        with caller_in(context) as caller:
+            await caller.call(api.GET_REACH)  # Only so that a wrong key is told so here too.
         raise errors.UnsupportedOperationError("The public card is the whole card.")
 
     async def _take(

@@ -1,0 +1,30 @@
+"""Which version of A2A a caller speaks, and what it calls JSON."""
+
+from a2a.utils.constants import A2A_JSON_MEDIA_TYPE
+from a2a.utils.errors import VersionNotSupportedError
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import Request
+from starlette.types import Message, Scope
+
+CURRENT, OLDER = "1.0", "0.3"
+
+
+def version_in(request: Request) -> str:
+    """Major and minor only. A caller that names none speaks 0.3."""
+    named = request.headers.get("a2a-version") or request.query_params.get("A2A-Version") or OLDER
+    return ".".join(named.split(".")[:2])
+
+
+def served_version_in(request: Request) -> str:
+    """The SDK compares only the major number, and would answer 1.1 as if it were 1.0."""
+    if (version := version_in(request)) not in (CURRENT, OLDER):
+        raise VersionNotSupportedError(f"The orchestrator speaks A2A {CURRENT} and {OLDER}.")
+    return version
+
+
+def label_json(start: Message, scope: Scope) -> None:
+    """1.0.0 asks for application/json. Later texts prefer A2A's type: it is for who names it."""
+    asked, given = Headers(scope=scope), MutableHeaders(scope=start)
+    named = f"{asked.get('accept')} {asked.get('content-type')}".lower()
+    if given.get("content-type") == A2A_JSON_MEDIA_TYPE and A2A_JSON_MEDIA_TYPE not in named:
+        given["content-type"] = "application/json"
