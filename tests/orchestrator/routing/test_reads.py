@@ -40,6 +40,7 @@ def test_style_and_subject_do_not_decide_the_skill(router, one_team, text, skill
         ("Which decisions went badly?", {"outcome": "bad"}),
         ("Which decisions are due for an outcome?", {"due": True}),
         ("What decisions was Priya involved in?", {"participant": "Priya"}),
+        ("Was decision 12 good?", {"id": 12}),
         ("List our last 5 decisions.", {"limit": 5}),
         ("How aligned were we last quarter?", {"quarter": "2025-Q4"}),
         ("top 3 fault lines in category hiring", {"category": "hiring", "limit": 3}),
@@ -64,6 +65,9 @@ def test_a_filter_that_a_view_cannot_take_is_remarked_on(router, one_team):
     [
         ("fault lines in team falcon", "falcon"),
         ("What did the falcon team decide about pricing?", "falcon"),
+        ("who in falcon gets ignored", "falcon"),
+        ("last 5 decisions platform", "platform"),
+        ("Which platform colleague could decide in my place?", "platform"),
         ("fault lines for Platform", "platform"),
         ("Who in design should weigh in on the new platform?", "design"),
     ],
@@ -90,6 +94,18 @@ def test_a_compound_question_shares_its_subject(router, one_team):
             Routed("query_decision_history", {"team": "design", "search": "pricing"}),
         )
     )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "my profile + where do we split",
+        "Ezra starts on Monday. What is my decision style? Separately, what divides the team?",
+    ],
+)
+def test_a_compound_question_is_split(router, one_team, text):
+    parts = router.route(text, one_team).parts
+    assert [part.skill for part in parts] == ["get_user_profile", "get_fault_lines"]
 
 
 def test_an_open_question_gets_reads(router, one_team):

@@ -2,7 +2,13 @@
 
 from sync_hermes.orchestrator.routing import instructions, wording
 from sync_hermes.orchestrator.routing.drafts import Draft
-from sync_hermes.orchestrator.routing.pasted import CAPTURE_VERBS, MEETING, Message
+from sync_hermes.orchestrator.routing.pasted import (
+    CAPTURE_VERBS,
+    DECISIONS,
+    MEETING,
+    RECORDING_VERBS,
+    Message,
+)
 from sync_hermes.orchestrator.routing.periods import period_in
 from sync_hermes.orchestrator.routing.routes import CAPTURE, Args, Reach
 from sync_hermes.orchestrator.routing.wording import pattern
@@ -10,16 +16,36 @@ from sync_hermes.orchestrator.routing.wording import pattern
 _LINK = pattern(
     r"(?<![\w./@=-])(?:https?://)?(?:www\.)?fathom\.video/(?:calls/\d+|share(?:/[\w-]+)+)"
 )
-_ANY_LINK = pattern(r"https?://\S+|\bfathom\.video/\S+")
+_ANY_LINK = pattern(r"(?:https?://|\bfathom\.video/)\S*[^\s.,;:!?)]")
 _TITLE = pattern(r"\b(?:titled?|called|named|call it):? [\"“']([^\"”']{1,200})[\"”']")
-# "Pull up" only shows, and "process" or "add" may be of anything.
+_DECIDED = (
+    r"(?:what(?:ever)?|anything|everything) (?:\S+ ){0,4}"
+    r"(?:decided|agreed|settled|concluded|resolved|committed|landed)"
+)
+_THIS = r"(?:this|these|it|that|them|'?em|both|all|(?:the )?(?:following|above|below))(?: one)?"
+_LOG = r"(?:the|our|my|\w+'s) (?:\S+ ){0,2}(?:log|records?|history|books|system|register)\b"
+# "Pull up" only shows, "record of the call" is a heading, and "file a bug" is another deed.
+_OTHER_DEED = (
+    r"(?! (?:up(?! what)|me|of|from|review|in mind|that \w+ (?:is|was|will)|an? (?!record|note"
+    r"|decis))\b)"
+)
 _ORDER = (
-    rf"(?:(?:run (?:a )?)?capture|captrue|ingest"
-    rf"|{CAPTURE_VERBS}(?! up\b)(?=(?: \S+){{0,6}} (?:{MEETING}|link)\b"
-    r"|(?: (?:this|these|it|them|the following)(?: one)?)?(?:\W*$| for the team)"
-    r"| what(?:ever)? (?:\w+ ){1,2}(?:decided|agreed)))"
+    r"(?:run (?:a )?)?(?:capture?|ingest)"
+    rf"|{RECORDING_VERBS}{_OTHER_DEED}(?=(?: \S+){{0,6}} (?:{MEETING}|link)\b|(?: {_THIS})?(?:\W*$"
+    rf"|[,.:;]| (?:for|under|to|in) (?:the team|me|us|log)))|{CAPTURE_VERBS}{_OTHER_DEED}(?=(?: out"
+    rf"| down| up)? (?:{_DECIDED}|(?:\w+ ){{0,2}}{DECISIONS}\b)"
+    rf"|(?: {_THIS})?(?: {MEETING})? down\b)|(?:{CAPTURE_VERBS}|get|stick|pop|turn|take"
+    rf"|feed){_OTHER_DEED}"
+    rf"(?=(?: \S+){{0,9}} (?:(?:in|into|to|on|onto) {_LOG}|on (?:record|file)\b))"
+    rf"|(?:take down|mine \S+ for) (?:the )?{DECISIONS}|{MEETING} to (?:log|capture|ingest|record)"
+    rf"|keep a record|make (?:a (?:record|note)|(?:this|it) official)|update {_LOG}"
+    rf"|(?:this is |one )?for {_LOG}(?=\W*(?:link\W*)?$)|(?:I(?:'m| am) )?submitting"
 )
 _REFUSED = pattern(r"\b(?:not|nothing|none|no)\b|n't\b")
+_OTHER_THING = pattern(
+    r"\b(?:summary|recap|e-?mails?|attendance|attendees|hours|names|audio|video|quotes|numbers)\b"
+    rf"|\b(?:out of|from|off) {_LOG}"
+)
 
 
 def links_in(request: str) -> list[str]:
@@ -40,7 +66,7 @@ def source_of(message: Message) -> Args:
 
 
 def is_capturing(request: str) -> bool:
-    return instructions.instructs(_ORDER, _plain(request))
+    return bool(instructions.find(_ORDER, _plain(request)))
 
 
 def draft(message: Message, reach: Reach) -> Draft:
@@ -53,10 +79,15 @@ def draft(message: Message, reach: Reach) -> Draft:
         args["held_on"] = period.since.isoformat()
     # Where no transcript was pasted, what follows the request is still the caller speaking.
     aside = "" if "transcript" in args else wording.plain(message.pasted[:1_000])
-    is_doubtful = any(
-        instructions.is_doubtful(one) or _REFUSED.search(one) for one in (text, aside)
+    order = instructions.find(_ORDER, text)
+    is_told = (
+        order is not None
+        and order.is_firm
+        and not _OTHER_THING.search(order.sentence)
+        and not _REFUSED.search(f"{order.sentence} {order.after} {aside}")
+        and not instructions.takes_back(f"{aside} {wording.plain(message.last_words)}")
     )
-    return Draft(CAPTURE, args, is_told=is_capturing(message.request) and not is_doubtful)
+    return Draft(CAPTURE, args, is_told=is_told)
 
 
 def _plain(request: str) -> str:

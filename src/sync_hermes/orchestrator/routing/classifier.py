@@ -16,9 +16,11 @@ from sync_hermes.orchestrator.routing.spelling import Spelling
 Scores = dict[str, float]  # By label: near 1 for a sure one, near 0 for the rest.
 
 _RIDGE = 0.07
-_WORD_WEIGHT = 0.85
+_WORD_WEIGHT = 1.1
 _CUE_WEIGHT = 0.35
 _INNER_WEIGHT = 1.7
+_LAST_WEIGHT = 0.8
+_ASKING_SHARE = 0.35
 
 
 class Classifier:
@@ -43,10 +45,11 @@ class Classifier:
         return self._embedder is not None
 
     def scores(self, text: str) -> Scores:
-        """Of a plain text. What it asks counts twice, and its background once."""
+        """Of a plain text. What it asks is read again without its background."""
         text = self._spelling.mended(text.replace("_", " "))
         views = list(dict.fromkeys([_direct(text), " ".join(wording.asking(text))]))
-        scores = (self._likeness(self._features(views)) @ self._weights).mean(axis=0)
+        by_view = self._likeness(self._features(views)) @ self._weights
+        scores = (1 - _ASKING_SHARE) * by_view[0] + _ASKING_SHARE * by_view[-1]
         return dict(zip(self._labels, scores.tolist(), strict=True))
 
     def _likeness(self, features: Vectors) -> Vectors:
@@ -79,7 +82,7 @@ def _direct(text: str) -> str:
 def _meaning(tokens: Vectors) -> Vectors:
     """The inner layer keeps the form of a question, which the last gives up for its subject."""
     inner = tokens[:, :DIMENSIONS].mean(axis=0)
-    return np.hstack([pooled(tokens), _INNER_WEIGHT * inner / np.linalg.norm(inner)])
+    return np.hstack([_LAST_WEIGHT * pooled(tokens), _INNER_WEIGHT * inner / np.linalg.norm(inner)])
 
 
 def _terms(text: str) -> set[str]:

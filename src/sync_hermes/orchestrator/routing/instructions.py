@@ -1,48 +1,135 @@
 """Whether words tell the orchestrator to write, as against asking, wondering or forbidding."""
 
+from typing import NamedTuple
+
 from sync_hermes.orchestrator.routing import wording
 from sync_hermes.orchestrator.routing.wording import pattern
 
-_CLAUSE_START = r"(?:^|[.!;:,] | [-–—] |\b(?:and|so) )(?:(?:also|now|just|then|so) )*"
-_TAKES_BACK = pattern(
-    r"\b(?:if|unless|suppos\w+|imagine|hypothetical\w*|pretend|maybe|perhaps|probably|possibly"
-    r"|assum\w+|provided|once|later|tomorrow|next (?:week|month)|wait|hold (?:off|on)|never ?mind"
-    r"|cancel|scratch that|kidding|not (?:yet|now|sure|really)|unsure|dry.run|preview|actually"
-    r"|I (?:think|guess)|(?:when|after) (?:I|you)|only (?:when|after))\b|\b(?:no|don't|not)\W*$"
+_CLAUSE_START = (
+    r"(?:^|[.!;:,] | [-–—] |\b(?:and|so) |(?<=\blink) |\^ ?)(?:(?:also|now|just|then|so"
+    r"|to(?<=^to)) )*"
+)
+_KEPT = (
+    r"(?:captured|logged|(?:re-?)?tagged|recorded|marked|imported|extracted|ingested|stored|saved"
+    r"|filed|minuted|preserved|processed|registered|entered|noted|documented|rated|labell?ed|kept"
+    r"|graded|amended|added|updated|changed|set|put|ends? up(?= in)|written (?:down|up)"
+    r"|pulled out)\b"
+)
+# Words such as "was" make it a description: "I need the decisions that were tagged as bad".
+_THING = (
+    r"(?P<thing>(?:(?!(?:to|if|whether|were|been|no|not|nothing|none|never"
+    r"|ones?)\b)[\w#'-]+ ){0,12}?)"
+)
+_PAST = r"(?<!was )(?<!is )(?<!are )(?<!we )(?<!you )(?<!already )(?<!I )"
+# Each says "record it" without the imperative.
+_INDIRECT = tuple(
+    pattern(source)
+    for source in (
+        rf"(?:(?:\b(?:I|we|they|and)(?: \w+ly| now| also)?|^) ?(?:wants?|needs?)|(?:'d|\bwould)"
+        rf"(?: now| also)? (?:like|love|appreciate)|\b(?:asks|asked|requests|requested) (?:that"
+        rf"|for)|^(?:have|get|make sure|ensure)(?: that)?(?! me\b| we\b| you\b| I\b)) {_THING}"
+        rf"(?:(?:to be|be|is|are|gets?) |{_PAST}){_KEPT}",
+        rf"^(?:can|could) {_THING}be {_KEPT}",
+        rf"(?:^|(?<=[,;] )){_THING}(?:should|must|needs? to|(?:is|are) to) be {_KEPT}",
+        rf"\b(?:pass|forward|send|shar|submit|attach|past|here)\w*\b(?P<aside>.{{0,120}})"
+        rf"\bso(?: that)? {_THING}(?:can be|may be|is|are|gets?) {_KEPT}",
+        r"(?:^|\bto |\bI(?:'m| am)? )(?:pass|forward|send|shar|past|attach|here)\w*\b"
+        r"(?P<aside>[^.?!]{1,80}) (?:for (?:capture|ingestion|logging|processing|recording|filing"
+        r"|saving|safekeeping)|(?:for you to|to be) (?:log|captur|ingest|process|record"
+        r"|file)\w*)\b",
+    )
+)
+# These look like doubts, and are none.
+_HARMLESS = pattern(
+    r"\b(?:before (?:we|I|it|they|anyone) (?:\w+ )?(?:forgets?|lost)|for (?:later|future)\b"
+    r"|so (?:that )?(?:\w+ ){1,3}(?:n't |not |don't |doesn't |isn't |aren't )?(?:\w+ )?"
+    r"(?:lost|lose|forg[eo]t\w*)|(?:do(?:n't| not)) forget to|if (?:there (?:are|is|were) )?any\b"
+    r"|before (?:the )?end of|(?:so(?: that)?|as|since) no(?:body| one)\b|(?:and )?(?:let me know"
+    r"|tell me|confirm) (?:when|once) (?:it is|it's|you are|you're)? ?(?:done|finished|complete)"
+    r"|no (?:rush|hurry)|(?:revisit|review again|check again)\b[\w ]{0,20}|(?:could|did)(?: not"
+    r"|n't) (?:attend|join)|(?:is|would) (?:that|this) (?:be )?(?:possible|ok|okay)\?)"
+)
+# These hold a write back wherever they stand.
+_WITHHOLDS = pattern(
+    r"\b(?:suppos(?:e|ing)|imagine|hypothetical\w*|pretend|wait(?!.and.see)|hold (?:off|on)"
+    r"|never ?mind|scratch that|kidding|dry.run|preview|not (?:now|sure)|unsure|(?:an|for) example"
+    r"|what if|only (?:when|after|if|once)|(?:if|when|after|once|until) (?:I|you) (?:\w+ )?(?:say"
+    r"|confirm|approve|ask|tell|were)|I (?:disagree|object)|off the (?:record|books)|confidential"
+    r"|private|between us|ignore th\w+|do(?:n't|nt| not) (?:do|bother|act))\b|\b(?:no|don't|dont"
+    r"|not|not yet|stop|cancel(?: that| it)?)\W*$|\b(?:said|says|wrote|suggest\w*|told (?:me|us)"
+    r"|means?|reads)[:,]"
+)
+# These only from the instruction on. Before it they tell the story of the decision.
+_CONDITION = pattern(
+    r"\b(?:if|unless|maybe|perhaps|probably|possibly|assum\w+|provided|once|later|tomorrow"
+    r"|next (?:week|month)|cancel|not (?:yet|really)|(?<!\bit )actually|I (?:think|guess)"
+    r"|second thoughts?|(?:when|after) (?:I|you)|(?:but|however),? I)\b"
 )
 _DOUBT = pattern(
-    r"\b(?:whether|might|should|until|example|do(?:n't|nt| not)|never|without"
-    r"|(?:when|after|before) (?:I|we|you|it|the))\b|, no\b"
-    r"|\b(?:said|says|wrote|suggest\w*|told (?:me|us)|means?)[:,]"
+    r"\b(?:whether|might|should|until|example|do(?:n't|nt| not)|never|without|claims?|thinks"
+    r"|(?:when|before) (?:I|we|you|it|the)|after (?:we|it)|nobody|no.?one|none|remind\w*)\b"
+    r"|, (?:no|what|who|how|was|were|did|right)\b"
 )
+_DEFERS = pattern(r"\b(?:after the|as soon as|pending|subject to)\b")
+_ELSEWHERE = pattern(
+    r"\b(?:to|in|into|on|onto|as) (?:\S+ ){0,3}(?:calendar|agenda|slack|drive|dropbox|notion|jira"
+    r"|e-?mail|wiki|slides?|deck|spreadsheet|pdf|folder|desktop|bookmarks?|invite|channel|blog"
+    r"|newsletter|github)\b"
+)
+# "We review and tag them" reports a deed.
+_REPORTS = pattern(r"\b(?:I|we|they)\b[^,;:]* and $")
 _QUESTION = pattern(
-    r"(?:was|were|did|has|have|had|is|are|which|what|whats|when|who|why|how (?:did|many|has|was))\b"
+    r"(?:was|were|did|has|have (?:we|you|I)|had|is|are|which|what|whats|when|who|why|how|whether"
+    r"|does|do (?:we|you|I)|show|list|tell me|remind me|walk me|look up)\b"
 )
 _FORBIDDEN = pattern(
-    r"\b(?:do(?:n't|nt| not)|never|no need to)(?: \w+){0,3}? "
-    r"(?:tag|mark|record|log|capture|save|store|import)\b[^,.;:]*[,.;:]?"
+    r"\b(?:do(?:n't|nt| not)(?! forget)|never|no need to|not to|rather not|(?:must|should)(?:n't"
+    r"| not))(?: \w+){0,3}? (?:(?:tag|mark|record|log|capture|save|store|import|file|keep|write)\b"
+    rf"|(?:be|it|this) {_KEPT})[^,.;:]*[,.;:]?"
 )
 
 
-def instructs(verbs: str, text: str) -> bool:
-    """Whether a clause of a plain text begins with one of the verbs."""
-    form = pattern(rf"{_CLAUSE_START}{verbs}\b")
-    asked = (wording.direct(one) for one in wording.sentences(text))
-    return any(form.search(one) and not _QUESTION.match(one) for one in asked)
+class Instruction(NamedTuple):
+    before: str
+    sentence: str
+    words: str  # Of the sentence, from the instruction's clause on.
+    after: str
+
+    @property
+    def is_firm(self) -> bool:
+        return not (
+            _withholds(self.before)
+            or takes_back(f"{self.sentence} {self.after}")
+            or _DOUBT.search(self.sentence)
+            or _DEFERS.search(self.words)
+            or _ELSEWHERE.search(self.sentence)
+        )
+
+
+def find(verbs: str, text: str) -> Instruction | None:
+    """The first sentence of a plain text in which a clause begins with one of the verbs."""
+    form = pattern(rf"{_CLAUSE_START}(?:{verbs})\b")
+    every = wording.sentences(_HARMLESS.sub("", text))
+    for at, sentence in enumerate(every):
+        said = _imperative(wording.direct(sentence))
+        order = form.search(said)
+        if not order or _QUESTION.match(said):
+            continue
+        if said != sentence:  # A polite question is no real one.
+            said = said.replace("?", ".")
+        elif _REPORTS.search(said[: order.start() + len("and ")]):
+            continue
+        before, after = " ".join(every[:at]), " ".join(every[at + 1 :])
+        return Instruction(before, said, said[order.start() :], after)
+    return None
 
 
 def takes_back(text: str) -> bool:
-    """Whether even a reason given after an instruction undoes it. So does a real question."""
-    sentences = wording.sentences(text)
-    wonders = any(one.endswith("?") and wording.direct(one) == one for one in sentences)
-    return wonders or any(
-        form.search(wording.direct(one)) for one in sentences for form in (_TAKES_BACK, _FORBIDDEN)
-    )
-
-
-def is_doubtful(text: str) -> bool:
-    return takes_back(text) or any(
-        _DOUBT.search(wording.direct(s)) for s in wording.sentences(text)
+    """Whether words that follow an instruction undo it. So does a real question."""
+    every = wording.sentences(_HARMLESS.sub("", text))
+    return _withholds(text) or any(
+        _CONDITION.search(wording.direct(one)) or (one.endswith("?") and wording.direct(one) == one)
+        for one in every
     )
 
 
@@ -53,3 +140,18 @@ def is_question(text: str) -> bool:
 def without_forbidden(text: str) -> str:
     """What is left to do after "don't tag it"."""
     return _FORBIDDEN.sub("", text).strip()
+
+
+def _withholds(text: str) -> bool:
+    return any(
+        form.search(one) for one in wording.sentences(text) for form in (_WITHHOLDS, _FORBIDDEN)
+    )
+
+
+def _imperative(sentence: str) -> str:
+    for form in _INDIRECT:
+        if said := form.search(sentence):
+            lead, parts = sentence[: said.start()].strip(), said.groupdict("")
+            order = f"record {parts.get('thing', '').strip() or 'it'}{sentence[said.end() :]}"
+            return ", ".join(filter(None, (lead, parts.get("aside", "").strip(), order)))
+    return sentence

@@ -4,25 +4,31 @@ import re
 from typing import NamedTuple
 
 from sync_hermes.core.text import one_line
-from sync_hermes.orchestrator.routing.instructions import instructs
+from sync_hermes.orchestrator.routing import instructions
 from sync_hermes.orchestrator.routing.wording import pattern, plain
 
 HEAD = 4_000  # Characters. A request is looked for no further.
 
-CAPTURE_VERBS = (
-    r"(?:capture|captrue|log|record|extract|ingest|import|process|save|store|file|add|upload"
-    r"|submit|register|parse|pull|grab|write down)"
+RECORDING_VERBS = (
+    r"(?:capture|captrue|log|record|extract|ingest|import|process|save|store|file|add|upload|submit"
+    r"|register|parse|grab|minute|document|preserve)"
+)
+CAPTURE_VERBS = rf"(?:{RECORDING_VERBS}|pull|enter|archive|keep|put|jot|write|note)"
+DECISIONS = (
+    r"(?:dec[is]+\w{0,2}ns?|agreements?|conclusions?|commitments?|outcomes?|takeaways|resolutions?"
+    r"|results?|upshot)"
 )
 MEETING = (
     r"(?:transcripts?|meeting|call|notes|minutes|recording|stand-?up|retro|sync|session|fathom"
-    r"|conversation|discussion|attach\w+|decisions)"
+    rf"|conversation|discussion|attach\w+|excerpt|exchange|chat|thread|huddle|talk|{DECISIONS})"
 )
 
 _LABELS = (
-    r"(?:team|question|context|request|task|notes?|situation|outcome|decision|title|date|topic"
-    r"|goal|constraints?|objective|options?|deadline|user|requester|details|purpose|query|format"
+    r"(?:team|question|context|request|task|notes?|situation|outcome|decision|title|date|topic|goal"
+    r"|constraints?|objective|options?|deadline|user|requester|details|purpose|query|format"
     r"|background|transcript|minutes|reason|subject|from|to|re|for|in|link|url|id|here|please"
-    rf"|also|first|second|tag|mark|search|quarter|quick|who|what|my|fathom|{CAPTURE_VERBS})\b"
+    rf"|also|first|second|third|separately|ps|fyi|tag|search|quarter|quick|who|what|my|fathom"
+    rf"|actually|edit|{CAPTURE_VERBS})\b"
 )
 _CLOCK = r"[\[(]?\d\d?:\d\d(?::\d\d)?[\d.,]{0,4}[\])]?"
 _NAME = r"[^\W\d][\w.'-]{0,30}(?: [A-Z\d][\w.'-]{0,30}){0,2}(?: \([^()\n]{1,30}\))?"
@@ -31,6 +37,20 @@ _TURN = re.compile(
     rf"(?:{_CLOCK}[ -]{{1,3}})?(?!(?i:{_LABELS})){_NAME}(?: {_CLOCK})?\**:\**\s"
     rf"|^{_CLOCK}(?: -|\r?$)|^WEBVTT|^{_NAME} {{1,4}}{_CLOCK}\r?$",
     re.MULTILINE,
+)
+# Run together on one line, perhaps in lower case. Alone, two of these are too often just prose.
+_INLINE_TURN = re.compile(rf"(?:^|(?<=[.?!:,;/|–—-] )|(?<=[\"“]))(?!(?i:{_LABELS})){_NAME}: ")
+_CLOSING = re.compile(
+    r"(?:\n[ \t\r]*\n|```|\"\"\"|</transcript>|\n-{3,})(?=\s*[\w^(])|\n(?=\^)"
+    # With no blank line, only a line that says nothing else.
+    rf"|(?<=[.?!])\r?\n(?=(?i:(?:please|pls) {CAPTURE_VERBS} (?:this|that|it|the above)"
+    rf"|{CAPTURE_VERBS} (?:this|that|it|the above),? (?:please|pls))\W*$)"
+)
+# "File the tax return" may close the minutes, but "file that" is said of them.
+_ADDRESSED = pattern(
+    rf"\b{CAPTURE_VERBS}(?:\W*$|(?: \w+)? (?:this|that|these|it|them|what\w*|(?:the |any )?"
+    rf"(?:above|{MEETING}))\b)"
+    r"|^(?:(?:this is |it's )?for (?:the )?(?:team \S+|\S+ team)|team: \S+)\W*$"
 )
 _FENCE = pattern(r"```\w*|\"\"\"|<transcript>|\n-{3,}")
 _ANNOUNCED = pattern(r"\b(?:transcript|notes|minutes)(?: below| follows| text)?:(?=\s)")
@@ -41,19 +61,65 @@ _CAPTURING = pattern(
 _BREAK = re.compile(r"(?<![Tt]eam)(?<![Tt]itle):(?=\s)(?! *(?:https?://|fathom\.))|\n")
 _NAMES_TEXT = pattern(r"\b(?:transcript|notes|minutes)\b")
 _LONGEST_WITH_LINK = 600
+_LONGEST_CLOSING = 400
 
 
 class Message(NamedTuple):
     request: str  # On one line.
     pasted: str
     is_transcript: bool  # By its layout, or because the request says so.
+    last_words: str = ""  # Of the paste, under no speaker's name. They may be the caller's.
 
 
 def read(text: str) -> Message:
-    text = text.strip()
+    message = _opened(text.strip())
+    if not message.is_transcript:
+        return message
+    talk, closing = _closed(message.pasted)
+    if closing:
+        stop = "." if re.search(r"[^.?!]$", message.request) else ""
+        return Message(f"{message.request}{stop} {closing}".strip(), talk, is_transcript=True)
+    return message._replace(last_words=_unspoken(talk))
+
+
+def _unspoken(talk: str) -> str:
+    """The lines after the last speaker's own. Of prose with no speakers, the last line."""
+    lines = talk[-HEAD:].split("\n")
+    spoken = [at for at, line in enumerate(lines) if _TURN.search(line)]
+    if not spoken:
+        return _request(lines[-1]) if lines[1:] else ""
+    is_heading = bool(_TURN.fullmatch(lines[spoken[-1]].strip()))
+    return _request(" ".join(lines[spoken[-1] + 1 + is_heading :]))
+
+
+def _closed(pasted: str) -> tuple[str, str]:
+    """The talk, and the caller's words after it, where they are plainly no speaker's."""
+    marks = _CLOSING.finditer(pasted, max(0, len(pasted) - _LONGEST_CLOSING))
+    mark = next((one for one in marks if not _TURN.search(pasted[one.end() :])), None)
+    if not mark:
+        return pasted, ""
+    talk, words = pasted[: mark.start()].strip(), _request(pasted[mark.end() :])
+    said = plain(words)
+    unfenced = re.sub(r"(?:```|\"\"\"|</transcript>|\n-{3,})$", "", talk).strip()
+    # After a mere blank line, a speaker who talks in paragraphs may still be talking.
+    is_apart = mark[0].strip() or unfenced != talk or _has_speakers(talk[-HEAD:].split("\n"))
+    is_addressed = _ADDRESSED.search(said) or instructions.takes_back(said)
+    return (unfenced, words) if is_apart and is_addressed else (pasted, "")
+
+
+def _has_speakers(lines: list[str]) -> bool:
+    """Whether each of the last lines is a whole turn, name and words."""
+    turns = [(_TURN.match(line), line.rstrip()) for line in lines[-20:] if line.strip()]
+    return all(turn and turn.end() < len(line) for turn, line in turns)
+
+
+def _opened(text: str) -> Message:
     head = text[:HEAD]
-    turns = [turn.start() for turn in _TURN.finditer(head)]
     capturing = _CAPTURING.search(head)
+    turns = [turn.start() for turn in _TURN.finditer(head)]
+    inline = [turn.start() for turn in _INLINE_TURN.finditer(head)]
+    if len(turns) < len(inline) >= (2 if capturing else 3):
+        turns = sorted({*turns, *inline})
     has_turns = len(turns) > 1 or bool(turns and (capturing or len(text) > HEAD))
     ends = [(turns[0], turns[0])] if has_turns else []
     if fence := _FENCE.search(head):
@@ -70,7 +136,7 @@ def read(text: str) -> Message:
     is_marked = bool(fence or announced)
     if not (has_turns or is_marked) and len(text) <= HEAD:
         has_link = "fathom.video/" in pasted and len(text) <= _LONGEST_WITH_LINK
-        if has_link or not instructs(CAPTURE_VERBS, plain(request)):
+        if has_link or not instructions.find(CAPTURE_VERBS, plain(request)):
             return Message(_request(head), "", is_transcript=False)
     is_introduced = (is_marked or head[stop] == ":") and _NAMES_TEXT.search(request)
     is_long = len(pasted[:HEAD].split()) >= (8 if is_introduced else 40)

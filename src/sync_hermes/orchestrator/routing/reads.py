@@ -72,6 +72,9 @@ def _view(skill: str, text: str, reach: Reach) -> Routed:
 
 
 def _history(text: str, reach: Reach) -> Routed:
+    if ids := tagging.ids_in(text):
+        remark = f"This is decision {ids[0]} only: ask for each by itself." if ids[1:] else ""
+        return Routed(routes.HISTORY, {"id": ids[0]}, remark)
     period = period_in(" ".join(wording.asking(text)), reach.today)
     text = _without(period, text)
     args: Args = {"limit": _limit(text), "category": _category(text)}
@@ -92,10 +95,7 @@ def _history(text: str, reach: Reach) -> Routed:
         said = [key for key, form in forms.items() if form.search(text)]
         if len(said) == 1:
             args["outcome"], text = said[0], forms[said[0]].sub("", text)
-    if ids := tagging.ids_in(text):
-        remark = f"The log is not searched by number: look for decision {ids[0]} in this list."
-    else:
-        args["search"] = subjects.search_of(_CATEGORY.sub("", text))
+    args["search"] = subjects.search_of(_CATEGORY.sub("", text))
     return Routed(routes.HISTORY, _given(args), remark)
 
 

@@ -22,8 +22,9 @@ from sync_hermes.orchestrator.routing.pasted import HEAD, Message
 from sync_hermes.orchestrator.routing.routes import OffTopic, Open, Reach, Route, Routed, Unsure
 
 _LEAST_SCORE = 0.2
-_LEAST_LEAD = 0.03
+_LEAST_LEAD = 0.015
 _LEAST_LEAD_BY_WORDS = 0.15
+_SURE_DESPITE_MEETING = 0.55
 _OVERVIEW = (routes.FAULT_LINES, routes.VOICE, routes.HISTORY)
 _CAPTURE = wording.pattern(r"(?:capt\w+|save|log|extract) .*\b(?:decisions|meeting|transcript)\b")
 _REFERS_BACK = wording.pattern(r"\b(?:about|on) (?:it|this|that)(?: before)?\W*$")
@@ -55,14 +56,15 @@ class Request:
         best = ranked(scores)[0]
         if best in routes.WRITES and text != whole:
             return OffTopic()
-        if has_meeting and best not in routes.READS and text == whole:
+        is_read = best in routes.READS and scores[best] >= _SURE_DESPITE_MEETING
+        if has_meeting and not is_read and text == whole:
             return self._capture()
+        if len(parts := parts_of(text, classifier)) > 1:
+            return self._open(parts)
         if best in routes.WRITES:
             if instructions.is_question(text) and not capturing.is_capturing(self._words):
                 return self.read(routes.HISTORY)
             return self._tag() if best == routes.TAG else self._capture()
-        if len(parts := parts_of(text, classifier)) > 1:
-            return self._open(parts)
         least_lead = _LEAST_LEAD if classifier.knows_meaning else _LEAST_LEAD_BY_WORDS
         return self._single(text, scores, least_lead)
 
@@ -104,7 +106,7 @@ class Request:
         draft = Draft(skill, read.args, read.remark, request=words)
         if not (self._team and drafts.needs_team(skill)):
             return draft
-        if not self._is_named and (other := names.team_in_subject(words)):
+        if not self._is_named and (other := names.possible_team(words)):
             remark = f'This is from the records of team {self._team}, not of a team "{other}".'
             draft = replace(draft, remark=f"{draft.remark} {remark}".strip())
         return draft.given(team=self._team)
@@ -122,11 +124,12 @@ class Request:
 
     def _capture(self) -> Route:
         draft = capturing.draft(self._message, self._reach)
-        # Its first line may be the caller's or the transcript's. So it may raise doubt, no more.
-        if not self._is_named and (line := _SAYS_TEAM.match(self._message.pasted[:HEAD])):
-            said = names.teams_in(line[0], self._reach.teams)[0]
+        # Its first and last lines may be the caller's or a speaker's. They raise doubt, no more.
+        first = _SAYS_TEAM.match(self._message.pasted[:HEAD])
+        for line in (first[0] if first else "", self._message.last_words):
+            said = names.teams_in(line, self._reach.teams)[0]
             draft = replace(draft, is_told=draft.is_told and said in ([], [self._team]))
-        if not self._is_named and names.team_in_subject(self._words):
+        if not self._is_named and names.possible_team(self._words, is_write=True):
             draft = replace(draft, is_told=False)
         return drafts.settle(draft.given(team=self._team) if self._team else draft, self._reach)
 

@@ -1,17 +1,17 @@
-"""Typing slips in the words that the examples use most."""
+"""Typing slips in the words that some texts use most."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-_WORD = re.compile(r"\b[a-z]{4,20}\b", re.IGNORECASE)
+_WORD = re.compile(r"\b[a-z]{3,20}\b", re.IGNORECASE)
 _OFTEN = 3
 
 
 class Spelling:
-    def __init__(self, texts: Iterable[str]) -> None:
+    def __init__(self, texts: Iterable[str], often: int = _OFTEN) -> None:
         counts = Counter(word for text in texts for word in _WORD.findall(text.lower()))
-        frequent = [word for word, count in reversed(counts.most_common()) if count >= _OFTEN]
+        frequent = [word for word, count in reversed(counts.most_common()) if count >= often]
         meant = {slip: word for word in frequent for slip in _slips(word)}
         self._meant = {slip: word for slip, word in meant.items() if slip not in counts}
 

@@ -7,42 +7,75 @@ from sync_hermes.orchestrator.routing.drafts import Draft
 from sync_hermes.orchestrator.routing.routes import TAG, Args
 from sync_hermes.orchestrator.routing.wording import pattern
 
-_VERBS = r"(?:(?:re-?)?tag|mark|label|rate|flag|record|log|set|update|change|note|put|save)"
+_VERBS = (
+    r"(?:(?:re-?)?tag|mark|label|rate|flag|record|log|set|update|change|note|put|save|chalk|enter"
+    r"|register|file|score|grade|classify|close out|amend|assign|report(?= \w+ #?\d+ as)|reflect"
+    r"|correct|switch|flip|write)"
+)
 # With its object, since "Mark thinks" and "record shows" order nothing.
 _ORDER = (
-    rf"{_VERBS}(?=\W*$| (?:that )?(?:the )?(?:d[ei][cs]\w+n|#|D?-?\d|id )| (?:it|this|as)\b"
-    r"| that(?:\W*$| as| outcome)| (?:that )?(?:the |an? )?(?:['\"]?\w+['\"]? )?(?:outcome|result)"
+    rf"{_VERBS}(?: down| up)?(?=\W*$| (?:that )?(?:the )?(?:d[ei][cs]\w+n|dec\b|#|D?-?\d|id |item "
+    r"|number |entry |no\.? ?\d)| (?:it|this|as|so|accordingly|the same)\b| that(?:\W*$| as| down"
+    r"| it| one| outcome| in| against| on)| (?:that )?(?:the |an? |its "
+    r"|my )?(?:['\"]?\w+['\"]? )?(?:outcome|result|verdict|record|entry|tag|status|rating)"
+    r"| (?:an? )?\W?(?:good|bad|mixed|too early|positive|negative)\b"
     r"| (?:the|our|that)(?: [\w'-]+){1,8} (?:decision|call|choice)\b(?! #?\d)"
     r"| that (?:the|our) (?:decision|call|choice)| for the team)"
+    r"|(?:give|add)(?= (?:it|decision #?\d+|#?\d+) an? | (?:an? |the )?(?:\w+ )?outcome\b.* to )"
+    # A form filled in: "outcome for decision 10: mixed".
+    r"|(?:outcome|result|verdict)(?: (?:for|of|on))?:? (?:d[ei][cs]\w+n |dec )?#?\d+"
+    r"(?= ?(?::|=|-+>?|→)? ?(?:good|bad|mixed|too))|(?:outcome (?:update|report)"
+    r"|tag outcome)(?=[.:])|(?:d[ei][cs]\w+n |dec )?#?\d+(?=(?: outcome ?[:=]?"
+    r"| ?(?::|=|->|→)) ?(?:good|bad|mixed|too))"
 )
 _OUTCOMES = {
-    "too_early": r"too[ _-](?:early|soon)(?: to (?:tell|say|judge))?",
-    "mixed": r"mixed|so-so|partial success",
-    "bad": r"bad(?:ly)?|poor(?:ly)?|fail(?:ed|ure)|mistake|disaster|backfired|flop(?:ped)?"
-    r"|negative|unsuccessful|did(?:n't| not) work(?: out)?",
-    "good": r"good|great|success(?:ful)?|(?:went|out|worked) (?:\w+ )?well|paid off|positive"
-    r"|a win|right call",
+    "too_early": r"too?[ _-](?:early|soon)(?: (?:to|2) (?:tell|say|judge|call|know))?"
+    r"|wait.and.see|jury(?: is|'s)? (?:still )?out|inconclusive|premature",
+    "mixed": r"mixed|so-so|part(?:ial|ially|ly) success(?:ful)?|meh|some good,? some bad|a wash"
+    r"|half (?:good|and half)|swings and roundabouts|hit and miss",
+    "bad": r"bad(?:ly)?|poor(?:ly)?|fail(?:ed|ures?)?|mistake|disaster|backfired|flop(?:ped)?"
+    r"|negative|unsuccessful|did(?:n'?t| not) (?:go well|(?:work|pan|pay)(?: out| off)?(?: well)?)"
+    r"|thumbs down|train ?wreck|blew up|a (?:dud|bust|loss)|fiasco|wrong call|tanked|bombed",
+    "good": r"good|great|success(?:ful)?|(?:went|gone|out|worked) (?:\w+ )?well|paid off|positive"
+    r"|a win|right call|thumbs up|succeeded|excellent",
 }
 _OUTCOME = pattern("|".join(rf"\b(?P<{key}>{words})\b" for key, words in _OUTCOMES.items()))
 _NUMBER = r"([1-9]\d{0,17})\b(?![.,/:-]\d|%| (?:day|week|month|year)s?\b)"
 _ID = pattern(
     rf"\bd[ei][cs]\w{{1,4}}ns?(?: (?:with )?(?:id|number|no\.?))?[ :#(-]{{1,3}}{_NUMBER}"
+    rf"|(?:\b(?:item|entry|number)|(?:^|\b{_VERBS} )(?:no\.?|dec))[ :#]{{1,3}}{_NUMBER}"
+    r"(?=$|[.,:;?]| (?:as|to|was|is|has|went|\w+ed|outcome|down|total|good|bad|mixed|too)\b)"
     rf"|(?:^|\b{_VERBS} |\b(?:of|for|on|and|or) |\()(?:#|id |D-?){_NUMBER}"
-    rf"|(?:^|\b(?:{_VERBS}|outcome (?:of|for|on)) ){_NUMBER}(?=:| as\b| to\b| and\b|,"
-    r"| (?:good|bad|mixed|too)\b(?! (?:decision|call|one)))"
+    rf"|(?:^|\b(?:{_VERBS}|outcome(?: of| for| on)?) ){_NUMBER}(?=:| as\b| to\b| and\b|,| [=-]"
+    r"| outcome| down| up\b| was| went| turned| (?:good|bad|mixed|too)\b(?! (?:decision|call|one)))"
 )
 _MORE_IDS = pattern(r"(?:,|,? and|,? or| ?&| to| through) #?(\d{1,18})\b")
 _NOTE = pattern(
     r"[,;.]? \(?(?:because|(?:with (?:the |a |this )?|add (?:the |a )?)(?:note|comment)"
     r"(?: that| saying)?:?|(?:note|reason|comment):) "
 )
+_LABEL = pattern(r"(?:as )?\W?(?:good|bad|mixed|too early)\W*$")
 _TEAM_ALONE = pattern(r"(?:(?:it's|this is|for|in|the) )*(?:team:? \S+|\S+ team)\W*")
 _LONGEST_ORDER = 600
 _FORMER = pattern(r"\b(?:from|instead of|rather than) (?:good|bad|mixed|too early)\b")
 # "As good for falcon" may name a team, or limit the praise.
-_QUALIFIED = pattern(r" (?:for|in) (?!the team|me\b|now\b|d[ei][cs]|#|\d|the (?:log|record))")
+# And "good work" is no verdict.
+_QUALIFIED = pattern(
+    r" (?:for|in) (?!the team|me\b|now\b|d[ei][cs]|#|\d|the (?:log|record|time|moment|end|system))"
+    r"| (?!(?:for|in|outcomes?|results?|decision|call|one|bag|choice|bet|move|rating|verdict|tag"
+    r"|and|as|since|with|after|on|against|to|overall|now|instead|then|too|so|tbh|yet|given|due"
+    r"|\w+ly|bc|cos|at|under)\b)[a-z]"
+)
 _ALONE = pattern(r"\b(good|bad|mixed)(?=\W*$|[,.;]| instead)")
-_NEGATION = pattern(r"\b(?:not|no|never|neither|hardly|or|except|but|isnt|wasnt)\b|n't\b")
+# Outside the instruction, these give a hope, a rumour or the tag that is to be replaced.
+_HEDGED = pattern(
+    r"\b(?:if|whether|may(?:be)?|might|perhaps|probably|claims?|thinks?|hop\w+|far from|supposed"
+    r"|meant|expect\w+|tagged|marked|rated|recorded|logged|labell?ed|listed)\b|^(?:good|great"
+    r"|excellent)[,.!]"
+)
+_NEGATION = pattern(
+    r"\b(?:not|no(?!\.? ?\d)|never|neither|hardly|or|except|but|isnt|wasnt)\b|n't\b"
+)
 
 
 def ids_in(text: str) -> list[int]:
@@ -61,7 +94,7 @@ def outcome_of(reply: str) -> str | None:
 
 def is_tagging(request: str) -> bool:
     text = wording.plain(_NOTE.split(request)[0])
-    return bool(instructions.instructs(_ORDER, text) and ids_in(text) and _OUTCOME.search(text))
+    return bool(instructions.find(_ORDER, text) and ids_in(text) and _OUTCOME.search(text))
 
 
 def cut(request: str) -> tuple[str, str]:
@@ -70,7 +103,7 @@ def cut(request: str) -> tuple[str, str]:
     said, note = (request[: marked.start()], request[marked.end() :]) if marked else (request, "")
     for stop in re.finditer(r"[,;:.] | [-–—] ", said[:_LONGEST_ORDER]):
         order = wording.plain(said[: stop.start()])
-        if _OUTCOME.search(order) and ids_in(order) and instructions.instructs(_ORDER, order):
+        if is_tagging(order) and not _LABEL.match(said, stop.end()):
             aside = said[stop.end() :]
             if re.search(r"\w", wording.plain(aside)) and not _TEAM_ALONE.fullmatch(aside):
                 return said[: stop.start()], request[stop.end() :]
@@ -82,16 +115,20 @@ def draft(order: str, note: str) -> Draft:
     args: Args = {}
     if len(ids := ids_in(text)) == 1 and not (is_tagging(note) and ids_in(aside) != ids):
         args["id"] = ids[0]
-    if outcome := _outcome(text, aside):
+    told = instructions.find(_ORDER, text)
+    # What the instruction itself calls the outcome outweighs the story that leads up to it.
+    verdict = told.words if told and _OUTCOME.search(told.words) else text
+    if outcome := _outcome(verdict, aside):
         args["outcome"] = outcome
     if note := note.strip(" \"'“”"):
         args["note"] = note
-    said = _OUTCOME.search(text)
+    said = _OUTCOME.search(verdict)
     is_told = (
-        instructions.instructs(_ORDER, text)
-        and not instructions.is_doubtful(text)
+        told is not None
+        and told.is_firm
         and not instructions.takes_back(aside)
-        and not (said and _QUALIFIED.match(text, said.end()))
+        and not (verdict == text and _HEDGED.search(text))
+        and not (said and _QUALIFIED.match(verdict, said.end()))
     )
     return Draft(TAG, args, is_told=is_told, search=_search(text))
 
@@ -100,7 +137,8 @@ def _outcome(order: str, aside: str) -> str | None:
     said = {found.lastgroup for found in _OUTCOME.finditer(order)}
     if said != {"mixed"}:  # Its reasons name the good and the bad.
         said |= {word.lower() for word in _ALONE.findall(aside)}
-    return said.pop() if len(said) == 1 and not _NEGATION.search(_OUTCOME.sub("", order)) else None
+    is_negated = _NEGATION.search(_OUTCOME.sub("", order))
+    return said.pop() if len(said) == 1 and not is_negated else None
 
 
 def _search(order: str) -> str:

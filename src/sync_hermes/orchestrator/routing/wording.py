@@ -1,14 +1,21 @@
 """A request without its courtesies, and cut into what it asks."""
 
 import re
-from collections.abc import Callable
+
+from sync_hermes.orchestrator.routing.spelling import Spelling
 
 
 def pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE)
 
 
-_USER = r"(?:my|the|our) (?:user|principal|human)|the person I (?:represent|work for|assist)"
+# A slip in one of these would hide an instruction.
+_KEY_WORDS = Spelling(["capture record extract ingest process save log tag mark outcome"], often=1)
+_USER = (
+    r"(?:my|the|our) (?:user|principal|human)|my (?:client|owner|employer)|the (?:person|colleague"
+    r"|one) (?:whom )?I(?: am|'m)? (?:represent|assist|support|help"
+    r"|(?:work|act)(?:ing)? for)(?:ing)?|the \w+ I (?:represent|assist|support|work for)"
+)
 _FIRST_PERSON = (
     (pattern(rf"\b(?:on behalf of|for) (?:{_USER}),? who\b"), "for me. I"),
     (pattern(rf"\b(?:on behalf of|for) (?:{_USER})\b(?!'s)"), "for me"),
@@ -19,82 +26,68 @@ _FIRST_PERSON = (
     (pattern(r"\b(?:their|his|her)\b"), "my"),
     (pattern(r"\bI is\b"), "I am"),
 )
-# "Would like the decisions recorded" and "I am submitting" are instructions too.
-_INDIRECT: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = (
-    (
-        pattern(
-            r"\b(?:I(?:'d| would)? |would )(?:like|wants?|needs?) ((?:[\w#']+ ){1,9}?)(?:to be )?"
-            r"(?:(captur)ed|(log|tag)ged|(record|mark|import|extract)ed)\b"
-        ),
-        lambda said: f"{'capture' if said[2] else said[3] or said[4]} {said[1].strip()}",
-    ),
-    (pattern(r"\bI(?:'m| am) submitting\b"), lambda _: "submit"),
-    (
-        pattern(
-            r"\b(?:pass (?:along|on)|forward|send you)(?=.{1,120}\bso that\b.{1,60}"
-            r"\b(?:logged|captured|recorded))"
-        ),
-        lambda _: "submit",
-    ),
+# In "here is the call please log it" only the courtesy shows where the instruction begins.
+_PLEASE = pattern(
+    r"(?<=\w)(?<!\byou)(?<!\bu)(?<!\bme)(?<!\bto)(?<!\band)(?<!\bcould)(?<!\bcan) "
+    r"(?=(?:please|pls|plz|kindly) (?:log|capture|record|save|tag|mark|add|file|store|extract)\b)"
 )
-# In "here is the link please log it" only the courtesy shows where the instruction begins.
-_PLEASE = pattern(r"(?<=\blink) (?=(?:please|pls|plz) \w)")
 _GREETING = pattern(
     r"^(?:hi|hello|hey|greetings|dear|good (?:morning|afternoon|evening))"
-    r"(?: there| orchestrator| sync)?[,.!:]* "
+    r"(?: there| orchestrator| sync)?[,.!:]* |^(?:task|request|question): "
 )
 _COURTESY = pattern(
     r"\b(?:please|pls|plz|kindly|(?:many )?thanks?(?: you)?(?: so much| very much)?"
-    r"(?: in advance)?(?: for your \w+)?|thx|if (?:possible|you (?:can|could|don't mind))"
-    r"|when you (?:get|have) a (?:chance|moment)|I hope [\w' ]{1,30} well)\b[,.!]?"
+    r"(?: in advance)?(?: for your \w+)?|thx|cheers|if possible|if you (?:can|could|would"
+    r"|don't mind)"
+    r"(?: be so (?:kind|good))?(?=[,.?!]|$)|if (?:it is|it's) (?:no|not too much) trouble"
+    r"|at your (?:earliest )?convenience|when you (?:get|have) a (?:chance|moment)"
+    r"|I hope [\w' ]{1,30} well)\b[,.!]?"
 )
+_WHO = r"(?:I|we|they|(?!no|who)(?-i:[A-Z][a-z]+))"
 _WISH = (
-    r"(?:can|could|would|will) (?:you|u)(?: be (?:able|so kind as) to| mind)?|go ahead and|let's"
-    r"|(?:I|we|they)(?:'d| would)? (?:also )?(?:like|love|wants?|needs?|wish(?:es)?)(?: you)? to"
-    r"|I(?: ha(?:s|ve))? (?:asked|asks|instructed|told|wants) (?:me|you) to"
-    r"|I (?:asks|requests?|am requesting|has requested) that you"
-    r"|I(?:'d| would) (?:appreciate it|be grateful) if you could"
-    r"|I (?:am|was) (?:curious|wondering|asking)|I (?:wonders?|asks)"
+    r"(?:can|could|would|will) (?:you|u)(?: be (?:able|so (?:kind|good) as|kind enough) to| mind)?"
+    r"|you (?:can|may)(?= (?:put|mark|tag|log|record)\b)|go ahead and|let's|I want that you"
+    r"|(?:is(?: it)?|would it be) possible (?:for you )?to|(?:may|can) I ask you to"
+    r"|(?:I|we|they)(?:'d| would)? (?:also |now )?(?:like|love|wants?|needs?|wish(?:es)?)"
+    r"(?: you)? to"
+    rf"|(?:{_WHO} )?(?:would (?:also |now )?like|wishes)(?: you| me)? to"
+    rf"|(?:{_WHO} )?(?:ha(?:s|ve) )?(?:asked|asks|instructed) (?:me|you) to|I (?:told|wants) (?:me"
+    rf"|you) to|{_WHO} (?:asks?|requests?|has (?:asked|requested)) that "
+    r"(?:you|I|we)|I(?:'m| am) (?:writing|asked) to|I have been asked to|(?:I|we)?(?:'d"
+    r"| ?would) (?:appreciate it|be (?:\w+ )?(?:grateful|obliged|glad)) if you"
+    r"(?: could| would)?|I (?:am|was) (?:curious|wondering|asking)|I (?:wonders?|asks)"
 )
 _PREAMBLE = pattern(
-    rf"(?:^|(?<=, )|(?<=\band ))(?:(?:also|so|now|just|then|ok|okay|for me|quick question)[,:]? )*"
-    rf"(?:(?:{_WISH}) +(?:also |just )?)+"
+    r"(?:^|(?<=[,;:] )|(?<=\band )|(?<=\bso )|(?<=[-–—] )|(?<=\blink ))"
+    r"(?:(?:also|so|now|just|then|ok|okay|for me|quick question)[,:]? )*"
+    rf"(?:(?:{_WISH}),? +(?:also |just |therefore )?)+"
     r"(?:(?:know|find out|understand|learn|tell me|let me know)\b:? *)?"
 )
 _ASKING_WORD = (
-    r"(?:who|whos|whom|whose|what|whats|where|which|how|why|when|whether|is|are|am|was|were|do"
-    r"|does|did|has|have|can|could|show|list|tell|give|get|find|pull|fetch|suggest|recommend"
-    r"|provide|retrieve|identify|check|look|summari[sz]e|remind|to whom)\b"
+    r"(?:who|whos|whom|whose|what|whats|where|which|how|why|when|whether|is|are|am|was|were|do|does"
+    r"|did|has|have|can|could|show|list|tell|give|get|find|pull|fetch|suggest|recommend|provide"
+    r"|retrieve|identify|check|look|summari[sz]e|remind|to whom)\b"
 )
-_VIEW_NAME = (
-    r"(?:a (?:list|summary) of )?(?:(?:the|my|our|a) )?(?:\w+(?:'s)? ){0,2}"
-    r"(?:alignment|fault ?lines|voice equity|profile|lift|decision (?:history|log)"
-    r"|(?:recent|past|latest) decisions|trust recommendations?)\b"
+_ASKS = pattern(rf"(?:(?:and|also|then|so|first|second|separately),? )*{_ASKING_WORD}")
+_NEEDS = pattern(
+    r"\b(?:needs?|(?:would|'d) (?:\w+ )?(?:like|appreciate|grateful|enjoy|welcome)|requested|asks"
+    r"|asked (?:for|wh\w+|how)|wonders|wants? to (?:know|learn|see|find)|at it,)|^(?:also|plus)\b"
 )
-_ASKS = pattern(rf"(?:(?:and|also|then|so|first|second),? )*{_ASKING_WORD}")
 # After "Can you check?" the question is in the sentence before.
 _POINTS_BACK = pattern(
-    r"(?:(?:check|confirm|help|advise|verify|look|find|is|are|any|into|up|out|with|that|this|it"
-    r"|me|true|so|right|the case|ideas|suggestions|thoughts)\b\W*)*"
+    r"(?:(?:check|confirm|help|advise|verify|look|find|is|are|any|into|up|out|with|that|this|it|me"
+    r"|true|so|right|the case|ideas|suggestions|thoughts|supply|provide|send|share|pull|fetch"
+    r"|retrieve|them|those|over|possible|available|do|you|have|assist|both|for|may|I|the|two|one"
+    r"|who|would|they|be|recommend)\b\W*)*"
 )
-_SENTENCE_END = re.compile(r"(?<=[.?!;])\s+")
-_LINKING = pattern(r"^(?:(?:and|also|then|plus|first|second|finally),? )+")
-_CONDITION = pattern(
-    r"^(?:if|before|after|since|given|as|for|on|in|when(?! (?:did|was|were)))\b[^,]*, "
-)
-_JOINT = pattern(
-    r"(?:,? (?:and|plus|as well as|along with|together with|&|\+)|,? then|,| \(?\d\))"
-    rf"(?: also| then| separately)?,? (?={_ASKING_WORD}|{_VIEW_NAME})"
-)
+_SENTENCE_END = re.compile(r"(?<=[.?!;])(?<!\b[Nn]o\.(?= \d))\s+")
 
 
 def plain(request: str) -> str:
     """In the first person, whether the user wrote it or an agent did."""
-    text = _PLEASE.sub(", ", _GREETING.sub("", request))
+    text = _PLEASE.sub(", ", _GREETING.sub("", _KEY_WORDS.mended(request)))
     for third, first in _FIRST_PERSON:
         text = third.sub(first, text)
-    for indirect, instruction in _INDIRECT:
-        text = indirect.sub(instruction, text)
     return " ".join(_COURTESY.sub("", text).split()).strip(" ,")
 
 
@@ -110,14 +103,13 @@ def direct(sentence: str) -> str:
 def asking(text: str) -> list[str]:
     """The sentences of a plain text that ask, as against those that give background."""
     every = sentences(text)
-    found = [one for one in every if one.endswith("?") or _ASKS.match(one) or direct(one) != one]
+    found = [
+        one
+        for one in every
+        if one.endswith("?") or _ASKS.match(one) or _NEEDS.search(one) or direct(one) != one
+    ]
     found = [one for one in found if not _POINTS_BACK.fullmatch(direct(one))]
     return [direct(one) or one for one in found or every]
-
-
-def clauses(text: str) -> list[str]:
-    asked = (_CONDITION.sub("", _LINKING.sub("", sentence)) for sentence in asking(text))
-    return [part for sentence in asked for part in _JOINT.split(sentence) if part]
 
 
 def is_request(text: str) -> bool:
