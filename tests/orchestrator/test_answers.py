@@ -7,11 +7,14 @@ from a2a.helpers import new_text_message
 
 from sync_hermes.api.access import ADD_MEMBER, LIST_KEYS, REVOKE_KEY
 from sync_hermes.api.decisions import ENTER_DECISION, GET_DECISION
+from sync_hermes.api.orchestrators import REGISTER_ORCHESTRATOR
 from sync_hermes.api.registry import A2A_SKILLS
 from sync_hermes.core.settings import Settings
-from sync_hermes.orchestrator.a2a.entrance import MAX_BODY
+from sync_hermes.hosts.doctor.at_orchestrator import check_orchestrator
+from sync_hermes.orchestrator.a2a.bodies import MAX_BODY, MAX_VALUES
 from tests.orchestrator.conftest import PRICING
 from tests.support.a2a import Agent, data_in, message, state_of, text_in, with_official_client
+from tests.support.meetings import MEETING
 from tests.support.samples import CAUTIOUS, THRIFTY
 from tests.support.site import free_port
 
@@ -183,7 +186,16 @@ def test_what_cannot_be_read_gets_its_error_code(crew):
     assert member.send({"data": [1]}) == member.send(" ") == INVALID_PARAMS
     assert member.send("Where do we split?", contextId="x" * 201) == INVALID_PARAMS
     assert member.send({"raw": "AAAA", "mediaType": "image/png"}) == CONTENT_TYPE
-    assert member.post("SendMessage", {"message": message("x" * MAX_BODY)}).status_code == 413
+    assert member.send("Where do we split?", contextId=member.key) == INVALID_PARAMS
+    assert member.send("Where do we split?", messageId="\u0958" * 150) == INVALID_PARAMS
+    for sent in (message("x" * MAX_BODY), message("x", metadata={"x": [0] * MAX_VALUES})):
+        assert member.post("SendMessage", {"message": sent}).status_code == 413
+    for half in (b'"\\ud800"', b"NaN"):
+        body = b'{"jsonrpc": "2.0", "method": "ListTasks", "id": %s}' % half
+        reply = httpx2.post(
+            crew.url, content=body, headers={"Authorization": f"Bearer {member.key}"}
+        )
+        assert reply.json()["error"]["code"] == -32700
 
 
 def test_with_the_service_down_the_caller_is_told_so(crew):
@@ -194,3 +206,57 @@ def test_with_the_service_down_the_caller_is_told_so(crew):
 
     assert reply["error"]["code"] == INTERNAL
     assert "no answer from the Sync service" in reply["error"]["message"]
+
+
+def test_a_question_goes_on_waiting_while_the_caller_asks_something_else(crew):
+    crew.site.operator.call(ADD_MEMBER, team="others", person="admin", role="admin")
+    admin, context = crew.agent("admin"), {"contextId": "one-conversation"}
+    asked = admin.send(f"Capture the decisions in this transcript:\n{MEETING}", **context)
+
+    aside = admin.send("How do I tend to decide?", **context)
+    by_id = admin.send("How do I tend to decide?", taskId=asked["id"])
+    done = admin.send("crew", **context)
+
+    assert ("status" in aside, data_in(aside)["skill"]) == (False, "get_user_profile")
+    assert (state_of(by_id), text_in(by_id)) == ("input_required", text_in(asked))
+    assert (done["id"], data_in(done)["skill"]) == (asked["id"], "capture_decision")
+
+
+def test_a_no_cancels_and_a_member_is_not_asked_what_they_may_not_do(crew):
+    admin, unsure = crew.agent("admin"), "Mark the pricing decision as good."
+
+    declined = admin.send("no, never mind", contextId=admin.send(unsure)["contextId"])
+
+    assert state_of(declined) == "canceled"
+    assert state_of(crew.agent("member").send(unsure)) == "rejected"
+
+
+def test_a_key_in_a_transcript_never_reaches_the_log_and_plain_words_do(crew):
+    admin = crew.agent("admin")
+    said = f"We will use {admin.key} and name the token: Acorn"
+    found = [{"text": said, "quote": said}]
+
+    admin.use("capture_decision", transcript=f"Ada: {said}.\nBo: Agreed.", decisions=found)
+
+    assert admin.key not in crew.site.dump()
+    history = admin.use("query_decision_history", standing="all")
+    assert "We will use (redacted) and name the token: Acorn" in text_in(history)
+
+
+def test_a_replaced_service_key_is_taken_up_and_a_revoked_one_is_not_the_callers_fault(crew):
+    member, old = crew.agent("member"), crew.home.key_id_before()
+    new = crew.site.operator.call(REGISTER_ORCHESTRATOR, url=crew.url, replaces=old)
+
+    assert member.call("ListTasks") == INTERNAL
+    assert check_orchestrator(crew.url, member.key).status == "failed"
+    crew.home.write(crew.site.url, new.key, new.id)
+    assert check_orchestrator(crew.url, member.key).status == "ok"
+
+
+def test_a_capture_with_the_last_call_of_the_minute_still_gets_its_task(crew_with, monkeypatch):
+    monkeypatch.setenv("SYNC_RATE_LIMIT", "1")
+    admin = crew_with(Settings.from_environment()).agent("admin")
+
+    task = admin.use("capture_decision", wait=False, team="crew", transcript=MEETING)
+
+    assert state_of(task) == "working"

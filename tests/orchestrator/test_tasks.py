@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from sync_hermes.api.access import ADD_MEMBER, REMOVE_MEMBER
+from sync_hermes.api.captures import CAPTURE_DECISION
 from sync_hermes.api.inquiries import LEASE_SECONDS, Step
 from sync_hermes.api.ledger.tasks import GET_TASK
 from sync_hermes.core.settings import LlmSettings
@@ -145,6 +146,16 @@ def test_canceling_does_not_stop_the_same_capture_for_another(held):
     assert state_of(first.call("GetTask", id=one["id"])) == "canceled"
 
 
+def test_canceling_does_not_stop_what_a_person_asked_for_directly(held):
+    admin = held.agent("admin")
+    task = admin.use("capture_decision", wait=False, transcript=MEETING)
+    held.site.operator.call(CAPTURE_DECISION, team="crew", transcript=MEETING)
+
+    assert "goes on" in text_in(admin.call("CancelTask", id=task["id"]))
+    held.model.let_go.set()
+    assert eventually(lambda: captured_texts(held)) == [DESIGNER["text"]]
+
+
 def test_nobody_else_can_see_or_touch_a_task(any_crew):
     any_crew.site.operator.call(ADD_MEMBER, team="crew", person="teammate", role="owner")
     admin, owner = any_crew.agent("admin"), any_crew.agent("teammate")
@@ -171,11 +182,12 @@ def test_nobody_else_can_see_or_touch_a_task(any_crew):
 def test_a_teams_task_goes_out_of_sight_on_removal(crew):
     admin = crew.agent("admin")
     task = admin.use("capture_decision", transcript=MEETING, decisions=[DESIGNER])
+    with_candidates = admin.send(UNSURE)
 
     crew.site.operator.call(REMOVE_MEMBER, team="crew", person="admin")
 
     assert state_of(task) == "completed"
-    assert admin.call("GetTask", id=task["id"]) == NOT_FOUND
+    assert {admin.call("GetTask", id=one["id"]) for one in (task, with_candidates)} == {NOT_FOUND}
 
 
 def test_tasks_are_listed_in_pages_with_the_last_changed_first(any_crew):

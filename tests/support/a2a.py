@@ -18,7 +18,6 @@ from sync_hermes.orchestrator.desk import Desk
 from sync_hermes.orchestrator.home import OrchestratorHome
 from sync_hermes.orchestrator.reasoning import Reasoner
 from sync_hermes.orchestrator.routing import Router
-from sync_hermes.orchestrator.service import Service
 from tests.support.site import serving
 
 
@@ -37,10 +36,8 @@ def new_home(site, folder, url="http://127.0.0.1:8421"):
 @contextmanager
 def orchestrator(home, responder=None, **options):
     """In this process. Gives its URL."""
-    setup = home.read()
-    service = Service(setup.service_url, setup.service_key)
-    responder = responder or Desk(_router(), Reasoner(home, setup))
-    with serving(create_application(service, responder, **options)) as url:
+    responder = responder or Desk(_router(), Reasoner(home, home.read()))
+    with serving(create_application(home.service(), responder, **options)) as url:
         yield url
 
 

@@ -56,7 +56,7 @@ class Said(Input):
 class Step(Input):
     """What an inquiry comes to."""
 
-    state: Literal["working", "input_required", "completed", "failed", "rejected"]
+    state: Literal["working", "input_required", "completed", "failed", "rejected", "canceled"]
     note: Remark = Field("", description="The question asked back, or why it stopped.")
     parts: list[Json] = Field([], max_length=20, description="The answer, as A2A parts.")
     pending: Json | None = Field(None, description="What a reply to the question will need.")
@@ -163,7 +163,9 @@ class ReachQuery(Input):
 class CallerReach(Output):
     person: str
     teams: list[str] = Field(description="Those of a read grant too.")
+    runs_a_team: bool
     waiting: str | None = Field(description="The inquiry in that context that waits for a reply.")
+    pending: Json | None = Field(description="That inquiry's.")
 
 
 BOOKKEEPING = Rule(ANY_KEY, About.CALLER, gate=Gate.EVERYONE)

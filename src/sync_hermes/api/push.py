@@ -31,12 +31,13 @@ class PushId(PushQuery):
 
 
 class PushSetting(Input):
+    inquiry: Name | None = None
     id: PathName
     webhook: Webhook
 
 
-class NewPush(PushQuery, PushSetting):
-    pass
+class NewPush(PushSetting):
+    inquiry: Name
 
 
 class Push(Output):
@@ -60,7 +61,7 @@ class PushDelivery(Output):
 
 CHECK_PUSH = Operation(
     "check_push",
-    "Refuse a webhook as `set_push` would, before there is an inquiry. Contacts nobody.",
+    "Refuse a webhook as `set_push` would, and set nothing. Contacts nobody.",
     PushSetting,
     Push,
     BOOKKEEPING,

@@ -44,6 +44,7 @@ def lanes(client_in: Callable[[int], Client], database: Database, cipher: Cipher
             {DELIVER_PUSH.name: by_id(_deliver_push)},
             _SHORT_LEASE_SECONDS,
             partial(tend, Store(cipher)),
+            threads=3,
         ),
     ]
 

@@ -15,6 +15,12 @@ class Unauthenticated(SyncError):
     code = "unauthenticated"
 
 
+class BadServiceKey(Unauthenticated):
+    """The fault is the orchestrator's, and not its caller's."""
+
+    code = "bad_service_key"
+
+
 class Forbidden(SyncError):
     status = 403
     code = "forbidden"

@@ -6,16 +6,18 @@ from typing import Any
 _KEYS = r"""
       (?<=://) [^\s/:@"]+ : [^\s/@"]+ (?=@)                              # A login in a URL.
     | \b (?:
-        bearer \s+ [^\s"&]{16,}
-      | (?: password | passwd | secret | token | api[_-]?key ) \s*[=:]\s* [^\s"&]+
+        bearer \s+ [^\s"&]{{16,}}
+      | (?: password | passwd | secret | token | api[_-]?key ) \s*[=:]\s* {value} [^\s"&]+
       | (?: sync_(?:agent|human|service)_ | sk- | gh[pousr]_ | github_pat_ | xox[a-z]- | whsec_ )
-        [\w.-]{12,}
-      | (?-i: AKIA | AIza | eyJ ) [\w.-]{12,}
+        [\w.-]{{12,}}
+      | (?-i: AKIA | AIza | eyJ ) [\w.-]{{12,}}
     )
 """
 _ADDRESS = r"(?<![\w.+-]) [\w.+-]{1,64} @ [\w-]{1,63} (?: \.[\w-]{1,63} )+"
-_KEY_LIKE = re.compile(_KEYS, re.VERBOSE | re.IGNORECASE)
-_SENSITIVE = re.compile(f"{_ADDRESS} | {_KEYS}", re.VERBOSE | re.IGNORECASE)
+# In prose, "the secret: we ship in May" is no key. One has a digit, or is longer than a word.
+_KEY_SHAPED = r"(?= (?=\S{0,64}\d) \S{6} | \S{20} )"
+_KEY_LIKE = re.compile(_KEYS.format(value=_KEY_SHAPED), re.VERBOSE | re.IGNORECASE)
+_SENSITIVE = re.compile(f"{_ADDRESS} | {_KEYS.format(value='')}", re.VERBOSE | re.IGNORECASE)
 _MARK = "(redacted)"
 
 

@@ -53,13 +53,13 @@ class Captures:
             report = {"title": work.title, "route": work.route, "notes": notes or []}
             values["report"] = report | {"done": 0, "total": 1}
         values |= {"encrypted_work": self._sealed(work), "steps": row.steps + 1 if row else 0}
-        if before is None or before.has_ended:
-            values["requester_id"] = call.caller.person and call.caller.person.id
+        values["askers"] = row.askers + 1 if row and before and not before.has_ended else 1
         if row:
             id_ = row.id
             call.db.execute(update(captures).filter_by(id=id_).values(values))
         else:
             values |= {"team_id": call.team.id, "source": source, "created_at": call.at}
+            values["requester_id"] = call.caller.person and call.caller.person.id
             id_ = call.db.execute(insert(captures).returning(captures.c.id), values).scalar_one()
         if before is None or before.has_ended:
             jobs.enqueue_once(call, JOB, id_)
@@ -80,7 +80,7 @@ class Captures:
         call.db.execute(update(captures).filter_by(id=row.id).values(values))
 
     def _sealed(self, work: Work) -> str:
-        return self._cipher.encrypt(work.model_dump_json(exclude_none=True))
+        return self._cipher.encrypt(work.without_keys().model_dump_json(exclude_none=True))
 
 
 def find(call: Call, id_: int) -> CaptureRow:
@@ -108,12 +108,12 @@ def by_id(db: Connection, id_: int) -> api.Capture:
 
 
 def withdraw(call: Call, id_: int) -> bool:
-    """Stops one that the caller started. A step that is under way will not be saved."""
-    assert call.caller.person
-    own = update(captures).filter_by(id=id_, requester_id=call.caller.person.id)
-    stopped = {"given_up": True, "error": "It was canceled.", "encrypted_work": None}
-    if not call.db.execute(own.values(**stopped, steps=captures.c.steps + 1)).rowcount:
+    """Takes one request back. With the last it stops, and a step under way will not be saved."""
+    that = update(captures).filter_by(id=id_)
+    if call.db.scalar(that.values(askers=captures.c.askers - 1).returning(captures.c.askers)):
         return False
+    stopped = {"given_up": True, "error": "It was canceled.", "encrypted_work": None}
+    call.db.execute(that.values(**stopped, steps=captures.c.steps + 1))
     jobs.settle(call, JOB, id_, succeeded=False)
     return True
 

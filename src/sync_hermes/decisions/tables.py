@@ -45,6 +45,7 @@ captures = Table(
     Column("steps", Integer, nullable=False),
     Column("report", JSON, nullable=False),
     Column("error", Text),
+    Column("askers", Integer, nullable=False, server_default="1"),  # Who have not withdrawn.
     Column("given_up", Boolean, nullable=False),
     Column("created_at", Instant, nullable=False),
     Column("started_at", Instant, nullable=False),  # The last time that it was asked for.

@@ -1,10 +1,11 @@
 """A capture between two of its steps."""
 
 from datetime import date
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import BaseModel
 
+from sync_hermes.core.redaction import without_keys
 from sync_hermes.decisions.extraction.by_llm import Chunk
 from sync_hermes.decisions.extraction.verifier import Finding
 from sync_hermes.decisions.models import Utterance
@@ -28,3 +29,11 @@ class Work(BaseModel):
     utterances: list[Utterance] | None = None
     chunks: list[Chunk] | None = None  # Those that the LLM has yet to read.
     findings: list[Finding] = []
+
+    def without_keys(self) -> Self:
+        """A key that was read out in a meeting must not reach the log, or an LLM."""
+        said = self.utterances and [
+            one._replace(text=without_keys(one.text)) for one in self.utterances
+        ]
+        found = [Finding(**without_keys(one.model_dump(mode="json"))) for one in self.findings]
+        return self.model_copy(update={"utterances": said, "findings": found})

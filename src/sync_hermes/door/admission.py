@@ -12,8 +12,10 @@ from sync_hermes.access.call import Caller, Target
 from sync_hermes.access.keys import KnownKey, digest_of, look_up
 from sync_hermes.access.orchestrators import ServiceKey, live_keys
 from sync_hermes.access.rate_limit import Turn, forget_closed_windows, take_turns
+from sync_hermes.api.inquiries import ADVANCE_INQUIRY, OPEN_INQUIRY
+from sync_hermes.api.push import SET_PUSH
 from sync_hermes.audit.log import Entry
-from sync_hermes.core.errors import RateLimited, SyncError, Unauthenticated
+from sync_hermes.core.errors import BadServiceKey, RateLimited, SyncError, Unauthenticated
 from sync_hermes.core.ids import new_id
 
 FAILED_SIGN_INS_A_MINUTE = 60
@@ -22,10 +24,13 @@ THROUGH_ORCHESTRATOR = "orchestrator"
 _HOW_TO_SIGN_IN = (
     "Send `Authorization: Bearer KEY`, with a key from `sync-hermes key create PERSON`."
 )
-_NO_VALID_SERVICE_KEY = (
-    "Your key is valid, but the orchestrator's is revoked, unknown or another tenant's. "
-    "`sync-hermes orchestrator init`, run by the operator, makes a new one."
+_NO_SERVICE_KEY = (
+    "Your key is valid, but the orchestrator's is revoked or unknown. Its operator makes a new one "
+    "with `sync-hermes orchestrator init`."
 )
+_ANOTHER_TENANTS = "Your key is valid, but this is another tenant's orchestrator."
+# They follow work that is done already, which would else be left with no task to show for it.
+_FOLLOW_UPS = {one.tool_name for one in (OPEN_INQUIRY, ADVANCE_INQUIRY, SET_PUSH)}
 _UNCOUNTED = Turn(0, 0)
 
 
@@ -35,6 +40,7 @@ class Knock(NamedTuple):
     surface: str
     operation: str  # For the audit row of a refusal.
     service_key: str | None = None
+    tool: str = ""  # As an MCP request names it in a header.
 
 
 def admit(
@@ -58,10 +64,13 @@ def admit(
         caller = key and _caller(key, surface, relay)
         refusal: SyncError
         if caller and key and not key.revoked:
-            if turn.number > limit:
-                allowed, refusal = limit, _over_limit(limit, turn)
+            allowed = limit * (2 if relay and knock.tool in _FOLLOW_UPS else 1)
+            if turn.number > allowed:
+                refusal = _over_limit(limit, turn)
             elif knock.service_key is not None and not caller.service_key_id:
-                allowed, refusal = limit, Unauthenticated(_NO_VALID_SERVICE_KEY)
+                refusal = (
+                    Unauthenticated(_ANOTHER_TENANTS) if relay else BadServiceKey(_NO_SERVICE_KEY)
+                )
             else:
                 results.append(caller)
                 continue

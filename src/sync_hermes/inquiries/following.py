@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
 from sync_hermes.access.call import Call
 from sync_hermes.api.inquiries import Inquiry, Step
@@ -37,8 +37,6 @@ def with_progress(db: Connection, record: Record) -> Inquiry:
 def stop(call: Call, record: Record) -> str:
     """Stops the capture, unless that would stop another's work. Says which it was."""
     assert record.capture_id
-    others = select(inquiries.c.id).filter_by(capture_id=record.capture_id)
-    is_shared = call.db.scalar(others.where(inquiries.c.id != record.id).limit(1))
-    if not is_shared and captures.withdraw(call, record.capture_id):
+    if captures.withdraw(call, record.capture_id):
         return "The capture was stopped, and logged nothing."
     return "The capture goes on, since it was asked for apart from this task too."

@@ -52,7 +52,7 @@ def _own(call: Call, context_id: str | None) -> Select[*tuple[Any, ...]]:
     listed = (
         select(inquiries.c.id, inquiries.c.task_id, tasks.c.changed_at)
         .join_from(inquiries, tasks)
-        .where(visible_to(call.caller.person))
+        .where(visible_to(call, call.caller.person))
         .order_by(tasks.c.changed_at.desc(), tasks.c.id.desc())
     )
     return listed.where(inquiries.c.context_id == context_id) if context_id else listed

@@ -13,7 +13,7 @@ from sync_hermes.core.errors import Conflict
 from sync_hermes.decisions import captures
 from sync_hermes.inquiries import following, listing
 from sync_hermes.inquiries.record import Record
-from sync_hermes.inquiries.store import Store
+from sync_hermes.inquiries.store import Store, note_teams
 from sync_hermes.inquiries.tables import inquiries
 from sync_hermes.ledger import attempts
 from sync_hermes.ledger.leases import end_lapsed
@@ -23,31 +23,33 @@ MAX_WAITING = 20  # A client that sends no task id leaves each question that it 
 
 
 def handlers(store: Store) -> list[Handler]:
-    desk = _Inquiries(store)
+    own = _Inquiries(store)
     return [
-        handles(api.GET_REACH, get_reach),
-        handles(api.OPEN_INQUIRY, desk.open),
-        handles(api.RESUME_INQUIRY, desk.resume),
-        handles(api.ADVANCE_INQUIRY, desk.advance),
-        handles(api.GET_INQUIRY, desk.get),
-        handles(api.LIST_INQUIRIES, desk.list),
-        handles(api.CANCEL_INQUIRY, desk.cancel),
+        handles(api.GET_REACH, own.get_reach),
+        handles(api.OPEN_INQUIRY, own.open),
+        handles(api.RESUME_INQUIRY, own.resume),
+        handles(api.ADVANCE_INQUIRY, own.advance),
+        handles(api.GET_INQUIRY, own.get),
+        handles(api.LIST_INQUIRIES, own.list),
+        handles(api.CANCEL_INQUIRY, own.cancel),
     ]
-
-
-def get_reach(call: Call, query: api.ReachQuery) -> api.CallerReach:
-    assert call.caller.person
-    waiting = listing.waiting(call, query.context_id) if query.context_id else []
-    return api.CallerReach(
-        person=call.caller.person.handle,
-        teams=[one.team for one in list_teams(call, Page(limit=1_000)).teams],
-        waiting=waiting[0] if waiting else None,
-    )
 
 
 class _Inquiries:
     def __init__(self, store: Store) -> None:
         self._store = store
+
+    def get_reach(self, call: Call, query: api.ReachQuery) -> api.CallerReach:
+        assert call.caller.person
+        teams = list_teams(call, Page(limit=1_000)).teams
+        waiting = listing.waiting(call, query.context_id)[:1] if query.context_id else []
+        return api.CallerReach(
+            person=call.caller.person.handle,
+            teams=[one.team for one in teams],
+            runs_a_team=any(one.role and one.role.covers(Role.ADMIN) for one in teams),
+            waiting=waiting[0] if waiting else None,
+            pending=self._store.own(call, waiting[0]).content.pending if waiting else None,
+        )
 
     def open(self, call: Call, new: api.NewInquiry) -> api.HeldInquiry:
         act = _act(call)
@@ -115,11 +117,12 @@ class _Inquiries:
     def _step(self, call: Call, record: Record, step: api.Step) -> api.HeldInquiry:
         if step.team:
             enter_team(call, step.team, Role.ADMIN if step.capture else Role.MEMBER)
-            record.team_id = call.team.id
         if step.capture:
             captures.find(call, step.capture)
         record.advance(step, _act(call))
         self._store.save(call.db, record)
+        if step.state != "working" or step.capture:
+            note_teams(call, record)
         call.target.object_id = record.task.name
         shown = following.with_progress(call.db, record)
         return api.HeldInquiry(**dict(shown), lease=record.task.lease)

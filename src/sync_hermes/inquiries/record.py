@@ -8,7 +8,6 @@ from pydantic import BaseModel
 from sync_hermes.api import inquiries as api
 from sync_hermes.api.inquiries import InquiryState
 from sync_hermes.api.ledger.models import Cause, EvidenceKind, NewEvidence, State
-from sync_hermes.core.errors import Conflict
 from sync_hermes.ledger import attempts, steering
 from sync_hermes.ledger.task import Act, Task
 
@@ -50,7 +49,6 @@ class Record:
     context_id: str
     task: Task
     expires_at: datetime
-    team_id: int | None = None
     capture_id: int | None = None
     content: Content = field(default_factory=Content)
 
@@ -73,8 +71,6 @@ class Record:
         )
 
     def take_up(self, said: api.Said, act: Act) -> None:
-        if len(self.content.history) >= MAX_MESSAGES:
-            raise Conflict(f"A task holds {MAX_MESSAGES} messages. Ask anew, without its id.")
         if self.task.state is State.NEEDS_INPUT:
             self.task.move(State.OPEN, "answered", act)
         self.content.history.append(said)
@@ -82,6 +78,10 @@ class Record:
         self.advance(api.Step(state="working"), act)
 
     def advance(self, step: api.Step, act: Act) -> None:
+        if step.state == "input_required" and len(self.content.history) >= MAX_MESSAGES - 1:
+            step = api.Step(
+                state="failed", note=f"It is still unclear after {MAX_MESSAGES} messages."
+            )
         task = self.task
         attempts.heartbeat(task, act, api.LEASE_SECONDS)
         if step.state == "input_required":
@@ -95,6 +95,8 @@ class Record:
             answer = NewEvidence(kind=EvidenceKind.LOG, uri=f"a2a:{self.id}", summary="Answered.")
             attempts.add_evidence(task, act, answer)
             attempts.submit(task, act, "")
+        elif step.state == "canceled":
+            steering.cancel(task, act, "")
         elif step.state != "working":
             cause = Cause.REJECTED if step.state == "rejected" else Cause.PERMANENT_ERROR
             task.move(State.FAILED, step.state, act, "", cause)

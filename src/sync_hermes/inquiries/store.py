@@ -2,23 +2,41 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, CompoundSelect, Connection, exists, select, union
 
 from sync_hermes.access import membership
 from sync_hermes.access.call import Call
+from sync_hermes.access.tables import grants
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import NotFound
 from sync_hermes.core.named import Named
-from sync_hermes.core.sql import upsert
+from sync_hermes.core.sql import insert_missing, upsert
 from sync_hermes.inquiries.record import KEPT, Content, Record
-from sync_hermes.inquiries.tables import inquiries
+from sync_hermes.inquiries.tables import inquiries, inquiry_teams
 from sync_hermes.ledger import store as ledger
 
 
-def visible_to(person: Named) -> ColumnElement[bool]:
-    """Their own. One about a team goes out of sight when they leave it."""
-    in_reach = inquiries.c.team_id.is_(None) | inquiries.c.team_id.in_(membership.teams_of(person))
-    return (inquiries.c.person_id == person.id) & in_reach
+def visible_to(call: Call, person: Named) -> ColumnElement[bool]:
+    """Their own. One goes out of sight when they lose a team whose data it may hold."""
+    is_lost = inquiry_teams.c.team_id.not_in(_in_reach(call, person))
+    holds_a_lost_team = exists().where(inquiry_teams.c.inquiry_id == inquiries.c.id, is_lost)
+    return (inquiries.c.person_id == person.id) & ~holds_a_lost_team
+
+
+def note_teams(call: Call, record: Record) -> None:
+    """The call's team. Without one, all of the caller's, since any may have been read."""
+    assert call.caller.person
+    team = call.target.team
+    ids = [team.id] if team else call.db.scalars(_in_reach(call, call.caller.person)).all()
+    insert_missing(
+        call.db, inquiry_teams, [{"inquiry_id": record.id, "team_id": id_} for id_ in ids]
+    )
+
+
+def _in_reach(call: Call, person: Named) -> CompoundSelect[int]:
+    granted = select(grants.c.team_id).filter_by(person_id=person.id)
+    in_force = granted.where(membership.grant_in_force(call, grants.c.team_id))
+    return union(membership.teams_of(person), in_force)
 
 
 class Store:
@@ -27,7 +45,7 @@ class Store:
 
     def own(self, call: Call, id_: str, *, lock: bool = False) -> Record:
         assert call.caller.person
-        theirs = (inquiries.c.id == id_) & visible_to(call.caller.person)
+        theirs = (inquiries.c.id == id_) & visible_to(call, call.caller.person)
         found = self.find(call.db, theirs, lock=lock)
         if not found:
             raise NotFound(f"You have no task of that id. A task is kept for {KEPT.days} days.")
@@ -47,7 +65,6 @@ class Store:
                 row.context_id,
                 tasks[row.task_id],
                 row.expires_at,
-                row.team_id,
                 row.capture_id,
                 Content.model_validate_json(self._cipher.decrypt(row.encrypted_content)),
             )
@@ -66,7 +83,6 @@ class Store:
             "person_id": task.requester.id,
             "task_id": task.id,
             "context_id": record.context_id,
-            "team_id": record.team_id,
             "capture_id": record.capture_id,
             "encrypted_content": self._cipher.encrypt(record.content.model_dump_json()),
             "expires_at": record.expires_at,

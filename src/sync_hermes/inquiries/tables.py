@@ -12,13 +12,20 @@ inquiries = Table(
     owned_by("person_id", "people"),
     owned_by("task_id", "tasks"),  # Which holds its state.
     Column("context_id", Text, nullable=False),
-    Column("team_id", Id, ForeignKey("teams.id", ondelete="CASCADE")),
     Column("capture_id", Id),  # Only while it waits for it.
     Column("encrypted_content", Text, nullable=False),
     Column("expires_at", Instant, nullable=False),
     Index(None, "person_id", "context_id"),
     Index(None, "expires_at"),
     partial_index("ix_inquiries_capture", "capture_id", where=WAITS_FOR_CAPTURE),
+)
+
+# The teams whose data it may hold.
+inquiry_teams = Table(
+    "inquiry_teams",
+    metadata,
+    Column("inquiry_id", Text, ForeignKey("inquiries.id", ondelete="CASCADE"), primary_key=True),
+    Column("team_id", Id, primary_key=True),
 )
 
 pushes = Table(

@@ -80,7 +80,13 @@ def complete(task: Task, act: Act, summary: str) -> None:
 
 
 def enqueue(
-    db: Connection, tenant_id: int, job: str, subject_id: int, now: datetime, max_attempts: int = 3
+    db: Connection,
+    tenant_id: int,
+    job: str,
+    subject_id: int,
+    now: datetime,
+    max_attempts: int = 3,
+    priority: int = 2,
 ) -> None:
     task = Task(
         tenant_id=tenant_id,
@@ -89,6 +95,7 @@ def enqueue(
         job=job,
         subject_id=subject_id,
         max_attempts=max_attempts,
+        priority=priority,
         requires_review=False,
         created_at=now,
         changed_at=now,

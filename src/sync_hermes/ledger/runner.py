@@ -26,11 +26,12 @@ _log = logging.getLogger("sync_hermes")
 
 
 class Lane(NamedTuple):
-    """Jobs that share a thread. A long one holds up no job of another lane."""
+    """Jobs that share threads. A long one holds up no job of another lane."""
 
     jobs: Mapping[str, Job]
     lease_seconds: int = LEASE_SECONDS
     queue: Callable[[Connection, datetime], None] | None = None  # Adds those that have come due.
+    threads: int = 1
 
 
 class JobRunner:
@@ -47,7 +48,8 @@ class JobRunner:
     def in_background(self) -> Iterator[None]:
         with ExitStack() as threads:
             for lane in self._lanes:
-                threads.enter_context(_every(_POLL_SECONDS, partial(self._run_lane, lane)))
+                for _ in range(lane.threads):
+                    threads.enter_context(_every(_POLL_SECONDS, partial(self._run_lane, lane)))
             yield
 
     def _run_lane(self, lane: Lane) -> list[Task]:

@@ -23,6 +23,7 @@ from sync_hermes.core.text import listed, shorten
 from sync_hermes.orchestrator import routing, wording
 from sync_hermes.orchestrator.reasoning import Reasoner
 from sync_hermes.orchestrator.requests import Answer, Request, Result
+from sync_hermes.orchestrator.routing.replies import declines
 from sync_hermes.orchestrator.service import Caller
 
 OPEN_QUESTION = "open_question"  # In place of a skill's id, where several answer together.
@@ -41,19 +42,35 @@ class Desk:
         # A program's bad arguments are its error. Those found in words are a refusal.
         refusals = _REFUSALS if request.skill else (*_REFUSALS, Invalid)
         try:
-            if request.skill:
+            if request.skill and not pending:
                 return await _use(caller, await _as_given(caller, request), request.attached)
             reach = reach or await caller.call(GET_REACH)
+            if pending and declines(request.text):
+                return Step(state="canceled", note="You said no, so nothing was done.")
+            if pending and not await self.is_reply(request, reach, pending):
+                return Step(state="input_required", note=pending["question"], pending=pending)
             if pending:
                 request = replace(request, attached=request.attached or pending["attached"])
+            if request.skill:
+                return await _use(caller, await _as_given(caller, request), request.attached)
             route = await asyncio.to_thread(self._route, request, reach, pending)
             return await self._follow(caller, route, request, reach)
         except refusals as refusal:
             return Step(state="rejected", note=without_keys(str(refusal)))
 
+    async def is_reply(self, request: Request, reach: CallerReach, pending: Json) -> bool:
+        """It is one if it is read otherwise for the question, or asks for the same skill anew."""
+        if request.skill or declines(request.text):
+            return not request.skill or pending["skill"] in (None, request.skill)
+        afresh = await asyncio.to_thread(self._route, request, reach, None)
+        if pending["skill"] and getattr(afresh, "skill", None) == pending["skill"]:
+            return True
+        return afresh != await asyncio.to_thread(self._route, request, reach, pending)
+
     def _route(self, request: Request, reach: CallerReach, pending: Json | None) -> routing.Route:
         today = datetime.now(UTC).date()
-        known = routing.Reach(reach.person, reach.teams, today, has_file=bool(request.attached))
+        has_file = bool(request.attached or (pending and pending["attached"]))
+        known = routing.Reach(reach.person, reach.teams, today, has_file=has_file)
         if pending:
             return self._router.resume(pending["route"], request.text, known)
         return self._router.route(request.text, known)
@@ -64,6 +81,10 @@ class Desk:
         match route:
             case routing.Routed():
                 return await _use(caller, route, request.attached)
+            case routing.Unsure(skill=str(skill)) if (
+                A2A_SKILLS[skill].writes and not reach.runs_a_team
+            ):
+                raise Forbidden("Only a team's admins capture meetings and tag outcomes.")
             case routing.Unsure():
                 return await _ask_back(caller, route, request.attached)
             case routing.Open() if self._reasoner.is_ready:
@@ -137,8 +158,9 @@ async def _ask_back(caller: Caller, unsure: routing.Unsure, attached: Json) -> S
         )
         question += f"\n{wording.candidates(found)}"
         route["options"] = [one.id for one in found.decisions]  # For a reply such as "the second".
-    pending = {"route": route, "attached": attached}
-    return Step(state="input_required", note=without_keys(question), pending=pending)
+    question = without_keys(question)
+    pending = {"route": route, "attached": attached, "question": question, "skill": unsure.skill}
+    return Step(state="input_required", note=question, pending=pending)
 
 
 async def _report(caller: Caller, inquiry_id: str) -> Answer:

@@ -23,11 +23,13 @@ class Errands:
         self._under_way: set[asyncio.Task[None]] = set()
 
     async def take(self, caller: Caller, request: Request, context_id: str) -> Answer | Inquiry:
-        """Words in a context where a task waits are its reply, for clients that send no task id."""
+        """Words in the context of a waiting task may be its reply: some clients send no task id."""
         reach = None
         if not request.skill:
             reach = await caller.call(api.GET_REACH, context_id=context_id)
-            if reach.waiting:
+            if reach.waiting and await self._responder.is_reply(
+                request, reach, reach.pending or {}
+            ):
                 with suppress(Conflict):  # Another reply came first, so this is a new request.
                     return await self.reply(caller, request, reach.waiting, reach)
         result = await self._responder.respond(caller, request, reach, None)

@@ -20,6 +20,7 @@ from sync_hermes.orchestrator.home_files import (
 )
 from sync_hermes.orchestrator.home_owner import check_no_personal_install, check_not_personal
 from sync_hermes.orchestrator.home_settings import Settings, settings_text
+from sync_hermes.orchestrator.service import Service
 
 
 @dataclass(frozen=True)
@@ -127,6 +128,10 @@ class OrchestratorHome:
             runs_at_once=settings.runs_at_once,
             environment=environment,
         )
+
+    def service(self) -> Service:
+        setup = self.read()
+        return Service(setup.service_url, setup.service_key, lambda: self.read().service_key)
 
     def _hermes(self, named: str | None) -> Path | None:
         command = named or "hermes"

@@ -43,3 +43,6 @@ class Responder(Protocol):
         self, caller: Caller, request: Request, reach: CallerReach | None, pending: Json | None
     ) -> Result:
         """`pending` is what it left with the question that this request replies to."""
+
+    async def is_reply(self, request: Request, reach: CallerReach, pending: Json) -> bool:
+        """Or else it is about something new, and the question goes on waiting."""

@@ -9,14 +9,13 @@ import uvicorn
 from sync_hermes.language.embedder import Embedder
 from sync_hermes.orchestrator.a2a.application import create_application
 from sync_hermes.orchestrator.desk import Desk
-from sync_hermes.orchestrator.home import Setup
+from sync_hermes.orchestrator.home import OrchestratorHome
 from sync_hermes.orchestrator.reasoning import Reasoner
 from sync_hermes.orchestrator.routing import Router
-from sync_hermes.orchestrator.service import Service
 
 
 def serve(
-    setup: Setup,
+    home: OrchestratorHome,
     embedder: Embedder,
     reasoner: Reasoner,
     listener: socket.socket,
@@ -24,7 +23,7 @@ def serve(
 ) -> None:
     router = Router(embedder)
     threading.Thread(target=router.warm, name="router", daemon=True).start()
-    service = Service(setup.service_url, setup.service_key)
+    service = home.service()
     config = uvicorn.Config(
         create_application(service, Desk(router, reasoner), public_url),
         log_level="warning",

@@ -1,7 +1,9 @@
 """The service, as an MCP client sees it. Every call carries a caller's key beside our own."""
 
 import json
-from collections.abc import Mapping
+import logging
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from typing import Any
@@ -10,7 +12,13 @@ import httpx2
 
 from sync_hermes.api.operation import MCP_PATH, MCP_STATUS, SERVICE_KEY_HEADER, In, Operation, Out
 from sync_hermes.api.push import JWKS_PATH
-from sync_hermes.core.errors import RateLimited, SyncError, Unavailable, error_for_status
+from sync_hermes.core.errors import (
+    BadServiceKey,
+    RateLimited,
+    SyncError,
+    Unavailable,
+    error_for_status,
+)
 from sync_hermes.core.urls import is_loopback
 
 _REVISION = "2026-07-28"  # It needs no handshake, so all callers share one pool of connections.
@@ -22,11 +30,13 @@ _SECONDS = 90
 _NO_ANSWER = (
     "The orchestrator gets no answer from the Sync service. Try again, or tell its operator."
 )
+_log = logging.getLogger("sync_hermes")
 
 
 class Service:
-    def __init__(self, url: str, service_key: str) -> None:
-        self._url = url
+    def __init__(self, url: str, service_key: str, reread: Callable[[], str] | None = None) -> None:
+        """`reread` gives the key as it now is, since `init` may replace it while we run."""
+        self._url, self._reread = url, reread
         self._http = httpx2.AsyncClient(
             headers={
                 SERVICE_KEY_HEADER: service_key,
@@ -43,6 +53,20 @@ class Service:
         )
 
     async def call_tool(self, key: str, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        with suppress(BadServiceKey):
+            return await self._call_tool(key, name, arguments)
+        with suppress(SyncError):
+            if self._reread:
+                self._http.headers[SERVICE_KEY_HEADER] = self._reread()
+        try:
+            return await self._call_tool(key, name, arguments)
+        except BadServiceKey as error:
+            _log.error(
+                "The service refuses our key. `sync-hermes orchestrator init` makes another."
+            )
+            raise Unavailable(str(error)) from None
+
+    async def _call_tool(self, key: str, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
         params = {"name": name, "arguments": arguments, "_meta": _META}
         request = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params}
         try:
@@ -52,7 +76,8 @@ class Service:
                 headers={"Authorization": f"Bearer {key}", "Mcp-Name": name},
             )
             return _result_of(response)
-        except (httpx2.HTTPError, ValueError, LookupError, TypeError):
+        except (httpx2.HTTPError, ValueError, LookupError, TypeError) as error:
+            _log.error("No answer from the service at %s (%s).", self._url, type(error).__name__)
             raise Unavailable(_NO_ANSWER) from None
 
     async def push_keys(self) -> Any:
@@ -88,6 +113,8 @@ def _result_of(response: httpx2.Response) -> dict[str, Any]:
     if response.status_code == RateLimited.status:
         raise RateLimited(reply["detail"], int(response.headers["Retry-After"]))
     if not response.is_success:
+        if reply["code"] == BadServiceKey.code:
+            raise BadServiceKey(reply["detail"])
         raise error_for_status(response.status_code, reply["detail"])
     result = reply["result"]
     if result.get("isError"):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from sync_hermes.core.files import read_text
 from sync_hermes.hosts.connection import AUTHORIZATION, Connection, service_of
 from sync_hermes.hosts.doctor.asking import run_host
+from sync_hermes.hosts.doctor.at_orchestrator import check_orchestrator
 from sync_hermes.hosts.doctor.findings import Finding, failed, passed, warning
 from sync_hermes.hosts.doctor.host import Answer, check_skill, how_to_reinstall
 from sync_hermes.hosts.hermes.config import Config
@@ -34,6 +35,8 @@ class InHermes:
             yield failed("key file", f"{home.env} has no SYNC_API_KEY.", reinstall)
         yield check_skill(home.skills, reinstall)
         yield self._check_plugin(config, url, reinstall)
+        if orchestrator := self._installation.orchestrator:
+            yield check_orchestrator(orchestrator, key_in(home.folder))
         if (gateway := _GATEWAY_TOKEN.search(read_text(home.env))) and not self._owners:
             fix = f"Install again with `--owner {gateway[1].lower()}:YOUR_USER_ID`."
             yield warning("owner", "On the gateway, nobody gets the profile.", fix)

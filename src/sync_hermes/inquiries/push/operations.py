@@ -39,15 +39,20 @@ class _Webhooks:
         self._cipher, self._allowed = cipher, allowed
         self._store = Store(cipher)
 
-    def check(self, _: Call, setting: api.PushSetting) -> api.Push:
+    def check(self, call: Call, setting: api.PushSetting) -> api.Push:
         checked_url(setting.webhook.url, self._allowed)
+        there = (
+            self.list(call, api.PushQuery(inquiry=setting.inquiry)).pushes
+            if setting.inquiry
+            else ()
+        )
+        if len({setting.id, *(one.id for one in there)}) > MAX_WEBHOOKS:
+            raise Invalid(f"A task may have {MAX_WEBHOOKS} webhooks. Delete one first.")
         return _shown(setting.id, setting.webhook)
 
     def set(self, call: Call, new: api.NewPush) -> api.Push:
         self._store.own(call, new.inquiry, lock=True)
         shown = self.check(call, new)
-        if len({new.id, *(one.id for one in self.list(call, new).pushes)}) > MAX_WEBHOOKS:
-            raise Invalid(f"A task may have {MAX_WEBHOOKS} webhooks. Delete one first.")
         sealed = self._cipher.encrypt(new.webhook.model_dump_json())
         which = {"inquiry_id": new.inquiry, "id": new.id}
         row = {**which, "encrypted_webhook": sealed, "noticed_at": _NEVER}
@@ -78,7 +83,7 @@ class _Webhooks:
         if (row := call.db.execute(owned).first()) is None:
             return api.PushDelivery(status=None)
         owner = call.target.person = Named(row.owner_id, row.handle)
-        theirs = (inquiries.c.id == row.inquiry_id) & visible_to(owner)
+        theirs = (inquiries.c.id == row.inquiry_id) & visible_to(call, owner)
         if not (found := self._store.find(call.db, theirs, lock=False)):
             return api.PushDelivery(status=None)
         call.target.object_id = found[0].task.name

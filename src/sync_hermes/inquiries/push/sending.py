@@ -11,8 +11,8 @@ from sync_hermes.core.errors import Invalid, Unavailable
 from sync_hermes.core.settings import Network
 from sync_hermes.inquiries.push.destination import addresses_of, checked_url
 
-_SECONDS = 10  # For the whole exchange, however slowly the other side writes.
-_CONNECT_SECONDS = 4
+_SECONDS = 6  # For the whole exchange, however slowly the other side writes.
+_CONNECT_SECONDS = 3
 
 
 def send(webhook: Webhook, body: bytes, signature: str, allowed: Collection[Network]) -> int:

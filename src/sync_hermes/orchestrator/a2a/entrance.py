@@ -14,16 +14,13 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sync_hermes.api.inquiries import GET_REACH
 from sync_hermes.core import errors
-from sync_hermes.core.errors import Forbidden, RateLimited, SyncError, TooLarge, Unauthenticated
+from sync_hermes.core.errors import Forbidden, RateLimited, SyncError, Unauthenticated
 from sync_hermes.core.redaction import without_keys
+from sync_hermes.orchestrator.a2a.bodies import body_of
 from sync_hermes.orchestrator.a2a.dialects import label_json, served_version_in
 from sync_hermes.orchestrator.service import Caller, Service
 
-MAX_BODY = 5 << 20
-
-_READ_ON_TRUST = 64 << 10  # Past this, the key is checked before more is read.
 _VISIT = "sync_hermes.visit"
 _IN_A2A: Mapping[type[SyncError], type[a2a.A2AError]] = {
     errors.NotFound: a2a.TaskNotFoundError,
@@ -54,7 +51,7 @@ class Entrance:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
             visit = scope[_VISIT] = _Visit(Caller(self._service, _key_in(scope)))
-            unread = [{"type": "http.request", "body": await _body(visit.caller, receive)}]
+            unread = [{"type": "http.request", "body": await body_of(visit.caller, receive)}]
         except SyncError as error:
             return await refusal(error)(scope, receive, send)
         start: Message | None = None
@@ -125,19 +122,3 @@ def _key_in(scope: Scope) -> str:
     ):
         raise Unauthenticated("Send your own Sync key, as `Authorization: Bearer KEY`.")
     return key
-
-
-async def _body(caller: Caller, receive: Receive) -> bytes:
-    body, more = bytearray(), True
-    while more:
-        message = await receive()
-        before, more = len(body), message.get("more_body", False)
-        body += message.get("body", b"")
-        if before <= _READ_ON_TRUST < len(body):
-            await caller.call(GET_REACH)
-        if len(body) > MAX_BODY:
-            raise TooLarge(
-                f"A request may be {MAX_BODY >> 20} MB at most. A person can hand in a longer "
-                "transcript with `sync-hermes capture`."
-            )
-    return bytes(body)

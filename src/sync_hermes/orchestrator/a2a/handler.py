@@ -35,7 +35,7 @@ class Handler(Webhooks):
     def __init__(self, errands: Errands, blocking_seconds: float) -> None:
         self._errands, self._blocking_seconds = errands, blocking_seconds
 
-    @validate_request_params
+    # `request_in` checks the required fields. The SDK's check walks all the data, slowly.
     async def on_message_send(
         self, params: types.SendMessageRequest, context: ServerCallContext
     ) -> types.Task | types.Message:
@@ -47,7 +47,6 @@ class Handler(Webhooks):
                 taken = await self._wait_for(caller, taken)
             return task_of(taken, _history_length(params.configuration))
 
-    @validate_request_params
     async def on_message_send_stream(
         self, params: types.SendMessageRequest, context: ServerCallContext
     ) -> AsyncGenerator[Event]:
@@ -140,7 +139,7 @@ class Handler(Webhooks):
         webhook = None
         if sent.configuration.HasField("task_push_notification_config"):
             webhook = sent.configuration.task_push_notification_config
-            await check_webhook(caller, webhook)
+            await check_webhook(caller, message.task_id, webhook)
         context_id = message.context_id or str(uuid.uuid4())
         taken: Answer | Inquiry
         if message.task_id:

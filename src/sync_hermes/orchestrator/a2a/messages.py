@@ -1,6 +1,7 @@
 """From an A2A message to a request, and from answers and inquiries to A2A's types."""
 
 import base64
+import unicodedata
 import uuid
 from collections.abc import Iterator
 from typing import Any
@@ -11,6 +12,7 @@ from a2a.utils.errors import ContentTypeNotSupportedError, InvalidParamsError
 from google.protobuf.json_format import MessageToDict, ParseDict
 
 from sync_hermes.api.inquiries import Inquiry, Json
+from sync_hermes.core.redaction import without_keys
 from sync_hermes.core.text import one_line, shorten
 from sync_hermes.orchestrator.requests import Answer, Request
 
@@ -81,13 +83,15 @@ def updates_of(inquiry: Inquiry) -> Iterator[Event]:
 def _check(sent: types.SendMessageRequest) -> None:
     """All that could refuse the message later, when a write has been made for it."""
     message = sent.message
-    if message.role != types.Role.ROLE_USER:
-        raise InvalidParamsError("A caller's message has the role ROLE_USER.")
+    if not (message.message_id and message.parts and message.role == types.Role.ROLE_USER):
+        raise InvalidParamsError("A message needs a messageId, parts, and the role ROLE_USER.")
     if len(message.parts) > MAX_PARTS:
         raise InvalidParamsError(f"A message may have {MAX_PARTS} parts.")
     for id_ in (message.message_id, message.context_id, message.task_id):
-        if len(id_) > MAX_ID or id_ != one_line(id_):
-            raise InvalidParamsError(f"An id is one line of {MAX_ID} characters at most.")
+        if len(id_) > MAX_ID or id_ != without_keys(one_line(unicodedata.normalize("NFC", id_))):
+            raise InvalidParamsError(
+                f"An id is one line in NFC, of {MAX_ID} characters at most, and no key."
+            )
     for part in message.parts:
         if (mode := _mode(part.media_type)) and mode not in TRANSCRIPT_MODES:
             raise ContentTypeNotSupportedError(

@@ -47,9 +47,14 @@ class Webhooks(RequestHandler):
             await caller.call(api.DELETE_PUSH, inquiry=params.task_id, id=params.id)
 
 
-async def check_webhook(caller: Caller, config: Config) -> None:
+async def check_webhook(caller: Caller, inquiry_id: str, config: Config) -> None:
     """For one that comes with a message: it must not be refused after the work has begun."""
-    await caller.call(api.CHECK_PUSH, id=config.id or "new", webhook=_webhook(config))
+    await caller.call(
+        api.CHECK_PUSH,
+        inquiry=inquiry_id or None,
+        id=config.id or str(uuid.uuid4()),
+        webhook=_webhook(config),
+    )
 
 
 async def set_webhook(caller: Caller, inquiry_id: str, config: Config) -> Config:

@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
+from sync_hermes.core.errors import Conflict
 from sync_hermes.core.settings import Settings
-from sync_hermes.core.urls import ORCHESTRATOR_PORT, service_url
+from sync_hermes.core.urls import ORCHESTRATOR_PORT, is_loopback, service_url
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.options import Json
 from sync_hermes.surfaces.cli.serving import Host, Port
@@ -46,6 +47,9 @@ def init(
     at, url, key_id = OrchestratorHome.at(home), service_url(url), None
     at.check_is_free()
     address = service_url(public_url or at.public_url_before() or _LOCAL_URL)
+    _warn_if_silent(url)
+    if keyless and (held := at.key_id_before()):
+        raise Conflict(f"This home holds the key {held}. Name a new folder for a keyless one.")
     if keyless:
         at.write(url, None, None, public_url)
     else:
@@ -92,9 +96,10 @@ def serve(
         output.remark(f"Answering at {public_url or local_url}, from {setup.service_url}")
         if not public_url and local_url != _LOCAL_URL:
             output.remark(f"Agents are sent to {_LOCAL_URL}, until `init` gets a --public-url.")
+        _warn_if_silent(setup.service_url)
         if not reasoner.is_ready:
             output.remark(f"Open questions need Hermes, and a model in {at.hermes_config}.")
-        server.serve(setup, embedder, reasoner, listener, public_url)
+        server.serve(at, embedder, reasoner, listener, public_url)
 
 
 @group.command("list")
@@ -126,3 +131,13 @@ def revoke(
     if as_json:
         return output.print_json(revoked)
     return output.say(f"Revoked the service key {revoked.id}, of {revoked.url}.")
+
+
+def _warn_if_silent(url: str) -> None:
+    """Only a remark, since the service may well be started later."""
+    import httpx2
+
+    try:
+        httpx2.get(f"{url}/healthz", timeout=5, trust_env=not is_loopback(url)).raise_for_status()
+    except httpx2.HTTPError:
+        output.remark(f"No service answers at {url}. Start `sync-hermes serve`, or mend the URL.")

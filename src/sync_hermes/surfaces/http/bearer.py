@@ -9,12 +9,14 @@ _SERVICE_KEY = SERVICE_KEY_HEADER.lower().encode()
 
 
 def knock_from(scope: Scope, surface: str, operation: str) -> Knock:
-    key, service_key = "", None
+    key, service_key, tool = "", None, ""
     for name, value in scope["headers"]:
         if name == b"authorization":
             scheme, _, token = value.decode("latin-1").partition(" ")
             key = token.strip() if scheme.lower() == "bearer" else ""
         elif name == _SERVICE_KEY:
             service_key = value.decode("latin-1").strip()
+        elif name == b"mcp-name":
+            tool = value.decode("latin-1")
     client = scope.get("client")
-    return Knock(key, client[0] if client else "", surface, operation, service_key)
+    return Knock(key, client[0] if client else "", surface, operation, service_key, tool)

@@ -17,6 +17,7 @@ def _owned(table: str, column: str, owner: str) -> sa.ForeignKeyConstraint:
 
 def upgrade() -> None:
     op.add_column("audit_log", sa.Column("service_key_id", sa.Text()))
+    op.add_column("captures", sa.Column("askers", sa.Integer(), nullable=False, server_default="1"))
     op.create_table(
         "orchestrators",
         sa.Column("id", sa.Text(), nullable=False),
@@ -35,18 +36,23 @@ def upgrade() -> None:
         sa.Column("person_id", _ID, nullable=False),
         sa.Column("task_id", _ID, nullable=False),
         sa.Column("context_id", sa.Text(), nullable=False),
-        sa.Column("team_id", _ID),
         sa.Column("capture_id", _ID),
         sa.Column("encrypted_content", sa.Text(), nullable=False),
         sa.Column("expires_at", _INSTANT, nullable=False),
         _owned("inquiries", "person_id", "people"),
         _owned("inquiries", "task_id", "tasks"),
-        _owned("inquiries", "team_id", "teams"),
         sa.PrimaryKeyConstraint("id", name="pk_inquiries"),
     )
     op.create_index("ix_inquiries_person_id_context_id", "inquiries", ["person_id", "context_id"])
     op.create_index("ix_inquiries_expires_at", "inquiries", ["expires_at"])
     _index_where_set("ix_inquiries_capture", "inquiries", "capture_id")
+    op.create_table(
+        "inquiry_teams",
+        sa.Column("inquiry_id", sa.Text(), nullable=False),
+        sa.Column("team_id", _ID, nullable=False),
+        _owned("inquiry_teams", "inquiry_id", "inquiries"),
+        sa.PrimaryKeyConstraint("inquiry_id", "team_id", name="pk_inquiry_teams"),
+    )
     op.create_table(
         "pushes",
         sa.Column("number", _ID, nullable=False),
