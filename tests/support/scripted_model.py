@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-def calls(name, **arguments):
+def calls(name, /, **arguments):
     call = {"name": name, "arguments": json.dumps(arguments)}
     return {
         "tool_calls": [

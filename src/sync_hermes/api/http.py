@@ -58,12 +58,11 @@ class HttpTransport:
     def _request(self, route: Route, arguments: Input, seconds: int) -> httpx2.Request:
         values = arguments.model_dump(mode="json", exclude_none=True)
         in_path = {name: quote(str(values.pop(name)), safe="") for name in route.path_arguments}
-        has_body = route.method == "POST"
         request = self._http.build_request(
             route.method,
             route.path.format(**in_path),
-            params=None if has_body else values,
-            json=values if has_body else None,
+            params=None if route.has_body else values,
+            json=values if route.has_body else None,
             timeout=httpx2.Timeout(seconds, connect=min(seconds, 10)),
         )
         if len(request.content) > route.max_body:

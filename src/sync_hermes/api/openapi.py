@@ -63,7 +63,7 @@ def _describe(operation: Operation[Any, Any], route: Route, arguments: _Schema) 
             "default": _response("Refused or failed.", "application/problem+json", Problem),
         },
     }
-    if route.method == "POST":
+    if route.has_body:
         body = {**arguments, "properties": fields, "required": required}
         described["requestBody"] = {
             "required": bool(required),

@@ -16,9 +16,13 @@ Out = TypeVar("Out", bound=Output)
 
 
 class Route(NamedTuple):
-    method: Literal["GET", "POST", "DELETE"]
+    method: Literal["GET", "POST", "PUT", "DELETE"]
     path: str  # Under PREFIX. A `{name}` in it is the argument of that name.
     max_body: int = 1 << 20
+
+    @property
+    def has_body(self) -> bool:
+        return self.method in ("POST", "PUT")
 
     @property
     def path_arguments(self) -> list[str]:

@@ -13,7 +13,8 @@ _INTRODUCTION = f"""\
 # API reference
 
 Routes are under `{PREFIX}`, and MCP tools at `{MCP_PATH}`. Both take
-`Authorization: Bearer KEY`. A `GET` takes its arguments in the query, a `POST` as a JSON object.
+`Authorization: Bearer KEY`. A `GET` takes its arguments in the query, a `POST` or a `PUT` as a JSON
+object.
 `/api/openapi.json` describes the same in OpenAPI.
 
 An error is an RFC 9457 problem document, with a `detail` that names the cause and the fix: 401 no
@@ -45,7 +46,7 @@ def _section(operation: Operation[Any, Any], types: dict[str, _Schema]) -> Itera
 
     yield f"## {operation.name}\n\n{operation.summary}\n"
     if route := operation.route:
-        limit = f", with a body of at most {route.max_body >> 20} MB" * (route.method == "POST")
+        limit = f", with a body of at most {route.max_body >> 20} MB" * route.has_body
         yield f"- Route: `{route.method} {route.path}`{limit}"
     if operation.tool:
         yield f"- MCP tool: `{operation.tool_name}`"

@@ -31,6 +31,8 @@ from sync_hermes.shadow import operations as shadow_operations
 from sync_hermes.shadow.staleness import ShadowLearner, drop_of_person
 from sync_hermes.signals.store import teams_chosen_in
 from sync_hermes.signals.text import TextReader
+from sync_hermes.skills import operations as skill_operations
+from sync_hermes.skills import proposing
 from sync_hermes.teams import operations as view_operations
 from sync_hermes.teams.store import ViewLearner
 
@@ -71,7 +73,8 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
         *view_operations.handlers(reader),
         *choice_operations.handlers(new_learner),
         *source_operations.handlers(cipher, new_learner),
-        *ledger_operations.handlers(),
+        *ledger_operations.handlers(proposing.waiting),
+        *skill_operations.handlers(),
         *team_operations.handlers(),
         *visibility_operations.handlers(),
         *key_operations.handlers(),

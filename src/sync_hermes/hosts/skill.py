@@ -2,12 +2,18 @@
 
 import hashlib
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from sync_hermes.core.files import replace_file
+from sync_hermes.hosts.plugin.locks.local_copy import LocalCopy
 
+# Around the section that `skill suggest` writes. The rest of a skill is its author's.
+LEARNED_START, LEARNED_END = "<!-- sync-hermes: learned -->", "<!-- sync-hermes: end -->"
+
+_LEARNED = re.compile(rf"(?:\r?\n)?{LEARNED_START}(?:(?!<!--).)*{LEARNED_END}(?:\r?\n)?", re.DOTALL)
 _INSTALLED_DIGEST = ".installed-sha256"
 
 
@@ -20,6 +26,9 @@ class Skill(NamedTuple):
     def description(self) -> str:
         return str(re.findall(r"^description: (.+)$", self.text(), re.MULTILINE)[0])
 
+    def is_current_in(self, skills: Path) -> bool:
+        return without_learned(_read(self.path_in(skills))) == self.text()
+
     def path_in(self, skills: Path) -> Path:
         return skills / self.name / "SKILL.md"
 
@@ -28,18 +37,33 @@ PROFILE = Skill("sync-profile")
 SKILLS = (PROFILE, Skill("sync-tasks"))
 
 
+def without_learned(text: str) -> str:
+    return _LEARNED.sub("", text)
+
+
 def install(skills: Path) -> list[str]:
-    """Says where edited copies were kept."""
-    kept = _set_aside_edited(skills)
-    for skill in SKILLS:
+    """Says where edited copies were kept. A learned section stays, and a locked skill."""
+    locked = locked_in(skills)
+    ours = [skill for skill in SKILLS if skill.name not in locked]
+    learned = {skill: "".join(_LEARNED.findall(_read(skill.path_in(skills)))) for skill in ours}
+    remarks = _set_aside_edited(skills, ours)
+    for skill in ours:
         path = skill.path_in(skills)
-        replace_file(path, skill.text())
-        replace_file(path.with_name(_INSTALLED_DIGEST), _digest(skill.text().encode()))
-    return kept
+        replace_file(path, skill.text() + learned[skill])
+        replace_file(path.with_name(_INSTALLED_DIGEST), _digest(skill.text()))
+    stay = [skill.name for skill in SKILLS if skill not in ours and not skill.is_current_in(skills)]
+    return remarks + [f"{name} is locked, and so stays as it is." for name in stay]
+
+
+def locked_in(skills: Path) -> set[str]:
+    """As of the folder's last exchange with the service."""
+    copy = LocalCopy(skills)
+    copy.load()
+    return {entry.name for entry in copy.entries.values() if entry.locked}
 
 
 def uninstall(skills: Path) -> list[str]:
-    kept = _set_aside_edited(skills)
+    kept = _set_aside_edited(skills, SKILLS)
     for path in (skill.path_in(skills) for skill in SKILLS):
         path.unlink(missing_ok=True)
         path.with_name(_INSTALLED_DIGEST).unlink(missing_ok=True)
@@ -48,16 +72,20 @@ def uninstall(skills: Path) -> list[str]:
     return kept
 
 
-def _set_aside_edited(skills: Path) -> list[str]:
+def _set_aside_edited(skills: Path, ours: Sequence[Skill]) -> list[str]:
     remarks = []
-    for skill in (skill for skill in SKILLS if skill.path_in(skills).exists()):
+    for skill in (skill for skill in ours if skill.path_in(skills).exists()):
         path = skill.path_in(skills)
-        noted, digest = path.with_name(_INSTALLED_DIGEST), _digest(path.read_bytes())
-        if digest not in (_digest(skill.text().encode()), noted.exists() and noted.read_text()):
+        noted, digest = path.with_name(_INSTALLED_DIGEST), _digest(without_learned(_read(path)))
+        if digest not in (_digest(skill.text()), noted.exists() and noted.read_text()):
             kept = path.replace(path.with_name(f"SKILL.md.edited-{digest[:8]}"))
             remarks.append(f"{skill.name} had been edited. That version is kept as {kept}.")
     return remarks
 
 
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def _read(path: Path) -> str:
+    return path.read_bytes().decode(errors="replace") if path.is_file() else ""
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -13,15 +13,14 @@ from sync_hermes.ledger import (
 )
 
 
-def handlers() -> list[Handler]:
+def handlers(also_waiting: waiting.AlsoWaiting) -> list[Handler]:
     parts = (
         task_operations,
         steering_operations,
         work_operations,
         workers,
         workflows,
-        waiting,
         instances,
         importing,
     )
-    return [handler for part in parts for handler in part.handlers()]
+    return [*waiting.handlers(also_waiting), *(one for part in parts for one in part.handlers())]

@@ -1,5 +1,6 @@
 """The tasks that need a person."""
 
+from collections.abc import Callable
 from datetime import timedelta
 
 from sqlalchemy import ColumnElement, case, exists, select, update
@@ -20,11 +21,20 @@ from sync_hermes.ledger.wording import memory_writeback, waiting_text
 TOO_LONG = timedelta(hours=24)
 
 
-def handlers() -> list[Handler]:
+# What waits in another feature: for a limit and an offset, those items, and how many there are.
+AlsoWaiting = Callable[[Call, int, int], tuple[list[api.WaitingItem], int]]
+
+
+def handlers(also: AlsoWaiting) -> list[Handler]:
+    def get_waiting(call: Call, query: api.WaitingQuery) -> api.Waiting:
+        own = _waiting_tasks(call, query)
+        items, total = also(call, query.limit - len(own.items), max(query.offset - own.total, 0))
+        return api.Waiting(items=own.items + items, total=own.total + total)
+
     return [handles(api.GET_WAITING, get_waiting), handles(api.DISMISS_WAITING, dismiss_waiting)]
 
 
-def get_waiting(call: Call, query: api.WaitingQuery) -> api.Waiting:
+def _waiting_tasks(call: Call, query: api.WaitingQuery) -> api.Waiting:
     end_lapsed(call.db, call.caller.tenant_id, call.at)
     kinds = _kinds(call)
     rank = case(*((condition, rank) for rank, condition in enumerate(kinds.values())))

@@ -14,6 +14,7 @@ from sync_hermes.api.ledger.tasks import CANCEL_TASK
 from sync_hermes.api.ledger.work import ADD_TASK_EVIDENCE, ASK_ON_TASK
 from sync_hermes.api.ledger.workflows import START_WORKFLOW
 from sync_hermes.api.profiles import DISPUTE_SIGNAL
+from sync_hermes.api.skills import PUT_SKILL
 from sync_hermes.api.visibility import GRANT_ACCESS, SET_VIEW_ACCESS
 from sync_hermes.app.service import InProcess
 from sync_hermes.door.admission import Knock
@@ -99,6 +100,10 @@ class Cast:
             "BLOCKED": self._blocked,
             "BLOCKER": lambda: self._blocker,
             "WORKFLOW": lambda: member.call(START_WORKFLOW, team="crew", **PLAN).id,
+            "SKILL": lambda: self._put_skill("Old.") and "email",
+            "PROPOSAL": lambda: (
+                self._put_skill("Old.") and self._put_skill("Proposed.", propose=True).proposal
+            ),
             "INQUIRY": lambda: self._inquiry("input_required"),
             "HELD_INQUIRY": lambda: self._inquiry("working"),
             "CAPTURE_STEP": lambda: {
@@ -119,6 +124,9 @@ class Cast:
         return self._operator.call(
             CAPTURE_DECISION, team="crew", transcript="Ada: Hi.\nBo: Hello.", decisions=[]
         )
+
+    def _put_skill(self, text, **how):
+        return self._member.call(PUT_SKILL, name="email", files={"SKILL.md": text}, **how)
 
     def _inquiry(self, state):
         said = {"id": "m", "text": "Hello."}

@@ -86,6 +86,7 @@ DECISION, CONNECTED = {**CREW, "id": "DECISION"}, {"team": "CONNECTED_TEAM"}
 INQUIRY, SAID = {"id": "INQUIRY"}, {"said": {"id": "m", "text": "Hello."}}
 WEBHOOK = {"id": "hook", "webhook": {"url": "https://hooks.example/done"}}
 DONE = {"step": {"state": "completed"}}
+SKILL, PROPOSAL = {**MEMBER, "name": "SKILL"}, {**MEMBER, "name": "email", "id": "PROPOSAL"}
 SOURCE = {"name": "db", "url": "NO_DATABASE", "query": "SELECT 1"}
 
 # fmt: off
@@ -226,6 +227,27 @@ ENTRIES = [Entry(*entry) for entry in (
     ("bind_platform", LEDGER, THEIR_OWN,
         {"id": "INSTANCE", "platform": "slack", "channel_ref": "C1"}, NO_COMMAND),
     ("list_instances", LEDGER, EVERYONE, {}, NO_COMMAND),
+
+    # Skills
+    ("list_skills", ANY_KEY, THEIR_OWN, MEMBER, "skill list --person member", TOOL),
+    ("get_skill", ANY_KEY, THEIR_OWN, SKILL, NO_COMMAND, TOOL),
+    ("put_skill", ANY_KEY, THEIR_OWN, {**SKILL, "files": {"SKILL.md": "New."}}, NO_COMMAND, TOOL),
+    ("get_skill_log", ANY_KEY, THEIR_OWN, SKILL, "skill log email --person member"),
+    ("get_skill_diff", ANY_KEY, THEIR_OWN, SKILL, "skill diff email --person member"),
+    ("lock_skill", HUMAN, THEIR_OWN, SKILL, "skill lock email --person member"),
+    ("unlock_skill", HUMAN, THEIR_OWN, SKILL, "skill unlock email --person member"),
+    ("roll_back_skill", HUMAN, THEIR_OWN, {**SKILL, "version": 1},
+        "skill rollback email 1 --person member"),
+    ("set_skill_learning", HUMAN, THEIR_OWN, {**SKILL, "learns": True},
+        "skill learn email --person member"),
+    ("list_skill_proposals", ANY_KEY, THEIR_OWN, MEMBER, "skill proposals --person member"),
+    ("get_skill_proposal", ANY_KEY, THEIR_OWN, PROPOSAL, NO_COMMAND),
+    ("approve_skill_proposal", HUMAN, THEIR_OWN, PROPOSAL,
+        "skill approve email {id} --person member"),
+    ("reject_skill_proposal", HUMAN, THEIR_OWN, PROPOSAL,
+        "skill reject email {id} --person member"),
+    ("suggest_skill_update", ANY_KEY, THEIR_OWN, SKILL,
+        "skill suggest email --person member", TOOL),
 
     # Teams and keys
     ("get_identity", ANY_KEY, EVERYONE, {}, NO_COMMAND),

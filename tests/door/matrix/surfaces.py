@@ -35,7 +35,7 @@ class Effect(NamedTuple):
 def send(client, route, arguments, **options):
     path = route.path.format(**arguments)
     rest = {name: value for name, value in arguments.items() if name not in route.path_arguments}
-    place = "json" if route.method == "POST" else "params"
+    place = "json" if route.has_body else "params"
     return client.request(route.method, path, **{place: rest}, **options)
 
 

@@ -14,8 +14,8 @@ class WaitingQuery(AboutPerson, Page):
 
 
 class WaitingItem(Output):
-    id: str = Field(description="Of what is waiting: for a task, the task's id.")
-    kind: str = Field(description="`question`, `review`, `stuck` or `finished`. More may come.")
+    id: str = Field(description="Of what is waiting: a task's id, or a skill proposal's.")
+    kind: str = Field(description="`question`, `review`, `stuck`, `finished` or `proposal`.")
     team: str
     since: datetime
     text: str = Field(description="One sentence to relay. What others wrote is in quotes.")
@@ -37,7 +37,7 @@ class Dismissed(Output):
 
 GET_WAITING = Operation(
     "get_waiting",
-    "What waits for the user: questions, reviews, stuck and finished work.",
+    "What waits for the user: questions, reviews, stuck or finished work, skill proposals.",
     WaitingQuery,
     Waiting,
     Rule(ANYONE, About.PERSON),

@@ -62,7 +62,7 @@ class _Endpoint:
         return await self._lobby.run(caller, Request(self._operation, arguments))
 
     async def _arguments(self, request: HttpRequest) -> dict[str, Any]:
-        if self._route.method != "POST":
+        if not self._route.has_body:
             return {**request.query_params, **request.path_params}
         return {**object_in(await body_of(request, self._route.max_body)), **request.path_params}
 

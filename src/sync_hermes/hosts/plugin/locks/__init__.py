@@ -1,0 +1,1 @@
+"""Skill locks and versions in a folder of skills. The plugin and `skill sync` both run this."""

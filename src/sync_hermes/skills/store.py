@@ -1,0 +1,122 @@
+"""One person's skills in the database."""
+
+import hashlib
+import json
+from typing import Any
+
+from sqlalchemy import Row, func, insert, select, update
+
+from sync_hermes.access.call import Call
+from sync_hermes.access.tables import people
+from sync_hermes.api import skills as api
+from sync_hermes.core.errors import NotFound, TooLarge
+from sync_hermes.core.sql import insert_missing
+from sync_hermes.core.text import shorten
+from sync_hermes.hosts.plugin.locks.files import File, Files, Manifest, folded, manifest_of
+from sync_hermes.skills import diffs
+from sync_hermes.skills.tables import contents, skills, versions
+
+MAX_SKILLS = 5_000
+MAX_STORED_BYTES = 1 << 30
+
+SkillRow = Row[*tuple[Any, ...]]
+
+
+def digest_of(manifest: Manifest) -> str:
+    return hashlib.sha256(json.dumps(manifest, sort_keys=True).encode()).hexdigest()
+
+
+def take_turn(call: Call) -> None:
+    """Until the call ends, no other changes this person's skills, or their locks."""
+    theirs = update(people).filter_by(id=call.person.id)
+    call.db.execute(theirs.values(created_at=people.c.created_at))
+
+
+def find(call: Call, name: str) -> SkillRow | None:
+    named = select(skills).filter_by(person_id=call.person.id, folded=folded(name))
+    if row := call.db.execute(named).first():
+        call.target.object_id = f"skill_{row.id}"
+    return row
+
+
+def tracked(call: Call, name: str) -> SkillRow:
+    if (row := find(call, name)) and row.version:
+        return row
+    raise NotFound(
+        f"No skill '{shorten(name)}' is tracked. `sync-hermes skill list` shows those that are, "
+        "and `skill track FOLDER` adds one."
+    )
+
+
+def create(call: Call, name: str) -> SkillRow:
+    count = select(func.count()).where(skills.c.person_id == call.person.id)
+    if call.db.execute(count).scalar_one() >= MAX_SKILLS:
+        raise TooLarge(f"A person may have {MAX_SKILLS:,} skills.")
+    new = {"person_id": call.person.id, "name": name, "folded": folded(name), "version": 0}
+    call.db.execute(
+        insert(skills), new | {"digest": digest_of({}), "locked": False, "learns": False}
+    )
+    row = find(call, name)
+    assert row
+    return row
+
+
+def change(call: Call, skill: SkillRow, **values: object) -> SkillRow:
+    return call.db.execute(
+        update(skills).filter_by(id=skill.id).values(values).returning(skills)
+    ).one()
+
+
+def locked_names(call: Call) -> set[str]:
+    own = select(skills.c.folded).filter_by(person_id=call.person.id, locked=True)
+    return set(call.db.scalars(own))
+
+
+def summary(skill: SkillRow) -> api.SkillSummary:
+    fields = ("name", "version", "digest", "locked", "learns", "category")
+    shown = {field: getattr(skill, field) for field in fields}
+    return api.SkillSummary(**shown, deleted=skill.digest == digest_of({}))
+
+
+def manifest_at(call: Call, skill: SkillRow, version: int) -> Manifest:
+    at = select(versions.c.manifest).filter_by(skill_id=skill.id, version=version)
+    manifest: Manifest | None = call.db.scalar(at) if version else {}
+    if manifest is None:
+        raise NotFound(f"{skill.name} has no version {version}. Its latest is {skill.version}.")
+    return manifest
+
+
+def files_of(call: Call, manifest: Manifest) -> Files:
+    hashes = {mark.removesuffix("x") for mark in manifest.values()}
+    wanted = select(*contents.c["sha256", "content"]).filter_by(person_id=call.person.id)
+    found = {
+        row.sha256: row.content
+        for row in call.db.execute(wanted.where(contents.c.sha256.in_(hashes)))
+    }
+    return {
+        path: File(found[mark.removesuffix("x")], mark.endswith("x"))
+        for path, mark in manifest.items()
+    }
+
+
+def diff_between(call: Call, before: Manifest, after: Manifest) -> str:
+    paths = diffs.changed_paths(before, after)
+    old, new = ({path: side[path] for path in paths if path in side} for side in (before, after))
+    return diffs.diff(files_of(call, old), files_of(call, new))
+
+
+def keep(call: Call, files: Files) -> None:
+    own = contents.c.person_id == call.person.id
+    new = {mark.removesuffix("x"): files[path].content for path, mark in manifest_of(files).items()}
+    for sha256 in call.db.scalars(
+        select(contents.c.sha256).where(own, contents.c.sha256.in_(new))
+    ).all():
+        del new[sha256]
+    stored = call.db.scalar(select(func.sum(contents.c.size)).where(own)) or 0
+    if new and stored + sum(map(len, new.values())) > MAX_STORED_BYTES:
+        raise TooLarge(f"A person's skills may take {MAX_STORED_BYTES >> 30} GB, in all versions.")
+    rows = [
+        {"person_id": call.person.id, "sha256": sha256, "size": len(content), "content": content}
+        for sha256, content in new.items()
+    ]
+    insert_missing(call.db, contents, rows)

@@ -1,0 +1,59 @@
+"""Recommends an update to a skill. It takes the same write path as any agent's change."""
+
+from sqlalchemy import select
+
+from sync_hermes.access.call import Call
+from sync_hermes.api import skills as api
+from sync_hermes.api.profiles import StoredProfile
+from sync_hermes.core.errors import Conflict
+from sync_hermes.hosts.plugin.locks.files import MAIN, manifest_of, text_of
+from sync_hermes.profiles import store as profiles
+from sync_hermes.profiles.tables import feedback
+from sync_hermes.skills import changing, diffs, proposing, store
+from sync_hermes.skills.lessons import Thumb, lessons_from, taught
+
+LATEST_THUMBS = 30
+
+
+def suggest(call: Call, query: api.SuggestionQuery) -> api.Suggestion:
+    lessons = lessons_from(_thumbs(call), _profile(call))
+    store.take_turn(call)
+    skill = store.tracked(call, query.name)
+    now = store.files_of(call, store.manifest_at(call, skill, skill.version))
+    if MAIN not in now or (text := text_of(now[MAIN].content)) is None:
+        raise Conflict(f"{skill.name} has no {MAIN} in UTF-8, so there is nothing to update.")
+    new = now | {MAIN: now[MAIN]._replace(content=taught(text, lessons).encode())}
+
+    def unmade(summary: str, diff: str = "") -> api.Suggestion:
+        status = "dry_run" if diff else "none"
+        return api.Suggestion(status=status, summary=summary, lessons=lessons, diff=diff)
+
+    if new == now and lessons:
+        return unmade(f"{skill.name} has learned all this already.")
+    if new == now:
+        return unmade("Neither their feedback nor their profile calls for a change yet.")
+    if proposing.was_rejected(call, skill, store.digest_of(manifest_of(new))):
+        return unmade("The person has rejected this very suggestion, so it is not made again.")
+    if query.dry_run:
+        return unmade("This is what would be suggested.", diffs.diff(now, new))
+    evidence = " ".join(lesson.evidence for lesson in lessons) or "The evidence no longer holds."
+    changed = changing.write(
+        call,
+        skill,
+        new,
+        f"Suggested from feedback and the profile. {evidence}",
+        skill.version,
+        only_propose=skill.locked or not skill.learns,
+    )
+    return api.Suggestion(**dict(changed), lessons=lessons)
+
+
+def _thumbs(call: Call) -> list[Thumb]:
+    own = select(*feedback.c["useful", "comment"]).filter_by(person_id=call.person.id)
+    latest = own.order_by(feedback.c.given_at.desc()).limit(LATEST_THUMBS)
+    return [Thumb(*row) for row in call.db.execute(latest)]
+
+
+def _profile(call: Call) -> StoredProfile | None:
+    written = profiles.load(call.db, [call.person.id]).get(call.person.id)
+    return StoredProfile.model_validate_json(written.body) if written else None
