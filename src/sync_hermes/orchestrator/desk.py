@@ -17,6 +17,7 @@ from sync_hermes.api.inquiries import (
     answer_parts,
 )
 from sync_hermes.api.registry import A2A_SKILLS
+from sync_hermes.api.skills import SUGGEST_UPDATE
 from sync_hermes.core.errors import Conflict, Forbidden, Invalid, NotFound, TooLarge
 from sync_hermes.core.redaction import without_keys
 from sync_hermes.core.text import listed, shorten
@@ -30,6 +31,8 @@ OPEN_QUESTION = "open_question"  # In place of a skill's id, where several answe
 
 _REFUSALS = (Forbidden, NotFound, Conflict, TooLarge)
 _CANDIDATES = 5
+# A program may also ask for a suggestion. It is about no team, and so is not on the card.
+_CALLABLE = A2A_SKILLS | {SUGGEST_UPDATE.name: SUGGEST_UPDATE}
 
 
 class Desk:
@@ -107,7 +110,7 @@ class Desk:
 
 async def _as_given(caller: Caller, request: Request) -> routing.Routed:
     assert request.skill
-    if (operation := A2A_SKILLS.get(request.skill)) is None:
+    if (operation := _CALLABLE.get(request.skill)) is None:
         raise Invalid(
             f"There is no skill '{shorten(request.skill)}'. The skills are {listed(A2A_SKILLS)}."
         )
@@ -123,7 +126,7 @@ async def _as_given(caller: Caller, request: Request) -> routing.Routed:
 
 
 async def _use(caller: Caller, routed: routing.Routed, attached: Json) -> Answer | Step:
-    operation = A2A_SKILLS[routed.skill]
+    operation = _CALLABLE[routed.skill]
     if operation is CAPTURE_DECISION:
         return await _capture(caller, attached | routed.args)
     result = await caller.relay(operation, routed.args)

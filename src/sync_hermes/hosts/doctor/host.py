@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 from sync_hermes.core.urls import DEFAULT_PORT
 from sync_hermes.hosts.connection import Connection
 from sync_hermes.hosts.doctor.findings import Finding, failed, passed, warning
-from sync_hermes.hosts.skill import SKILLS
+from sync_hermes.hosts.skill import SKILLS, locked_in
 
 
 class Answer(NamedTuple):
@@ -35,6 +35,6 @@ def check_skill(skills: Path, reinstall: str) -> Finding:
         path = skill.path_in(skills)
         if not path.is_file():
             return failed("skill", f"{path} is missing.", reinstall)
-        if path.read_bytes() != skill.text().encode():
+        if not skill.is_current_in(skills) and skill.name not in locked_in(skills):
             return warning("skill", f"{path} was edited, or is of another release.", reinstall)
     return passed("skill", ", ".join(skill.name for skill in SKILLS))

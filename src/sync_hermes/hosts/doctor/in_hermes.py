@@ -10,6 +10,7 @@ from sync_hermes.hosts.doctor.asking import run_host
 from sync_hermes.hosts.doctor.at_orchestrator import check_orchestrator
 from sync_hermes.hosts.doctor.findings import Finding, failed, passed, warning
 from sync_hermes.hosts.doctor.host import Answer, check_skill, how_to_reinstall
+from sync_hermes.hosts.doctor.locks import check_locks
 from sync_hermes.hosts.hermes.config import Config
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.hermes.install import plugin_files
@@ -34,7 +35,8 @@ class InHermes:
         else:
             yield failed("key file", f"{home.env} has no SYNC_API_KEY.", reinstall)
         yield check_skill(home.skills, reinstall)
-        yield self._check_plugin(config, url, reinstall)
+        yield (plugin := self._check_plugin(config, url, reinstall))
+        yield check_locks(home.skills, self.connection(), plugin)
         if orchestrator := self._installation.orchestrator:
             yield check_orchestrator(orchestrator, key_in(home.folder))
         if (gateway := _GATEWAY_TOKEN.search(read_text(home.env))) and not self._owners:

@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ def install(
     connection: Connection,
     owners: Sequence[str] | None,
     orchestrator: str | None = None,
+    keep_skills: Callable[[str], list[str]] = lambda reason: [],
 ) -> list[str]:
     """Gives remarks for the user. None keeps the last install's, and "" is no orchestrator."""
     if (home.folder / ORCHESTRATOR_MARKER).exists():
@@ -51,9 +52,13 @@ def install(
         replace_file(home.plugin / name, text)
     settings["url"] = connection.url
     replace_file(home.plugin / SETTINGS_FILE, json.dumps(settings, indent=2, sort_keys=True) + "\n")
-    remarks = skill.install(home.skills)
+    # What is there becomes a version before ours replace it.
+    has_ours = any(one.path_in(home.skills).exists() for one in skill.SKILLS)
+    remarks = keep_skills("Found by `hermes install`.") if has_ours else []
+    remarks += skill.install(home.skills)
+    remarks += keep_skills("As `hermes install` left it.")
     config.save()
-    return remarks
+    return list(dict.fromkeys(remarks))
 
 
 def uninstall(home: Home) -> list[str]:
@@ -70,8 +75,8 @@ def uninstall(home: Home) -> list[str]:
 
 def plugin_files() -> dict[str, str]:
     source = Path(plugin.__file__).parent
-    files = sorted([*source.glob("*.py"), source / "plugin.yaml"])
-    return {file.name: file.read_text(encoding="utf-8") for file in files}
+    files = sorted([*source.rglob("*.py"), source / "plugin.yaml"])
+    return {file.relative_to(source).as_posix(): file.read_text(encoding="utf-8") for file in files}
 
 
 def _settings(home: Home) -> dict[str, Any]:

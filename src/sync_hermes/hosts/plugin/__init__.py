@@ -7,10 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from .asking import SCHEMA, TOOL, Asking
+from .guarding import Guard
 from .turns import Turns
 
 
 def register(ctx: Any) -> None:
+    guard = Guard(Path(__file__).parent)
+    ctx.register_hook("pre_llm_call", guard.before_turn)
+    ctx.register_hook("pre_tool_call", guard.before_tool)
+    ctx.register_hook("post_tool_call", guard.after_tool)
+    ctx.register_hook("transform_tool_result", guard.add_notice)
+    ctx.register_hook("on_session_end", guard.after_turn)
+    guard.before_turn()  # A skill that is named on the command line is read before any turn.
+
     turns = Turns(Path(__file__).parent)
     ctx.register_hook("pre_llm_call", turns.begin)
     ctx.register_middleware("llm_request", turns.add_briefing)

@@ -8,12 +8,16 @@ from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 _SECONDS = 3  # The person is waiting for their turn.
-_MAX_REPLY = 2 << 20
+_MAX_REPLY = 128 << 20  # It may hold a whole skill.
 _REFUSALS = {401: "the key was refused", 429: "the key made too many calls"}
 
 
 class ServiceError(Exception):
     """Its message is fit for a prompt: it repeats nothing that the other side said."""
+
+    def __init__(self, cause: str, status: int = 0) -> None:
+        super().__init__(cause)
+        self.status = status
 
 
 class Read(NamedTuple):
@@ -28,7 +32,7 @@ class Service(NamedTuple):
     key: str
 
     def read_profile(self) -> Read:
-        reply = self._call("/profile")
+        reply = self.call("/profile")
         try:
             confidence = float(reply["model_confidence"])
             cited = _most_cited(reply["signals"])
@@ -40,10 +44,10 @@ class Service(NamedTuple):
         self.post("/feedback", {"read_id": read_id, "useful": useful})
 
     def post(self, path: str, arguments: dict[str, Any]) -> Any:
-        return self._call(path, arguments)
+        return self.call(path, arguments)
 
-    def _call(self, path: str, arguments: dict[str, Any] | None = None) -> Any:
-        return exchange(self.url and f"{self.url}/api/agent/v1{path}", self.key, arguments)
+    def call(self, path: str, arguments: dict[str, Any] | None = None, **how: Any) -> Any:
+        return exchange(self.url and f"{self.url}/api/agent/v1{path}", self.key, arguments, **how)
 
 
 def exchange(
@@ -52,8 +56,9 @@ def exchange(
     arguments: dict[str, Any] | None,
     seconds: float = _SECONDS,
     more_headers: dict[str, str] | None = None,
+    method: str | None = None,
 ) -> Any:
-    """A POST of the arguments, or without them a GET. Gives the reply's JSON."""
+    """By default a POST of the arguments, or without them a GET. Gives the reply's JSON."""
     if not (url and key):
         raise ServiceError("the service's address or key is not set")
     headers = {
@@ -66,11 +71,11 @@ def exchange(
     try:
         is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
         opener = build_opener(_NoRedirects, ProxyHandler({} if is_local else None))
-        with opener.open(Request(url, body, headers), timeout=seconds) as response:
+        with opener.open(Request(url, body, headers, method=method), timeout=seconds) as response:
             return json.loads(response.read(_MAX_REPLY))
     except HTTPError as error:
         cause = _REFUSALS.get(error.code, f"the service answered {error.code}")
-        raise ServiceError(cause) from None
+        raise ServiceError(cause, error.code) from None
     except (OSError, HTTPException, ValueError):
         raise ServiceError("the service did not answer") from None
 

@@ -1,5 +1,6 @@
 import json
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,6 +45,7 @@ def install_in_hermes(
     from sync_hermes.hosts.hermes.home import Home
     from sync_hermes.hosts.hermes.install import install
     from sync_hermes.hosts.plugin.installation import key_in
+    from sync_hermes.hosts.skill_folder import keep
 
     at = Home.at(home)
     connection = _connection(url, key_in(at.folder))
@@ -56,7 +58,7 @@ def install_in_hermes(
                 f"The orchestrator is at {address} on its own host. Give --orchestrator."
             )
             address = None
-    remarks += install(at, connection, owner, address)
+    remarks += install(at, connection, owner, address, partial(keep, at.skills, connection))
     _installed(at.folder, connection, identity, remarks, "--home", as_json)
 
 

@@ -28,6 +28,8 @@ from sync_hermes.surfaces.cli import (
     profiles,
     serving,
     signals,
+    skill_proposals,
+    skills,
     sources,
     team_views,
     teams,
@@ -81,12 +83,16 @@ def command_line() -> typer.Typer:
     team_group = typer.Typer(name="team", help="Teams: their members, and how they decide.")
     for commands in (team_views.commands, teams.commands, visibility.commands):
         team_group.add_typer(commands)
+    skill_group = typer.Typer(name="skill", help="Version, lock and roll back an agent's skills.")
+    for commands in (skills.commands, skill_proposals.commands):
+        skill_group.add_typer(commands)
     for group in (
         choices.group,
         corrections.group,
         contexts.group,
         sources.group,
         profiles.feedback_group,
+        skill_group,
         tasks.group,
         workflows.group,
         working.worker_group,

@@ -29,6 +29,13 @@ def paragraph(text: str) -> None:
     console.print(printable(text), width=min(console.width, 100))
 
 
+def diff(text: str) -> None:
+    styles = {"+": "green", "-": "red", "@": "cyan"}
+    console = _console()
+    for line in printable(text).splitlines():
+        console.print(line, style=styles.get(line[:1]), soft_wrap=True)
+
+
 def remark(text: str) -> None:
     """On standard error, which stays free for this under --json."""
     print(printable(text), file=sys.stderr)

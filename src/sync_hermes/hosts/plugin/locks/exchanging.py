@@ -1,0 +1,175 @@
+"""The exchange with the service: our changes go up, and its locks and versions come down."""
+
+import time
+from typing import Any, Protocol
+
+from . import files as rules
+from .files import Files, folded
+from .keeper import Keeper, Report
+from .local_copy import Change, DamagedError, Entry
+from .writing import write_skill
+
+Json = dict[str, Any]
+
+_MOVED_ON = 409
+_PAGE = 1_000
+
+
+class RefusedError(Exception):
+    """The service will never take this call, so there is no use in sending it again."""
+
+    def __init__(self, status: int) -> None:
+        super().__init__(f"the service answered {status}")
+        self.status = status
+
+
+class Remote(Protocol):
+    """Any error but `RefusedError` ends the exchange, and loses nothing."""
+
+    def list(self, limit: int, offset: int) -> Json: ...
+    def get(self, name: str) -> Json: ...
+    def put(self, name: str, change: Json) -> Json: ...
+
+
+class Exchange:
+    def __init__(self, keeper: Keeper, remote: Remote, report: Report) -> None:
+        self._keeper, self._copy = keeper, keeper.copy
+        self._remote, self._report = remote, report
+
+    def run(self, seconds: float) -> None:
+        """What is not done in that time waits for the next."""
+        until, (owner, listed) = time.monotonic() + seconds, self._listed()
+        try:
+            is_changed = self._take_note(owner, listed)
+            while self._copy.outbox and time.monotonic() < until:
+                self._send(self._copy.outbox[0])
+                del self._copy.outbox[0]
+                is_changed = True
+            unsent = {change.skill for change in self._copy.outbox if not change.held}
+            for key in sorted(listed.keys() - unsent, key=lambda key: not listed[key]["locked"]):
+                if self._is_behind(key, listed[key]) and time.monotonic() < until + seconds:
+                    self._fetch(key, listed[key])
+                    is_changed = True
+        except BaseException:
+            self._copy.save()
+            raise
+        if is_changed:
+            self._copy.save()
+            self._copy.drop_unused()
+
+    def _listed(self) -> tuple[str, dict[str, Json]]:
+        first = self._remote.list(_PAGE, 0)
+        rest = (self._remote.list(_PAGE, at) for at in range(_PAGE, first["total"], _PAGE))
+        skills = (one for page in (first, *rest) for one in page["skills"])
+        return first["owner"], {folded(one["name"]): one for one in skills}
+
+    def _take_note(self, owner: str, listed: dict[str, Json]) -> bool:
+        """Of the locks, and of a service that has lost versions, or is another."""
+        is_changed = is_another = self._copy.owner != owner
+        self._copy.owner = owner
+        for key, entry in self._copy.entries.items():
+            theirs, before = listed.get(key), (entry.locked, entry.version, entry.digest)
+            entry.locked = bool(theirs and theirs["locked"])
+            if entry.version is not None and (is_another or _has_lost(entry, theirs)):
+                entry.version = entry.digest = None
+                if entry.manifest:
+                    self._copy.queue(Change(key, entry.manifest, "Found in the folder."))
+            elif theirs and theirs["version"] == entry.version:
+                entry.digest = theirs["digest"]
+            is_changed |= before != (entry.locked, entry.version, entry.digest)
+        return is_changed
+
+    def _send(self, change: Change) -> None:
+        entry = self._copy.entries.get(change.skill)
+        if entry is None:
+            return
+        try:
+            files = self._copy.files(change.manifest)
+            reply = self._put(entry, change, files)
+        except DamagedError as error:
+            self._report.remarks.append(f"A change to {entry.name} is lost: {error}.")
+            return
+        except RefusedError as error:
+            kept = self._copy.shelf / f"{entry.name}-{time.time_ns()}"
+            write_skill(kept, {}, files)
+            self._report.remarks.append(
+                f"A change to {entry.name} was refused: {error}. See {kept}."
+            )
+            entry.behind |= entry.locked and not change.held
+            return
+        if reply["status"] == "proposed":
+            self._report.proposed.append(entry.name)
+            entry.behind |= not change.held
+        elif not change.held:
+            self._report.sent += [entry.name] * bool(reply["diff"])
+            entry.version, entry.digest = reply["version"], None
+
+    def _put(self, entry: Entry, change: Change, files: Files) -> Json:
+        category = entry.place.rpartition("/")[0]
+        body = {
+            **rules.to_wire(files),
+            "delete": not files,
+            "reason": change.reason,
+            "base_version": change.base if change.held else entry.version,
+            # Whoever runs this with a person's key cannot know who made the change.
+            "propose": change.held or entry.locked,
+            "adopt": entry.version is None and not change.held,
+            "category": category if rules.is_name(category) else None,
+        }
+        try:
+            return self._remote.put(entry.name, body)
+        except RefusedError as error:
+            if error.status != _MOVED_ON:
+                raise
+        reason = f"{change.reason} It was made to version {entry.version}, which had been replaced."
+        again = {"base_version": None, "propose": True, "reason": reason}
+        return self._remote.put(entry.name, body | again)
+
+    def _is_behind(self, key: str, theirs: Json) -> bool:
+        if entry := self._copy.entries.get(key):
+            is_unsent = entry.version is None and entry.manifest and not entry.locked
+            return entry.behind or (not is_unsent and theirs["version"] > (entry.version or 0))
+        return bool(theirs["locked"] or not theirs["deleted"])
+
+    def _fetch(self, key: str, listed: Json) -> None:
+        entry = self._copy.entries.get(key) or Entry(listed["name"], self._place_for(listed))
+        theirs = self._remote.get(entry.name)
+        files = rules.from_wire(theirs["files"], theirs["binary"], theirs["executable"])
+        if fault := rules.fault_in(files) or _fault_in_place(entry.name, listed["category"]):
+            self._report.remarks.append(f"A skill was not fetched: {fault}.")
+            return
+        known = {one.place for one in self._copy.entries.values()}
+        folder = self._keeper.scanner.folder(entry.place, known)
+        if folder.fault or folder.manifest != entry.manifest:  # It holds what no version does.
+            if not theirs["locked"]:
+                self._report.remarks.append(f"{entry.name} was not fetched: its folder is in use.")
+                return
+            folder.fault = folder.fault or "it holds other files"
+        try:
+            self._keeper.write(entry, folder, files, self._report)
+        except OSError as error:
+            self._report.remarks.append(f"{entry.name} could not be written: {error}.")
+            return
+        self._report.restored += [entry.name] * (entry.behind and theirs["locked"])
+        entry.version, entry.digest = theirs["version"], theirs["digest"]
+        entry.locked, entry.behind = theirs["locked"], False
+        self._copy.entries[key] = entry
+        self._report.fetched.append(entry.name)
+
+    def _place_for(self, listed: Json) -> str:
+        is_nested = listed["category"] and self._keeper.has_categories
+        return f"{listed['category']}/{listed['name']}" if is_nested else str(listed["name"])
+
+
+def _has_lost(entry: Entry, theirs: Json | None) -> bool:
+    if theirs is None or theirs["version"] < entry.version:
+        return True
+    return theirs["version"] == entry.version and entry.digest not in (None, theirs["digest"])
+
+
+def _fault_in_place(name: str, category: str | None) -> str | None:
+    return (
+        None
+        if rules.is_name(name) and rules.is_name(category or name)
+        else "its name is no folder's"
+    )
