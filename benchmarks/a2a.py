@@ -9,7 +9,6 @@ with no handshake. A database given must be a scratch one.
 import argparse
 import os
 import statistics
-import subprocess
 import tempfile
 import time
 from collections.abc import Callable
@@ -17,7 +16,7 @@ from pathlib import Path
 
 import httpx2
 
-from benchmarks.serving import COMMAND, serving
+from benchmarks.serving import command, serving
 from sync_hermes.api.operation import MCP_PATH
 from sync_hermes.api.registry import A2A_SKILLS
 
@@ -30,11 +29,6 @@ READS = {
 REVISION = "2026-07-28"
 
 Call = Callable[[], object]
-
-
-def command(*arguments: object) -> str:
-    words = [*COMMAND, *map(str, arguments)]
-    return subprocess.run(words, check=True, capture_output=True, text=True).stdout.strip()
 
 
 def rpc(http: httpx2.Client, url: str, method: str, params: dict, headers: dict) -> dict:

@@ -1,5 +1,6 @@
-"""The real server, for a benchmark to call."""
+"""The real command and server, for a benchmark to call."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -8,10 +9,16 @@ from contextlib import contextmanager
 COMMAND = [sys.executable, "-m", "sync_hermes"]
 
 
+def command(*arguments: object, **env: str) -> str:
+    words = [*COMMAND, *map(str, arguments)]
+    done = subprocess.run(words, env=os.environ | env, check=True, capture_output=True, text=True)
+    return done.stdout.strip()
+
+
 @contextmanager
 def serving(*words: str) -> Iterator[str]:
-    command = [*COMMAND, *(words or ["serve"]), "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    started = [*COMMAND, *(words or ["serve"]), "--port", "0"]
+    with subprocess.Popen(started, stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr
             yield server.stderr.readline().split()[2].rstrip(",")
