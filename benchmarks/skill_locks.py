@@ -2,8 +2,8 @@
 
     python -m benchmarks.skill_locks [--hermes-venv .venv-hermes]
 
-Each skill has five files, and ten are locked. The same calls go through Hermes's own dispatcher
-with the plugin's hooks and without them, in turn.
+Each skill has five files, and ten are locked. The calls go through Hermes's own dispatcher, and
+the time inside the plugin's hooks is set against the rest of the call.
 """
 
 import argparse
@@ -24,9 +24,20 @@ from hermes_cli.plugins import discover_plugins, get_plugin_manager
 from model_tools import handle_function_call
 
 discover_plugins()
-manager = get_plugin_manager()
-hooks = manager._hooks
+hooks, spent = get_plugin_manager()._hooks, []
 assert hooks.get("post_tool_call"), "the plugin did not load"
+
+def timed(hook):
+    def run(**arguments):
+        started = time.perf_counter()
+        try:
+            return hook(**arguments)
+        finally:
+            spent.append(time.perf_counter() - started)
+    return run
+
+for callbacks in hooks.values():
+    callbacks[:] = map(timed, callbacks)
 work, unlocked = sys.argv[1:]
 calls = {
     "A read": lambda n: ("read_file", {"path": f"{work}/{n % 5}.txt"}),
@@ -38,14 +49,14 @@ calls = {
     ),
 }
 for title, call in calls.items():
-    taken = [], []
+    taken = []
     for n in range(200):
-        manager._hooks = hooks if n % 2 else {}
+        spent.clear()
         started = time.perf_counter()
         handle_function_call(*call(n), task_id="benchmark")
-        taken[n % 2].append((time.perf_counter() - started) * 1e3)
-    bare, held = map(statistics.median, taken)
-    print(f"{title}: {bare:.1f} ms without, {held:.1f} ms with. It adds {held - bare:.1f} ms.")
+        taken.append((time.perf_counter() - started - sum(spent), sum(spent)))
+    own, added = (statistics.median(seconds) * 1e3 for seconds in zip(*taken))
+    print(f"{title}: Hermes takes {own:.1f} ms, and the plugin adds {added:.1f} ms.")
 """
 
 

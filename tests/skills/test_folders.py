@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 
 import pytest
 
@@ -9,6 +10,7 @@ from sync_hermes.api import skills as api
 from sync_hermes.core.errors import Unavailable
 from sync_hermes.hosts import skill_folder
 from sync_hermes.hosts.plugin.locks.keeper import Report
+from sync_hermes.hosts.plugin.locks.mirror import Mirror
 from tests.support.site import command, command_json
 from tests.support.skills import Owner, on_disk, skill_text, write
 
@@ -238,3 +240,39 @@ def test_the_commands_take_a_skill_from_tracking_to_an_approved_proposal(sqlite_
     skill("approve", "email", shown.split()[0])
     assert "person, approved" in skill("log", "email")
     assert "+New." in skill("diff", "email")
+
+
+def _rewrite_with_the_old_time(path):
+    before = path.stat()
+    path.write_bytes(path.read_bytes().swapcase())
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+def _swap_for_a_link(folder):
+    moved = folder.rename(folder.parents[2] / "elsewhere")
+    folder.symlink_to(moved)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda email: _rewrite_with_the_old_time(email / "SKILL.md"),
+        lambda email: (email / "assets/more.md").write_text("More."),
+        lambda email: (email / "assets/logo.png").unlink(),
+        lambda email: (email / "assets/logo.png").chmod(0o755),
+        _swap_for_a_link,
+    ],
+)
+def test_a_folder_that_was_at_rest_is_still_watched(locked, change):
+    mirror, report = Mirror(locked.root, has_categories=True), Report()
+    time.sleep(0.1)  # Only a folder at rest is spared its next listing.
+    mirror.check("Nothing.", report)
+    mirror.check("Nothing.", report)
+    assert report.restored == []
+
+    change(locked.email)
+    mirror.check("Changed.", report)
+
+    assert report.restored == ["email"]
+    assert on_disk(locked.email) == EMAIL
+    assert not locked.email.is_symlink()

@@ -46,7 +46,8 @@ class Exchange:
                 del self._copy.outbox[0]
                 is_changed = True
             unsent = {change.skill for change in self._copy.outbox if not change.held}
-            for key in sorted(listed.keys() - unsent, key=lambda key: not listed[key]["locked"]):
+            wanted = sorted(listed.keys() - unsent)
+            for key in sorted(wanted, key=lambda key: not listed[key]["locked"]):
                 if self._is_behind(key, listed[key]) and time.monotonic() < until + seconds:
                     self._fetch(key, listed[key])
                     is_changed = True

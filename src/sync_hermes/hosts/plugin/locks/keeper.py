@@ -38,7 +38,8 @@ class Keeper:
         if entries and not self.root.exists():  # More likely a lost disk than a wish.
             self.copy.entries = entries = {key: entries[key] for key in self.locked}
         known = {entry.place for entry in entries.values()}
-        found = {key: self.scanner.folder(entry.place, known) for key, entry in entries.items()}
+        folders = self.scanner.folders(known)
+        found = {key: folders[entry.place] for key, entry in entries.items()}
         strangers, loose = self._strangers(known, list(found.values()))
         is_changed = False
         for place, folder in strangers.items():

@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -86,8 +86,8 @@ class LocalCopy:
         state = {
             "format": _FORMAT,
             "owner": self.owner,
-            "skills": {key: asdict(entry) for key, entry in self.entries.items()},
-            "outbox": [asdict(change) for change in self.outbox],
+            "skills": {key: vars(entry) for key, entry in self.entries.items()},
+            "outbox": [vars(change) for change in self.outbox],
         }
         write_file(self._state, json.dumps(state).encode())
         self._seen, self.is_damaged = _identity(self._state), False

@@ -1,10 +1,10 @@
-"""What is on the disk. It runs after every tool call, so only a file that changed is read."""
+"""What is on the disk. It runs after every tool call, so only what has changed is read."""
 
 import os
 import stat
 import time
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from . import files as rules
@@ -14,6 +14,8 @@ _MOST_VISITED = 20_000  # In the search for new skills, which a link could lead 
 _CLOCK_TICK_NS = 50_000_000
 _COARSE_TICK_NS = 2_000_000_000
 
+Stamp = tuple[int, int, int, int]  # Of a file or folder. Any change to it gives another.
+
 
 @dataclass
 class Folder:
@@ -22,6 +24,7 @@ class Folder:
     fault: str | None = None  # Why it cannot be versioned.
     nested: list[str] = field(default_factory=list)  # The places of skills inside it.
     size: int = 0
+    stamps: dict[str, Stamp] = field(default_factory=dict)  # Of each path that was looked at.
 
 
 class Scanner:
@@ -30,13 +33,23 @@ class Scanner:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._root = os.fspath(root)
-        self._marks: dict[str, tuple[tuple[int, ...], str]] = {}
+        self._marks: dict[str, tuple[Stamp, str]] = {}
+        self._folders: dict[str, Folder] = {}
+        self._known: set[str] = set()
+
+    def folders(self, known: set[str]) -> dict[str, Folder]:
+        """By place. One whose files and folders all have their old stamps is not listed again."""
+        if known != self._known:  # That decides which inner folders are skills of their own.
+            self._known, self._folders = known, {}
+        return {place: self._unchanged(place) or self._list(place) for place in known}
 
     def folder(self, place: str, known: Collection[str] = ()) -> Folder:
         path, found = f"{self._root}/{place}", Folder()
         try:
-            if os.path.islink(path):  # noqa: PTH114
+            found.stamps[path] = _stamp(status := os.lstat(path))
+            if stat.S_ISLNK(status.st_mode):
                 found.link = os.readlink(path)  # noqa: PTH115
+                found.stamps[f"{path}/"] = _stamp(os.lstat(f"{path}/"))
             self._collect(place, "", found, known)
         except (FileNotFoundError, NotADirectoryError):
             pass
@@ -69,6 +82,24 @@ class Scanner:
                 elif not entry.is_symlink() or _is_new(os.path.realpath(entry), followed):
                     waiting.append(f"{inner}/")
 
+    def _unchanged(self, place: str) -> Folder | None:
+        if (before := self._folders.get(place)) is None:
+            return None
+        try:
+            for path, stamp in before.stamps.items():
+                if _stamp(os.lstat(path)) != stamp:
+                    return None
+        except OSError:
+            return None
+        return replace(before)
+
+    def _list(self, place: str) -> Folder:
+        started, found = time.time_ns(), self.folder(place, self._known)
+        is_settled = all(_is_settled(stamp, started) for stamp in found.stamps.values())
+        if is_settled and found.manifest and not found.fault:
+            self._folders[place] = replace(found)
+        return found
+
     def _collect(self, place: str, below: str, found: Folder, known: Collection[str]) -> None:
         with os.scandir(f"{self._root}/{place}/{below}") as listing:
             entries = [entry for entry in listing if not rules.is_ignored(entry.name)]
@@ -78,6 +109,7 @@ class Scanner:
                 found.fault = f"it has over {rules.MAX_FILES:,} files, or {rules.MAX_DEPTH} levels"
                 return
             try:
+                found.stamps[entry.path] = _stamp(entry.stat(follow_symlinks=False))
                 if not entry.is_dir(follow_symlinks=False):
                     self._add(entry, path, found)
                 elif _is_a_skill(entry, path) or f"{place}/{path}" in known:
@@ -98,19 +130,26 @@ class Scanner:
             found.manifest[path] = self._mark(entry.path, status)
 
     def _mark(self, path: str, status: os.stat_result) -> str:
-        # Unlike the time of modification, the time of change cannot be set back.
-        seen = (status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino)
+        seen = _stamp(status)
         if (before := self._marks.get(path)) and before[0] == seen:
             return before[1]
         is_executable = os.name == "posix" and bool(status.st_mode & stat.S_IXUSR)
-        tick = _CLOCK_TICK_NS if status.st_ctime_ns % 10**7 else _COARSE_TICK_NS
-        is_settled = (
-            time.time_ns() - max(seen[:2]) > tick
-        )  # Else a second write could look the same.
+        is_settled = _is_settled(seen, time.time_ns())
         mark = File(Path(path).read_bytes(), is_executable).mark
         if is_settled:
             self._marks[path] = seen, mark
         return mark
+
+
+def _stamp(status: os.stat_result) -> Stamp:
+    # Unlike the time of modification, the time of change cannot be set back.
+    return status.st_ctime_ns, status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def _is_settled(stamp: Stamp, now: int) -> bool:
+    """Within a tick of the file system's clock, a second write could leave the same stamp."""
+    tick = _CLOCK_TICK_NS if stamp[0] % 10**7 else _COARSE_TICK_NS
+    return now - max(stamp[:2]) > tick
 
 
 def _is_a_skill(entry: os.DirEntry[str], path: str) -> bool:
