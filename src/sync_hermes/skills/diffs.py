@@ -1,9 +1,11 @@
 """How two states of a skill differ, with nothing in the change hidden from who reads it."""
 
+import codecs
 import difflib
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
 from sync_hermes.hosts.plugin.locks.files import File, text_of
 
@@ -11,6 +13,11 @@ _CONTEXT = 3
 _MOST_COMPARED = 3_000  # Lines. Matching is quadratic, so past this a part is replaced whole.
 _UNUSUAL = re.compile(r"[^\t\n\r -~]|\r(?!\n)")
 _HIDDEN = ("Cc", "Cf", "Co", "Cn", "Zl", "Zp")
+_NOISE = re.compile("[\0-\x08\x0e-\x1f\udc80-\udcff]")
+_MOST_NOISE = 0.3  # Compressed data has over half.
+_RUN_OR_READ = (".md", ".sh", ".bash", ".py", ".js", ".ts", ".rb", ".pl", ".ps1", ".bat")
+_MARKS = ("\udcff\udcfe", "\udcfe\udcff")  # Of UTF-16, read as bytes.
+_WORD = re.compile(rb"[\t\n -~]{3}")
 _HUNK = re.compile(r"(?<=[-+])\d+")
 
 
@@ -33,17 +40,47 @@ def _of_file(path: str, old: File | None, new: File | None) -> Iterator[str]:
     if new and new.executable != bool(old and old.executable):
         yield f"It is {'now' if new.executable else 'no longer'} executable.\n"
     before, after = (file.content if file else b"" for file in (old, new))
-    old_text, new_text = text_of(before), text_of(after)
     if before == after:
         return
-    if old_text is None or new_text is None:
-        yield f"A binary file changes, from {len(before):,} bytes to {len(after):,}.\n"
-        # A stray byte must not hide a file's words: a model would still read them.
-        if not path.endswith(".md") and new_text is None:
+    if text_of(before) is not None and text_of(after) is not None:
+        yield from _compared(before.decode(), after.decode())
+        return
+    yield f"It is not plain UTF-8, and changes from {len(before):,} bytes to {len(after):,}.\n"
+    wide = _as_utf16(before), _as_utf16(after)
+    old_text, new_text = _as_utf8(before), _as_utf8(after)
+    if any(wide):
+        yield "Read as UTF-16, where it has that mark:\n"
+        yield from _compared(wide[0] or old_text, wide[1] or new_text)
+        # A shell ignores the mark, and would run what reads as Chinese in UTF-16.
+        if not (wide[1] and _WORD.search(after)):
             return
-    lines = (_lines(content.decode(errors="replace")) for content in (before, after))
-    old_lines, new_lines = lines
-    for line in _hunks(old_lines if old_text is not None else [], new_lines):
+        yield "Read as bytes:\n"
+    # Stray bytes must not hide a file's words: a model would still read them, and a shell run them.
+    was_text = _is_text(path, old_text)
+    if any(wide) or _is_text(path, new_text) or (before and was_text):
+        yield from _compared(old_text if was_text else "", new_text)
+
+
+def _as_utf8(content: bytes) -> str:
+    """A byte that is no UTF-8 stays itself, so that a change to it shows."""
+    return content.decode(errors="surrogateescape")
+
+
+def _as_utf16(content: bytes) -> str | None:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        with suppress(UnicodeDecodeError):
+            return content.decode("utf-16")
+    return None
+
+
+def _is_text(path: str, text: str) -> bool:
+    if path.lower().endswith(_RUN_OR_READ) or text.startswith(("#!", *_MARKS)):
+        return True
+    return len(text) - len(_NOISE.sub("", text)) <= _MOST_NOISE * len(text)
+
+
+def _compared(old: str, new: str) -> Iterator[str]:
+    for line in _hunks(_lines(old), _lines(new)):
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
 
 
@@ -72,6 +109,8 @@ def _alike(old: list[str], new: list[str]) -> int:
 
 
 def _shown(found: re.Match[str]) -> str:
+    if "\udc80" <= found[0] <= "\udcff":
+        return f"<0x{ord(found[0]) - 0xDC00:02X}>"
     is_variation = "\U000e0100" <= found[0] <= "\U000e01ef"
     is_hidden = unicodedata.category(found[0]) in _HIDDEN or is_variation
     return f"<U+{ord(found[0]):04X}>" if is_hidden else found[0]
