@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -11,12 +11,13 @@ from sync_hermes.surfaces.cli.skills import Name, Owner, tell
 commands = typer.Typer()
 
 ProposalId = Annotated[str, typer.Argument(metavar="ID", help="From `skill proposals`.")]
+State = Literal["open", "stale", "approved", "rejected", "all"]
 
 
 @commands.command()
 def proposals(
     name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="Only this skill's.")] = None,
-    state: Annotated[str, typer.Option(help="open, stale, approved, rejected or all.")] = "open",
+    state: Annotated[State, typer.Option(help="Which to show.")] = "open",
     person: Owner = None,
     limit: Annotated[int, typer.Option(help="How many to show, up to 100.")] = 20,
     offset: Offset = 0,
