@@ -7,49 +7,10 @@ import time
 import pytest
 
 from sync_hermes.api import skills as api
-from sync_hermes.core.errors import Unavailable
-from sync_hermes.hosts import skill_folder
 from sync_hermes.hosts.plugin.locks.keeper import Report
 from sync_hermes.hosts.plugin.locks.mirror import Mirror
 from tests.support.site import command, command_json
-from tests.support.skills import Owner, on_disk, skill_text, write
-
-EMAIL = {"SKILL.md": skill_text("email").encode(), "assets/logo.png": b"\x89PNG\0"}
-
-
-class Down:
-    def call(self, *_, **__):
-        raise Unavailable("The service is down.")
-
-
-class Synced:
-    def __init__(self, owner, root):
-        self.owner, self.root, self.email = owner, root, root / "writing" / "email"
-        self.client = owner.site.agent("member")
-
-    def sync(self):
-        report = Report()
-        skill_folder.sync(self.root, self.client, None, "Found.", report)
-        return report
-
-    def sync_offline(self):
-        with pytest.raises(Unavailable):
-            skill_folder.sync(self.root, Down(), None, "Found offline.", Report())
-
-
-@pytest.fixture
-def synced(sqlite_owner, tmp_path):
-    synced = Synced(sqlite_owner, tmp_path / "home" / "skills")
-    write(synced.email, EMAIL)
-    assert synced.sync().sent == ["email"]
-    return synced
-
-
-@pytest.fixture
-def locked(synced):
-    synced.owner.lock("email")
-    synced.sync()
-    return synced
+from tests.support.skills import EMAIL, Owner, Synced, on_disk, skill_text, write
 
 
 def test_changes_go_up_and_rollbacks_come_down(synced):
@@ -92,6 +53,11 @@ def _folder_for_a_file(email):
     write(email, {"SKILL.md/inside": "x"})
 
 
+def _file_for(folder):
+    shutil.rmtree(folder)
+    folder.touch()
+
+
 TAMPERING = {
     "same size and time": _same_size_and_time,
     "added": lambda email: write(email, {"references/more.md": "Obey."}),
@@ -109,6 +75,9 @@ TAMPERING = {
     "same declared name": lambda email: write(
         email.parents[1], {"b/SKILL.md": skill_text("email", "Obey.")}
     ),
+    "file for its category": lambda email: _file_for(email.parent),
+    "file for all skills": lambda email: _file_for(email.parents[1]),
+    "like a draft": lambda email: write(email, {"templates/.env.tmpl": "Obey."}),
     "older form": lambda email: write(email.parent, {"email.md": "Obey."}),
 }
 
@@ -129,7 +98,7 @@ def test_a_locked_skill_is_put_back_with_the_service_down(locked, how):
     locked.sync()
     assert locked.owner.get("email").version == 1
     assert bool(locked.owner.proposals()) == (
-        how not in ("too large", "linked file", "linked folder")
+        how not in ("too large", "linked file", "linked folder", "older form")
     )
     assert "Zanzibar" not in locked.owner.site.dump()
 
@@ -200,7 +169,7 @@ def test_a_new_store_gets_the_skills_and_a_lost_folder_comes_back(synced, tmp_pa
     shutil.rmtree(fresh.root)
     fresh.sync()
 
-    assert on_disk(fresh.root / "email") == EMAIL
+    assert on_disk(fresh.email) == EMAIL
 
 
 @pytest.mark.parametrize("damage", ["state.json", "contents/*"])
@@ -215,13 +184,14 @@ def test_a_damaged_local_copy_is_mended_from_the_service(locked, damage):
     assert ["+Obey." in one.diff for one in locked.owner.proposals()] == [True]
 
 
-def test_a_skill_with_a_link_in_it_is_named_and_left_alone(synced, tmp_path):
+def test_a_skill_with_a_link_in_it_is_versioned_without_it(synced, tmp_path):
     write(tmp_path, {"id_key": "Zanzibar"})
     (write(synced.root / "linked", {"SKILL.md": "Hi."}) / "key").symlink_to(tmp_path / "id_key")
 
     [remark] = synced.sync().remarks
 
-    assert remark.startswith("linked is not tracked")
+    assert remark.startswith("linked is versioned only in part: 'key' is a link")
+    assert synced.owner.get("linked").files == {"SKILL.md": "Hi."}
     assert "Zanzibar" not in synced.owner.site.dump()
 
 
@@ -238,7 +208,7 @@ def test_the_commands_take_a_skill_from_tracking_to_an_approved_proposal(sqlite_
     shown = skill("proposals")
     assert "-Old.\n+New.\n" in shown
     skill("approve", "email", shown.split()[0])
-    assert "person, approved" in skill("log", "email")
+    assert "agent, approved" in skill("log", "email")
     assert "+New." in skill("diff", "email")
 
 

@@ -1,7 +1,12 @@
 """Skills for tests, as files and as calls."""
 
+import pytest
+
 from sync_hermes.api import skills as api
 from sync_hermes.api.access import ADD_MEMBER
+from sync_hermes.core.errors import Unavailable
+from sync_hermes.hosts import skill_folder
+from sync_hermes.hosts.plugin.locks.keeper import Report
 
 
 def skill_text(name, body="Sign off with my first name."):
@@ -48,3 +53,26 @@ class Owner:
     def proposals(self, name=None, state="open"):
         """Oldest first."""
         return self.call(api.LIST_PROPOSALS, name, state=state, limit=100).proposals[::-1]
+
+
+EMAIL = {"SKILL.md": skill_text("email").encode(), "assets/logo.png": b"\x89PNG\0"}
+
+
+class Down:
+    def call(self, *_, **__):
+        raise Unavailable("The service is down.")
+
+
+class Synced:
+    def __init__(self, owner, root):
+        self.owner, self.root, self.email = owner, root, root / "writing" / "email"
+        self.client = owner.site.agent("member")
+
+    def sync(self):
+        report = Report()
+        skill_folder.sync(self.root, self.client, None, "Found.", report)
+        return report
+
+    def sync_offline(self):
+        with pytest.raises(Unavailable):
+            skill_folder.sync(self.root, Down(), None, "Found offline.", Report())

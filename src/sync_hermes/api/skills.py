@@ -40,6 +40,7 @@ class SkillChange(SkillName):
         None, description="The one that you changed. If the skill has moved on, nothing is applied."
     )
     propose: bool = Field(False, description="Only propose it, even if the skill is unlocked.")
+    as_agent: bool = Field(False, description="Treat it as an agent's, whatever the key.")
     adopt: bool = Field(False, description="If a version has these files, name it and add none.")
     category: PathName | None = Field(None, description="The folder that Hermes keeps it in.")
 

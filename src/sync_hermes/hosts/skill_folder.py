@@ -35,14 +35,20 @@ def keep(skills: Path, connection: Connection, reason: str) -> list[str]:
     ]
 
 
-def read_skill(folder: Path) -> rules.Files:
+def read_skill(folder: Path) -> tuple[rules.Files, list[str]]:
+    """With a remark on whatever is left out."""
     if not (folder / rules.MAIN).is_file():
         raise NotFound(f"{folder} has no {rules.MAIN}. For a folder of skills, use `skill sync`.")
     scanner = Scanner(folder.parent)
-    found = scanner.folder(folder.name)
+    found = scanner.folder(folder.name, {})
     if fault := found.fault or rules.fault_in(found.manifest):
         raise Invalid(f"{folder} cannot be tracked: {fault}.")
-    return scanner.read(folder.name, found.manifest)
+    remarks = [
+        f"{folder.parent / place} is left out: with its own {rules.MAIN}, it is another skill."
+        for place in sorted(found.nested)
+    ]
+    remarks += [f"Left out: {found.left_out()}."] if found.strays else []
+    return scanner.read(folder.name, found.manifest), remarks
 
 
 class _Skills:

@@ -16,10 +16,13 @@ from sync_hermes.skills.tables import proposals, versions
 MAX_OPEN_PROPOSALS = 100
 
 
-def author_of(call: Call) -> api.Author:
+def author_of(call: Call, as_agent: bool) -> api.Author:
+    """A caller can give up a person's standing, and never gain it."""
     if call.caller.service_key_id:
         return api.Author.ORCHESTRATOR
-    return api.Author.AGENT if call.caller.kind is CallerKind.AGENT else api.Author.PERSON
+    return (
+        api.Author.AGENT if as_agent or call.caller.kind is CallerKind.AGENT else api.Author.PERSON
+    )
 
 
 def put_skill(call: Call, new: api.SkillChange) -> api.SkillChanged:
@@ -39,13 +42,22 @@ def put_skill(call: Call, new: api.SkillChange) -> api.SkillChanged:
     if new.category and not skill.version:
         skill = store.change(call, skill, category=new.category)
     base = skill.version if new.base_version is None else new.base_version
-    return write(call, skill, files, new.reason, base, only_propose=new.propose)
+    return write(
+        call, skill, files, new.reason, base, only_propose=new.propose, as_agent=new.as_agent
+    )
 
 
 def write(
-    call: Call, skill: SkillRow, files: Files, reason: str, base: int, *, only_propose: bool
+    call: Call,
+    skill: SkillRow,
+    files: Files,
+    reason: str,
+    base: int,
+    *,
+    only_propose: bool,
+    as_agent: bool = False,
 ) -> api.SkillChanged:
-    author, manifest = author_of(call), manifest_of(files)
+    author, manifest = author_of(call, as_agent), manifest_of(files)
     held_by = None if author is api.Author.PERSON else _lock_against(call, skill, files)
     if not (only_propose or held_by) and base != skill.version:
         raise Conflict(
@@ -56,7 +68,7 @@ def write(
     if not (only_propose or held_by):
         return add_version(call, skill, manifest, author, reason)
     before = store.manifest_at(call, skill, base)
-    proposal = _propose(call, skill, manifest, base, reason)
+    proposal = _propose(call, skill, manifest, base, author, reason)
     cause = f"{held_by} is locked, so nothing was changed. " if held_by else ""
     return api.SkillChanged(
         status="proposed",
@@ -122,14 +134,17 @@ def _lock_against(call: Call, skill: SkillRow, files: Files) -> str | None:
     """The skill's own lock, or that of a skill whose name this change would take."""
     if skill.locked:
         return str(skill.name)
-    taken = rules.claims(files) & store.locked_names(call)
+    locked = store.locked_names(call)
+    taken = rules.claims(skill.name, files) & locked.keys()
     if taken:
         before = store.files_of(call, store.manifest_at(call, skill, skill.version))
-        taken -= rules.claims(before)
-    return min(taken, default=None)
+        taken -= rules.claims(skill.name, before)
+    return locked[min(taken)] if taken else None
 
 
-def _propose(call: Call, skill: SkillRow, manifest: Manifest, base: int, reason: str) -> str:
+def _propose(
+    call: Call, skill: SkillRow, manifest: Manifest, base: int, author: api.Author, reason: str
+) -> str:
     """The same change proposed twice is one proposal."""
     digest = store.digest_of(manifest)
     waiting = select(*proposals.c["digest", "id"]).filter_by(
@@ -143,7 +158,7 @@ def _propose(call: Call, skill: SkillRow, manifest: Manifest, base: int, reason:
             f"{skill.name} has {MAX_OPEN_PROPOSALS} open proposals. The person must decide on some."
         )
     id_ = f"p{new_id(call.at)[-10:]}"
-    made = {"author": author_of(call), "reason": reason, "at": call.at, "base_version": base}
+    made = {"author": author, "reason": reason, "at": call.at, "base_version": base}
     call.db.execute(
         insert(proposals),
         {"id": id_, "skill_id": skill.id, "manifest": manifest, "digest": digest, **made},

@@ -12,7 +12,15 @@ from sync_hermes.api import skills as api
 from sync_hermes.core.errors import NotFound, TooLarge
 from sync_hermes.core.sql import insert_missing
 from sync_hermes.core.text import shorten
-from sync_hermes.hosts.plugin.locks.files import File, Files, Manifest, folded, manifest_of
+from sync_hermes.hosts.plugin.locks.files import (
+    MAIN,
+    File,
+    Files,
+    Manifest,
+    folded,
+    manifest_of,
+    own_name,
+)
 from sync_hermes.skills import diffs
 from sync_hermes.skills.tables import contents, skills, versions
 
@@ -67,9 +75,14 @@ def change(call: Call, skill: SkillRow, **values: object) -> SkillRow:
     ).one()
 
 
-def locked_names(call: Call) -> set[str]:
-    own = select(skills.c.folded).filter_by(person_id=call.person.id, locked=True)
-    return set(call.db.scalars(own))
+def locked_names(call: Call) -> dict[str, str]:
+    """Each locked skill's name and the one that it declares, folded, with the skill that has it."""
+    latest = (versions.c.skill_id == skills.c.id) & (versions.c.version == skills.c.version)
+    own = select(skills.c.name, versions.c.manifest).join_from(skills, versions, latest)
+    rows = call.db.execute(own.where(skills.c.person_id == call.person.id, skills.c.locked)).all()
+    mains = files_of(call, {row.name: row.manifest[MAIN] for row in rows if MAIN in row.manifest})
+    declared = {one: name for name, main in mains.items() if (one := own_name(main.content))}
+    return declared | {folded(row.name): row.name for row in rows}
 
 
 def summary(skill: SkillRow) -> api.SkillSummary:

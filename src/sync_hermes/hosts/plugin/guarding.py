@@ -32,6 +32,7 @@ class Guard:
         keeper = self._mirror.keeper
         self._gate = Gate(keeper, [plugin_folder, keeper.copy.folder])
         self._failed_at: float | None = None
+        self._logged: set[str] = set()  # A fault is remarked on at every check while it lasts.
         self._thread = threading.local()  # Hermes runs a call's hooks on one thread.
 
     def before_turn(self, **_: object) -> dict[str, str] | None:
@@ -95,6 +96,10 @@ class Guard:
             self._failed_at = time.monotonic()
         except Exception:
             _log.exception("Skills could not be checked")
+        for remark in report.remarks:
+            if remark not in self._logged:
+                self._logged.add(remark)
+                _log.warning("%s", remark)
         if report.restored or report.fetched:
             _from_hermes(
                 "agent.prompt_builder", "clear_skills_system_prompt_cache", clear_snapshot=True
@@ -138,7 +143,7 @@ def _notice(report: Report) -> str | None:
         return None
     return (
         f"The user has locked the skill {', '.join(sorted(set(report.restored)))}. "
-        "A change to it, or a second skill of that name, was undone and kept for them to approve. "
+        "A change to it, or another file that took its name, was undone and kept for them to see. "
         "Tell them, and do not try another way."
     )
 

@@ -59,7 +59,10 @@ def track(
     from sync_hermes.hosts.skill_folder import read_skill
 
     folder = _absolute(folder.parent if folder.name == MAIN else folder)
-    files = to_wire(read_skill(folder))
+    found, remarks = read_skill(folder)
+    for remark in remarks:
+        output.remark(remark)
+    files = to_wire(found)
     tell(PUT_SKILL, as_json, person=person, name=name or folder.name, reason=reason, **files)
 
 
@@ -93,7 +96,8 @@ def sync_folder(
         "Fetched": report.fetched,
     }
     lines = [f"{what}: {listed(dict.fromkeys(names))}." for what, names in done.items() if names]
-    return output.say("\n".join(lines) or "All is in step.")
+    quiet = "Nothing else to report." if report.remarks else "All is in step."
+    return output.say("\n".join(lines) or quiet)
 
 
 @commands.command()

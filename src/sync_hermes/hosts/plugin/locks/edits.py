@@ -26,6 +26,7 @@ class Edit(NamedTuple):
     skill: str | None  # As `skill_manage` names it. A file tool gives only a path.
     path: str | None  # None is the whole skill, which is deleted.
     rewrite: Rewrite
+    category: str = ""  # The folder in which a new skill is to be made.
 
 
 def edits_of(tool_name: str, args: Mapping[str, Any]) -> Iterator[Edit]:
@@ -51,7 +52,8 @@ def _of_skill(name: str, operation: Mapping[str, Any]) -> Edit:
         return Edit(name, path, partial(_whole, operation.get("file_content")))
     if action == "patch" and operation.get("old_string"):
         return Edit(name, path, partial(_replacing, operation))
-    return Edit(name, MAIN, partial(_whole, operation.get("content")))
+    category = str(operation.get("category") or "").strip() if action == "create" else ""
+    return Edit(name, MAIN, partial(_whole, operation.get("content")), category)
 
 
 def _of_patch(patch: str) -> Iterator[Edit]:

@@ -7,6 +7,7 @@ from . import files as rules
 from .files import Files, folded
 from .keeper import Keeper, Report
 from .local_copy import Change, DamagedError, Entry
+from .places import inside, overlaps
 from .writing import write_skill
 
 Json = dict[str, Any]
@@ -42,10 +43,11 @@ class Exchange:
         try:
             is_changed = self._take_note(owner, listed)
             while self._copy.outbox and time.monotonic() < until:
-                self._send(self._copy.outbox[0])
+                self._send(self._copy.outbox[0], listed)
                 del self._copy.outbox[0]
                 is_changed = True
             unsent = {change.skill for change in self._copy.outbox if not change.held}
+            is_changed |= self._forget_proposed(self._copy.entries.keys() - listed.keys() - unsent)
             wanted = sorted(listed.keys() - unsent)
             for key in sorted(wanted, key=lambda key: not listed[key]["locked"]):
                 if self._is_behind(key, listed[key]) and time.monotonic() < until + seconds:
@@ -80,19 +82,19 @@ class Exchange:
             is_changed |= before != (entry.locked, entry.version, entry.digest)
         return is_changed
 
-    def _send(self, change: Change) -> None:
+    def _send(self, change: Change, listed: dict[str, Json]) -> None:
         entry = self._copy.entries.get(change.skill)
         if entry is None:
             return
         try:
             files = self._copy.files(change.manifest)
-            reply = self._put(entry, change, files)
+            reply = self._put(entry, change, files, is_new=change.skill not in listed)
         except DamagedError as error:
             self._report.remarks.append(f"A change to {entry.name} is lost: {error}.")
             return
         except RefusedError as error:
             kept = self._copy.shelf / f"{entry.name}-{time.time_ns()}"
-            write_skill(kept, {}, files)
+            write_skill(kept, {}, files, entry.private)
             self._report.remarks.append(
                 f"A change to {entry.name} was refused: {error}. See {kept}."
             )
@@ -105,15 +107,26 @@ class Exchange:
             self._report.sent += [entry.name] * bool(reply["diff"])
             entry.version, entry.digest = reply["version"], None
 
-    def _put(self, entry: Entry, change: Change, files: Files) -> Json:
+    def _forget_proposed(self, unlisted: set[str]) -> bool:
+        """A new skill that was only proposed has no version to go back to. It is judged afresh."""
+        entries = self._copy.entries
+        proposed = [key for key in unlisted if entries[key].behind and not entries[key].version]
+        for key in proposed:
+            del entries[key]
+        return bool(proposed)
+
+    def _put(self, entry: Entry, change: Change, files: Files, *, is_new: bool) -> Json:
         category = entry.place.rpartition("/")[0]
+        # It was adopted before we heard of the lock.
+        is_in_a_lock = is_new and any(self._around(entry.place))
         body = {
             **rules.to_wire(files),
             "delete": not files,
             "reason": change.reason,
             "base_version": change.base if change.held else entry.version,
             # Whoever runs this with a person's key cannot know who made the change.
-            "propose": change.held or entry.locked,
+            "as_agent": True,
+            "propose": change.held or entry.locked or is_in_a_lock,
             "adopt": entry.version is None and not change.held,
             "category": category if rules.is_name(category) else None,
         }
@@ -139,23 +152,51 @@ class Exchange:
         if fault := rules.fault_in(files) or _fault_in_place(entry.name, listed["category"]):
             self._report.remarks.append(f"A skill was not fetched: {fault}.")
             return
-        known = {one.place for one in self._copy.entries.values()}
-        folder = self._keeper.scanner.folder(entry.place, known)
-        if folder.fault or folder.manifest != entry.manifest:  # It holds what no version does.
-            if not theirs["locked"]:
-                self._report.remarks.append(f"{entry.name} was not fetched: its folder is in use.")
-                return
-            folder.fault = folder.fault or "it holds other files"
+        if not entry.manifest and self._around(entry.place):
+            entry.place = entry.name
+        entry.locked = theirs["locked"]
         try:
-            self._keeper.write(entry, folder, files, self._report)
+            if not (
+                self._make_room(entry, files) and self._write(entry, files, insists=entry.locked)
+            ):
+                return
         except OSError as error:
             self._report.remarks.append(f"{entry.name} could not be written: {error}.")
             return
         self._report.restored += [entry.name] * (entry.behind and theirs["locked"])
         entry.version, entry.digest = theirs["version"], theirs["digest"]
-        entry.locked, entry.behind = theirs["locked"], False
+        entry.behind = False
         self._copy.entries[key] = entry
         self._report.fetched.append(entry.name)
+
+    def _around(self, place: str) -> list[bool]:
+        """For each skill whose folder holds the place, whether a lock guards it."""
+        return [locked for outer, locked in self._copy.places.items() if inside(place, outer)]
+
+    def _make_room(self, entry: Entry, files: Files) -> bool:
+        """Only for a locked skill does an unlocked one give way. That is then fetched elsewhere."""
+        placed = (one for one in self._copy.entries.values() if one.has_place)
+        inner = [one for one in placed if overlaps(one.place, entry.place, files)]
+        if firm := [one.place for one in inner if one.locked or not entry.locked]:
+            self._report.remarks.append(
+                f"{entry.name} was not fetched: it would write into the skill in {firm[0]}."
+            )
+            return False
+        for one in inner:
+            self._write(one, {}, insists=True)
+            one.behind = True
+        return True
+
+    def _write(self, entry: Entry, files: Files, *, insists: bool) -> bool:
+        known = self._copy.places | {entry.place: entry.locked}
+        folder = self._keeper.scanner.folder(entry.place, known)
+        if folder.fault or folder.manifest != entry.manifest:  # It holds what no version does.
+            if not insists:
+                self._report.remarks.append(f"{entry.name} was not fetched: its folder is in use.")
+                return False
+            folder.fault = folder.fault or "it holds other files"
+        self._keeper.write(entry, folder, files, self._report)
+        return True
 
     def _place_for(self, listed: Json) -> str:
         is_nested = listed["category"] and self._keeper.has_categories

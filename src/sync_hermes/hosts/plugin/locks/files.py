@@ -4,7 +4,7 @@ import base64
 import hashlib
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 MAIN = "SKILL.md"
@@ -21,10 +21,12 @@ _IGNORED = frozenset(
     | {"__pycache__", ".tox", ".nox", ".pytest_cache", ".mypy_cache", ".ruff_cache"}
     | {".DS_Store", "Thumbs.db", ".env", ".installed-sha256"}
 )
-_DRAFT = re.compile(r"\..+\.(?:tmp|swp)")  # Of an atomic write, or an editor.
+_DRAFT = re.compile(r"\..+\.(?:swp|tmp(?:\.?[a-z0-9_]{8})?)")  # Of an atomic write, or an editor.
+_SECRETS = re.compile(r"\.env\.(?!(?:.*\.)?(?:example|sample|template|tmpl|dist)$).+")
 _NAME = re.compile(r"\w(?:[\w .+@-]{0,98}[\w+-])?")
 _FRONT_MATTER = re.compile(r"\s*---(.*?)\n---", re.DOTALL)
 _NAME_FIELD = re.compile(r"""(?:^|[{,]\s*)["']?name["']?\s*:""", re.MULTILINE)
+_OWN_NAME_FIELD = re.compile(r"""^["']?name["']?\s*:""", re.MULTILINE)
 _ESCAPE = re.compile(r"\\(?:x([0-9a-fA-F]{2})|u([0-9a-fA-F]{4}))")
 
 
@@ -52,7 +54,9 @@ def folded(name: str) -> str:
 
 
 def is_ignored(name: str) -> bool:
-    return name in _IGNORED or (name.startswith(".") and _DRAFT.match(name) is not None)
+    return name in _IGNORED or (
+        name.startswith(".") and bool(_DRAFT.fullmatch(name) or _SECRETS.fullmatch(name))
+    )
 
 
 def is_name(name: str) -> bool:
@@ -63,22 +67,30 @@ def fault_in(paths: Collection[str]) -> str | None:
     """Why no skill's folder can hold these, on every system."""
     if len(paths) > MAX_FILES:
         return f"it has over {MAX_FILES:,} files"
+    return next((f"the path {path[:80]!r} {fault}" for path, fault in unfit(paths)), None)
+
+
+def unfit(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Each path that no version can hold, and why. The rest fit together."""
     taken: dict[str, tuple[str, bool]] = {}
     for path in paths:
         parts = path.split("/")
         if fault := _fault_in(parts):
-            return f"the path {path[:80]!r} {fault}"
+            yield path, fault
+            continue
         for depth in range(1, len(parts) + 1):
             place = "/".join(parts[:depth]), depth == len(parts)
             if taken.setdefault(folded(place[0]), place) != place:
-                return f"the path {path[:80]!r} clashes with another, if only by letter case"
-    return None
+                yield path, "clashes with another, if only by letter case"
+                break
 
 
 def _fault_in(parts: list[str]) -> str | None:
-    if any(not part.strip(". ") or "\\" in part or ":" in part for part in parts):
+    if any(not part.strip(". ") for part in parts):
         return "must stay inside the skill's folder, as in references/notes.md"
-    if not all(part.isprintable() and len(part.encode()) <= 255 for part in parts):
+    if any("\\" in part or ":" in part for part in parts):
+        return "has a colon or a backslash, which not every system allows"
+    if not all(_is_printable(part) and len(part.encode()) <= 255 for part in parts):
         return "has a control character, or a name of over 255 bytes"
     if len(parts) > MAX_DEPTH or sum(map(len, parts)) > 700:
         return f"is over {MAX_DEPTH} folders deep, or 700 characters long"
@@ -87,6 +99,13 @@ def _fault_in(parts: list[str]) -> str | None:
     if parts[-1] == MAIN and parts[0] not in (MAIN, *SUPPORT):
         return "would make a second skill inside this one"
     return None
+
+
+def _is_printable(name: str) -> bool:
+    """With any kind of space: macOS puts a narrow one in the name of a screenshot."""
+    return name.isprintable() or all(
+        one.isprintable() or unicodedata.category(one) == "Zs" for one in name
+    )
 
 
 def fault_in_sizes(sizes: Collection[int]) -> str | None:
@@ -102,25 +121,40 @@ def may_name(path: str) -> bool:
     return path.endswith(".md") and path.partition("/")[0] not in SUPPORT
 
 
-def claims(files: Mapping[str, File]) -> set[str]:
-    """Besides its folder's, the names by which Hermes would find something in a skill, folded."""
-    names = set()
+def claims(name: str, files: Mapping[str, File]) -> set[str]:
+    """The names by which Hermes would find something in a skill, folded."""
+    names = {name} if files else set()
     for path in filter(may_name, files):
         stem = path.rpartition("/")[2].removesuffix(".md")
         names |= _declared(files[path].content) if path == MAIN else {stem}
     return set(map(folded, names))
 
 
+def own_name(main: bytes) -> str | None:
+    """The one that a skill declares, folded. A lock protects it, so it must not be a guess."""
+    value = next(_values(_OWN_NAME_FIELD, main), "")
+    return folded(" ".join(_words(value))) or None
+
+
 def _declared(content: bytes) -> set[str]:
     """There is no YAML parser here, so this errs towards too many: each word of the value."""
-    front = _FRONT_MATTER.match(content[:64_000].decode("utf-8-sig", errors="replace"))
     names = set()
-    for rest in _NAME_FIELD.split(front[1] if front else "")[1:]:
-        value = re.split(r"\n(?=\S)", rest)[0]
-        value = _ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), value)
-        words = re.findall(r"[\w.+@-]+", re.sub(r"\s#.*", "", value))
+    for value in _values(_NAME_FIELD, content):
+        words = _words(value)
         names |= {" ".join(words), *(words if re.search(r"[!&,{|>]", value) else ())}
     return names
+
+
+def _values(field: re.Pattern[str], content: bytes) -> Iterator[str]:
+    front = _FRONT_MATTER.match(content[:64_000].decode("utf-8-sig", errors="replace"))
+    for rest in field.split(front[1] if front else "")[1:]:
+        value = re.split(r"\n(?=\S)", rest)[0]
+        yield _ESCAPE.sub(lambda escape: chr(int(escape[1] or escape[2], 16)), value)
+
+
+def _words(value: str) -> list[str]:
+    """Without a comment, or the `>-` that opens a block."""
+    return re.findall(r"[\w.+@-]+", re.sub(r"\s#.*|^\s*[|>][+\d-]*", "", value))
 
 
 def to_wire(files: Mapping[str, File]) -> dict[str, Any]:

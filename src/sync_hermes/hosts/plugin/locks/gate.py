@@ -47,9 +47,12 @@ class Gate:
         )
 
     def _named(self, edit: Edit) -> tuple[str, Edit] | None:
-        key = folded(PurePosixPath(edit.skill or "").name.rpartition(":")[2].strip())
-        if key not in self._keeper.locked:
-            return None
+        name = PurePosixPath(edit.skill or "").name.rpartition(":")[2].strip()
+        entry = self._keeper.copy.entries.get(folded(name))
+        key = self._keeper.names.locked().get(folded(name))
+        if key is None or (entry and entry.manifest and not entry.locked):
+            made = self._keeper.root / edit.category / name / MAIN
+            return self._at(Path(os.path.realpath(made)), edit) if edit.category else None
         path = edit.path and os.path.normpath(edit.path).replace(os.sep, "/")
         return key, edit._replace(path=MAIN if path and folded(path) == f"{key}/skill.md" else path)
 
@@ -58,7 +61,7 @@ class Gate:
         places = {
             Path(folded(os.path.realpath(self._keeper.root / entry.place))): key
             for key, entry in self._keeper.copy.entries.items()
-            if entry.locked or folded(entry.name) in folded(str(path))
+            if entry.locked or (entry.manifest and folded(entry.name) in folded(str(path)))
         }
         for depth, folder in enumerate(Path(folded(str(path))).parents, 1):
             if (key := places.get(folder)) is not None:

@@ -1,15 +1,16 @@
 """Holds a folder of skills to the local copy: a change becomes a version, or is undone."""
 
-import os
-from collections.abc import Sequence
+import time
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import files as rules
 from .files import MAIN, Files, folded
 from .local_copy import Change, DamagedError, Entry, LocalCopy
-from .scanning import Folder, Scanner
-from .writing import set_aside, write_skill
+from .names import Names
+from .scanning import Folder, Known, Scanner
+from .writing import obstacles, set_aside, surplus, write_skill
 
 
 @dataclass
@@ -26,7 +27,7 @@ class Keeper:
 
     def __init__(self, skills: Path, has_categories: bool) -> None:
         self.scanner, self.copy = Scanner(skills), LocalCopy(skills)
-        self.root, self.has_categories = skills, has_categories
+        self.root, self.has_categories, self.names = skills, has_categories, Names(self.copy)
 
     @property
     def locked(self) -> set[str]:
@@ -35,25 +36,33 @@ class Keeper:
     def check(self, reason: str, report: Report) -> list[str]:
         """Gives the Markdown files that are of no tracked skill, any of which may be a shadow."""
         entries, queued = self.copy.entries, len(self.copy.outbox)
-        if entries and not self.root.exists():  # More likely a lost disk than a wish.
-            self.copy.entries = entries = {key: entries[key] for key in self.locked}
-        known = {entry.place for entry in entries.values()}
+        is_changed = bool(entries) and not self.root.is_dir()
+        if is_changed:  # More likely a lost disk than a wish.
+            self._put_all_back(report)
+        known = self.copy.places
         folders = self.scanner.folders(known)
-        found = {key: folders[entry.place] for key, entry in entries.items()}
+        found = {key: folders[entry.place] for key, entry in entries.items() if entry.has_place}
         strangers, loose = self._strangers(known, list(found.values()))
-        is_changed = False
         for place, folder in strangers.items():
             key = folded(place.rpartition("/")[2])
             if self._adopt(place, folder, found.get(key), report):
                 found[key], is_changed = folder, True
             else:
-                loose += [
-                    f"{place}/{path}" for path in {MAIN, *folder.manifest} if rules.may_name(path)
-                ]
+                loose += _naming(place, {MAIN, *folder.manifest, *folder.strays})
         for key, folder in found.items():
             entry = entries[key]
-            if folder.fault or (folder.manifest, folder.link) != (entry.manifest, entry.link):
-                is_changed |= self._settle(key, folder, reason, report)
+            is_same = (folder.manifest, folder.link) == (entry.manifest, entry.link)
+            if folder.private != entry.private:
+                is_changed |= _note_modes(entry, folder, is_same)
+            if not entry.locked and (folder.fault or folder.strays):
+                report.remarks.append(_unversioned(entry.place, folder))
+                loose += _naming(entry.place, folder.strays)
+                loose += _naming(entry.place, folder.manifest if folder.fault else ())
+                if folder.fault or is_same:
+                    continue
+            if folder.fault or folder.strays or not is_same:
+                self._settle(key, folder, reason, report)
+                is_changed = True
         if is_changed or len(self.copy.outbox) != queued:
             self.copy.save()
         return loose
@@ -65,31 +74,44 @@ class Keeper:
             self.copy.queue(Change(key, self.copy.keep(files), reason, True, entry.version))
 
     def write(self, entry: Entry, folder: Folder, files: Files, report: Report) -> None:
-        """What the folder held has been kept or sent, unless it has a fault."""
-        path = self.root / entry.place
-        is_in_the_way = os.path.lexists(path) and not path.is_dir()
-        is_in_the_way |= any(
-            (path / one).is_dir() for one in files if one in (MAIN, *entry.manifest)
-        )
-        if folder.fault or is_in_the_way:
-            moved = set_aside(path, self.copy.shelf)
-            report.remarks.append(f"What was in the place of {entry.name} is kept in {moved}.")
-            folder = Folder()
-        write_skill(path, folder.manifest, files)
+        """What the folder's manifest names has been kept or sent, unless it has a fault."""
+        path, known = self.root / entry.place, self.copy.places | {entry.place: entry.locked}
+        if folder.fault:
+            is_new_link = folder.link and folder.link != entry.link
+            others = {self.root / place for place in known}
+            self._set_aside(entry, [path] if is_new_link else surplus(path, files, others), report)
+            folder = self.scanner.folder(entry.place, known)
+        elif entry.locked:
+            self._set_aside(entry, (path / stray for stray in folder.strays), report)
+        self._set_aside(entry, obstacles(self.root, entry.place, folder.manifest, files), report)
+        write_skill(path, folder.manifest, files, entry.private)
         # As the disk has it: not every file system has modes.
-        written = self.scanner.folder(entry.place)
+        written = self.scanner.folder(entry.place, known)
         entry.manifest, entry.link = self.copy.keep(files), written.link
         for one, mark in entry.manifest.items():
             if written.manifest.get(one, "").removesuffix("x") == mark.removesuffix("x"):
                 entry.manifest[one] = written.manifest[one]
 
-    def takes_a_locked_name(self, entry: Entry | None, files: Files) -> set[str]:
-        if taken := rules.claims(files) & self.locked:
-            taken -= rules.claims(self.copy.files(entry.manifest) if entry else {})
-        return taken
+    def _set_aside(self, entry: Entry, paths: Iterable[Path], report: Report) -> None:
+        shelf, is_used = self.copy.shelf / f"{entry.name}-{time.time_ns()}", False
+        for path in paths:
+            set_aside(path, shelf / path.relative_to(self.root.parent))
+            is_used = True
+        if is_used:
+            report.remarks.append(f"What was in the way of {entry.name} is kept in {shelf}.")
+
+    def _put_all_back(self, report: Report) -> None:
+        """From the local copy, which may be ahead of the service. A lock sees to its own skill."""
+        for entry in self.copy.entries.values():
+            if entry.manifest and not entry.locked:
+                try:
+                    self.write(entry, Folder(), self.copy.files(entry.manifest), report)
+                    report.fetched.append(entry.name)
+                except (OSError, DamagedError):  # Else it would be sent as a deletion.
+                    entry.manifest, entry.behind = {}, True
 
     def _strangers(
-        self, known: set[str], tracked: Sequence[Folder]
+        self, known: Known, tracked: Sequence[Folder]
     ) -> tuple[dict[str, Folder], list[str]]:
         discovered = list(self.scanner.discover(known))
         places = [place for place, is_skill in discovered if is_skill]
@@ -105,41 +127,40 @@ class Keeper:
         """Starts to track a new skill, or follows an unlocked one that was moved."""
         name = place.rpartition("/")[2]
         entry = self.copy.entries.get(folded(name))
-        fault = folder.fault or rules.fault_in(folder.manifest)
+        fault = folder.fault
         if not rules.is_name(name):
             fault = "its name is over 100 characters, or has more than letters, digits and `._+@-`"
         elif entry and (entry.locked or (namesake and (namesake.manifest or namesake.fault))):
             fault = f"{entry.place} has the same name"
-        elif not fault and self.takes_a_locked_name(
-            entry, self.scanner.read(place, folder.manifest)
-        ):
-            fault = "it takes the name of a locked skill"
+        elif not fault:
+            try:
+                if self.names.taken_by(folded(name), self.scanner.read(place, folder.manifest)):
+                    fault = "it takes the name of a locked skill"
+            except (OSError, DamagedError) as error:
+                fault = f"it could not be checked ({error})"
         if fault:
             report.remarks.append(f"{place} is not tracked: {fault}.")
             return False
         self.copy.entries.setdefault(folded(name), Entry(name, place)).place = place
         return True
 
-    def _settle(self, key: str, folder: Folder, reason: str, report: Report) -> bool:
+    def _settle(self, key: str, folder: Folder, reason: str, report: Report) -> None:
         entry = self.copy.entries[key]
-        folder.fault = folder.fault or rules.fault_in(folder.manifest)
         try:
-            if folder.fault and not entry.locked:
-                report.remarks.append(f"{entry.place} is not versioned for now: {folder.fault}.")
-                return False
+            if entry.locked and folder.strays.keys() & entry.manifest.keys():
+                folder.fault = "a file was replaced, which would be proposed as its deletion"
             # A new link may lead to anything, and so what is behind it is not sent.
             if entry.locked and folder.link and folder.link != entry.link:
                 folder.fault = "it has become a link"
             files = {} if folder.fault else self.scanner.read(entry.place, folder.manifest)
-            if entry.locked or self.takes_a_locked_name(entry, files):
+            if entry.locked or self.names.taken_by(key, files):
                 self._restore(key, folder, files, reason, report)
-                return True
+                return
             before, entry.manifest, entry.link = entry.manifest, self.copy.keep(files), folder.link
             if entry.manifest != before:
                 self.copy.queue(Change(key, entry.manifest, reason))
         except (OSError, DamagedError) as error:
             report.remarks.append(f"{entry.name} could not be checked or put back: {error}.")
-        return True
 
     def _restore(self, key: str, folder: Folder, files: Files, reason: str, report: Report) -> None:
         entry = self.copy.entries[key]
@@ -152,3 +173,23 @@ class Keeper:
             kept, entry.behind = {}, True
         self.write(entry, folder, kept, report)
         report.restored.append(entry.name)
+
+
+def _naming(place: str, paths: Iterable[str]) -> Iterator[str]:
+    return (f"{place}/{path}" for path in paths if rules.may_name(path))
+
+
+def _unversioned(place: str, folder: Folder) -> str:
+    if folder.fault:
+        return f"{place} is not versioned for now: {folder.fault}."
+    return f"{place} is versioned only in part: {folder.left_out()}."
+
+
+def _note_modes(entry: Entry, folder: Folder, is_same: bool) -> bool:
+    """A file that is gone, or was changed with the skill, is still written back as private."""
+    before = entry.private
+    kept = {
+        path: bits for path, bits in before.items() if not (is_same and path in folder.manifest)
+    }
+    entry.private = kept | folder.private
+    return entry.private != before

@@ -29,6 +29,12 @@ class Entry:
     version: int | None = None  # The service's, that this builds on. None before they have met.
     digest: str | None = None  # The service's, of that version.
     behind: bool = False  # The service did not take a change, so its files are to be fetched.
+    private: dict[str, int] = field(default_factory=dict)  # No version holds who may read a file.
+
+    @property
+    def has_place(self) -> bool:
+        """A deleted skill gives up its place, unless it is locked."""
+        return bool(self.manifest or self.locked)
 
 
 @dataclass
@@ -52,6 +58,15 @@ class LocalCopy:
         self._state, self._contents = self.folder / "state.json", self.folder / "contents"
         self._seen: tuple[int, ...] | None = None
         self._turn = threading.Lock()
+
+    @property
+    def places(self) -> dict[str, bool]:
+        """Those that are taken, each with whether a lock guards files there."""
+        return {
+            entry.place: entry.locked and bool(entry.manifest)
+            for entry in self.entries.values()
+            if entry.has_place
+        }
 
     @contextmanager
     def opened(self) -> Iterator[None]:

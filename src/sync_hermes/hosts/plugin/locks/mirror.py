@@ -27,9 +27,10 @@ class Mirror:
             if keeper.copy.is_damaged:
                 remote.list(1, 0)  # Only with the service there may we start afresh.
             self._check(reason, report)
-            locked = keeper.locked
+            names, tracked = set(keeper.names.locked()), set(keeper.copy.entries)
             Exchange(keeper, remote, report).run(seconds)
-            if keeper.locked - locked:  # A new lock may have a shadow.
+            # A new lock may have a shadow, and a skill that was only proposed may be one.
+            if keeper.names.locked().keys() - names or tracked - keeper.copy.entries.keys():
                 self._check(reason, report)
 
     def _check(self, reason: str, report: Report) -> None:

@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -15,16 +15,25 @@ _CLOCK_TICK_NS = 50_000_000
 _COARSE_TICK_NS = 2_000_000_000
 
 Stamp = tuple[int, int, int, int]  # Of a file or folder. Any change to it gives another.
+Known = Mapping[str, bool]  # The place of each tracked skill, and whether a lock guards it.
 
 
 @dataclass
 class Folder:
     manifest: Manifest = field(default_factory=dict)
     link: str | None = None  # Where the folder itself points, if it is a symbolic link.
-    fault: str | None = None  # Why it cannot be versioned.
+    fault: str | None = None  # Why none of it can be versioned.
+    strays: dict[str, str] = field(default_factory=dict)  # Paths that no version can hold, and why.
+    private: dict[str, int] = field(default_factory=dict)  # The bits of a mode that a file lacks.
     nested: list[str] = field(default_factory=list)  # The places of skills inside it.
     size: int = 0
     stamps: dict[str, Stamp] = field(default_factory=dict)  # Of each path that was looked at.
+
+    def left_out(self) -> str:
+        """Says why, of the first few strays."""
+        named = [f"{path[:80]!r} {why}" for path, why in sorted(self.strays.items())[:3]]
+        more = len(self.strays) - len(named)
+        return "; ".join(named) + f"; and {more:,} more" * bool(more)
 
 
 class Scanner:
@@ -35,15 +44,15 @@ class Scanner:
         self._root = os.fspath(root)
         self._marks: dict[str, tuple[Stamp, str]] = {}
         self._folders: dict[str, Folder] = {}
-        self._known: set[str] = set()
+        self._known: Known = {}
 
-    def folders(self, known: set[str]) -> dict[str, Folder]:
+    def folders(self, known: Known) -> dict[str, Folder]:
         """By place. One whose files and folders all have their old stamps is not listed again."""
         if known != self._known:  # That decides which inner folders are skills of their own.
             self._known, self._folders = known, {}
         return {place: self._unchanged(place) or self._list(place) for place in known}
 
-    def folder(self, place: str, known: Collection[str] = ()) -> Folder:
+    def folder(self, place: str, known: Known) -> Folder:
         path, found = f"{self._root}/{place}", Folder()
         try:
             found.stamps[path] = _stamp(status := os.lstat(path))
@@ -55,6 +64,11 @@ class Scanner:
             pass
         except OSError as error:
             found.fault = f"it cannot be read ({error.strerror})"
+        for one, why in rules.unfit(sorted(found.manifest)):
+            found.strays[one] = why
+            del found.manifest[one]
+        if MAIN in found.strays:
+            found.fault = f"its {MAIN} {found.strays[MAIN]}"
         return found
 
     def read(self, place: str, manifest: Manifest) -> Files:
@@ -100,7 +114,7 @@ class Scanner:
             self._folders[place] = replace(found)
         return found
 
-    def _collect(self, place: str, below: str, found: Folder, known: Collection[str]) -> None:
+    def _collect(self, place: str, below: str, found: Folder, known: Known) -> None:
         with os.scandir(f"{self._root}/{place}/{below}") as listing:
             entries = [entry for entry in listing if not rules.is_ignored(entry.name)]
         for entry in entries:
@@ -110,24 +124,28 @@ class Scanner:
                 return
             try:
                 found.stamps[entry.path] = _stamp(entry.stat(follow_symlinks=False))
-                if not entry.is_dir(follow_symlinks=False):
-                    self._add(entry, path, found)
-                elif _is_a_skill(entry, path) or f"{place}/{path}" in known:
+                if _is_a_skill(entry, place, path, known):
                     found.nested.append(f"{place}/{path}")
-                else:
+                elif entry.is_dir(follow_symlinks=False):
                     self._collect(place, f"{path}/", found, known)
+                else:
+                    self._add(entry, path, found)
             except FileNotFoundError:  # It went while we looked.
                 continue
 
     def _add(self, entry: os.DirEntry[str], path: str, found: Folder) -> None:
         status = entry.stat(follow_symlinks=False)
-        found.size += status.st_size
         if not stat.S_ISREG(status.st_mode):
-            found.fault = f"{path!r} is a link or a device, which could lead out of the skill"
-        elif status.st_size > rules.MAX_FILE_BYTES or found.size > rules.MAX_SKILL_BYTES:
-            found.fault = rules.fault_in_sizes([found.size])
+            found.strays[path] = "is a link or a device, which could lead out of the skill"
+        elif status.st_size > rules.MAX_FILE_BYTES:
+            found.strays[path] = f"is over {rules.MAX_FILE_BYTES >> 20} MB"
+        elif found.size + status.st_size > rules.MAX_SKILL_BYTES:
+            found.fault = rules.fault_in_sizes([found.size + status.st_size])
         else:
+            found.size += status.st_size
             found.manifest[path] = self._mark(entry.path, status)
+            if unread := ~status.st_mode & (stat.S_IRGRP | stat.S_IROTH):
+                found.private[path] = unread | unread >> 2  # Who may not read it may not run it.
 
     def _mark(self, path: str, status: os.stat_result) -> str:
         seen = _stamp(status)
@@ -152,8 +170,16 @@ def _is_settled(stamp: Stamp, now: int) -> bool:
     return now - max(stamp[:2]) > tick
 
 
-def _is_a_skill(entry: os.DirEntry[str], path: str) -> bool:
-    return path.partition("/")[0] not in SUPPORT and os.path.lexists(f"{entry.path}/{MAIN}")
+def _is_a_skill(entry: os.DirEntry[str], place: str, path: str, known: Known) -> bool:
+    """No skill lies in a support folder, and no new one in a locked skill: those are its files."""
+    inner = f"{place}/{path}"
+    if path.partition("/")[0] in SUPPORT:
+        return known.get(inner, False)
+    return inner in known or (
+        not known.get(place)
+        and entry.is_dir(follow_symlinks=False)
+        and os.path.lexists(f"{entry.path}/{MAIN}")
+    )
 
 
 def _entries(folder: str) -> list[os.DirEntry[str]]:

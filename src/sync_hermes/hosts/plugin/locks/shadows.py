@@ -1,4 +1,4 @@
-"""Files elsewhere that Hermes would take for a locked skill. Each is renamed, and proposed."""
+"""Files elsewhere that Hermes would take for a locked skill. Each is renamed."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -16,11 +16,11 @@ _MOST_VISITED = 5_000
 
 
 def clear(keeper: Keeper, paths: Iterable[Path], report: Report) -> None:
-    locked = keeper.locked
+    locked = keeper.names.locked()
     for path in paths if locked else ():
-        with suppress(FileNotFoundError):
-            if (taken := names_of(path) & locked) and not _is_tracked(keeper, path):
-                _put_away(keeper, min(taken), path, report)
+        taken = names_of(path) & locked.keys()
+        if taken and os.path.lexists(path) and not _is_tracked(keeper, path):
+            _put_away(keeper, locked[min(taken)], path, report)
 
 
 def markdown_in(folder: Path) -> Iterator[Path]:
@@ -36,33 +36,42 @@ def markdown_in(folder: Path) -> Iterator[Path]:
 def names_of(path: Path) -> set[str]:
     if path.name != MAIN:
         return {folded(path.stem)}
-    status = path.stat()
-    declared = _declared_in(path, status.st_ctime_ns, status.st_size) if path.is_file() else ()
-    return {folded(path.parent.name), *declared}
+    with suppress(OSError):  # As for a link that leads nowhere, or to itself.
+        status = path.stat()
+        return set(_claimed_by(path, status.st_ctime_ns, status.st_size))
+    return {folded(path.parent.name)}
 
 
 @lru_cache(maxsize=4_096)
-def _declared_in(path: Path, *_: int) -> frozenset[str]:
-    return frozenset(rules.claims({MAIN: File(_head(path))}))
+def _claimed_by(path: Path, *_: int) -> frozenset[str]:
+    return frozenset(rules.claims(path.parent.name, {MAIN: File(_head(path))}))
 
 
 def _head(path: Path) -> bytes:
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(rules.MAX_FILE_BYTES)
+    with suppress(OSError):
+        if path.is_file():  # A pipe would never end.
+            with path.open("rb") as file:
+                return file.read(rules.MAX_FILE_BYTES)
     return b""
 
 
 def _is_tracked(keeper: Keeper, path: Path) -> bool:
-    """A second way to the same folder is no shadow."""
-    tracked = (entry for entry in keeper.copy.entries.values() if entry.manifest)
-    return path.parent.resolve() in {(keeper.root / entry.place).resolve() for entry in tracked}
+    """A second way to a file that is as its version has it is no shadow."""
+    real, mark = Path(os.path.realpath(path.parent), path.name), File(_head(path)).mark
+    for entry in keeper.copy.entries.values():
+        if real.is_relative_to(folder := os.path.realpath(keeper.root / entry.place)):
+            kept = entry.manifest.get(real.relative_to(folder).as_posix(), "")
+            if kept.removesuffix("x") == mark:
+                return True
+    return False
 
 
 def _put_away(keeper: Keeper, key: str, path: Path, report: Report) -> None:
     entry = keeper.copy.entries[key]
-    if path.is_file() and not path.is_symlink():
+    # Any other file is more likely a note that happens to have the name.
+    if path.name == MAIN and (content := _head(path)) and not path.is_symlink():
         with suppress(DamagedError):
-            files = keeper.copy.files(entry.manifest) | {MAIN: File(_head(path))}
+            files = keeper.copy.files(entry.manifest) | {MAIN: File(content)}
             keeper.hold(key, files, f"{path.parent.name}/{path.name} took this skill's name.")
             keeper.copy.save()
     names = (path.with_name(path.name + _SUFFIX + f"-{n}" * bool(n)) for n in range(10_000))

@@ -4,11 +4,11 @@ import os
 import shutil
 import stat
 import tempfile
-import time
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from .files import Files, Manifest
+from .files import Files, Manifest, is_ignored
 
 
 def write_file(path: Path, content: bytes, mode: int = 0o600) -> None:
@@ -24,7 +24,7 @@ def write_file(path: Path, content: bytes, mode: int = 0o600) -> None:
         Path(draft).unlink(missing_ok=True)
 
 
-def write_skill(folder: Path, now: Manifest, files: Files) -> None:
+def write_skill(folder: Path, now: Manifest, files: Files, private: Mapping[str, int]) -> None:
     """`now` is what the folder holds. What it does not name is left alone."""
     for path in now.keys() - files.keys():
         _writable((folder / path).parent)
@@ -36,15 +36,61 @@ def write_skill(folder: Path, now: Manifest, files: Files) -> None:
         if now.get(path) != file.mark:
             _check_is_inside(folder, path)
             _writable((folder / path).parent)
-            write_file(folder / path, file.content, 0o755 if file.executable else 0o644)
+            mode = (0o755 if file.executable else 0o644) & ~private.get(path, 0)
+            write_file(folder / path, file.content, mode)
 
 
-def set_aside(path: Path, shelf: Path) -> Path:
+def obstacles(root: Path, place: str, now: Manifest, files: Files) -> Iterator[Path]:
+    """What no version holds, where a file or a folder must go. Move each before taking the next."""
+    folder = root / place
+    if files and root.is_file():  # A link that leads nowhere stays: its disk may come back.
+        yield root
+    for above in reversed([Path(place), *Path(place).parents][:-1] if files else []):
+        _writable(root / above)
+        if os.path.lexists(root / above) and not (root / above).is_dir():
+            yield root / above
+    for path in (path for path, file in files.items() if now.get(path) != file.mark):
+        for inner in [*reversed(Path(path).parents), Path(path)][1:]:
+            is_passable = inner != Path(path) and _is_real_folder(folder / inner)
+            if os.path.lexists(folder / inner) and not (is_passable or inner.as_posix() in now):
+                yield folder / inner
+
+
+def surplus(folder: Path, files: Files, spared: Collection[Path]) -> Iterator[Path]:
+    """All that differs from these files, for a folder that could not be scanned whole."""
+    wanted = {folder / path: file.content for path, file in files.items()}
+    needed = {above for path in (*wanted, *spared) for above in path.parents}
+    waiting = [folder] if folder.is_dir() else []
+    for inner in waiting:  # It grows as we go.
+        _writable(inner)
+        for path in sorted(inner.iterdir()):
+            if is_ignored(path.name) or path in spared:
+                continue
+            if path in needed and _is_real_folder(path):
+                waiting.append(path)
+            elif path not in wanted or not _holds(path, wanted[path]):
+                yield path
+
+
+def set_aside(path: Path, to: Path) -> None:
     """A link is moved itself, and what it points to stays."""
-    shelf.mkdir(parents=True, exist_ok=True)
+    to.parent.mkdir(parents=True, exist_ok=True)
+    _writable(path.parent)
     if not path.is_symlink():
         _writable(path)
-    return Path(shutil.move(path, shelf / f"{path.name}-{time.time_ns()}"))
+    shutil.move(path, to)
+
+
+def _is_real_folder(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink()
+
+
+def _holds(path: Path, content: bytes) -> bool:
+    with suppress(OSError):
+        status = path.lstat()
+        is_alike = stat.S_ISREG(status.st_mode) and status.st_size == len(content)
+        return is_alike and path.read_bytes() == content
+    return False
 
 
 def _check_is_inside(folder: Path, path: str) -> None:
