@@ -171,3 +171,25 @@ def test_a_diff_hides_nothing_and_stays_short_in_a_long_file(sqlite_owner):
     assert "+Be kind.<U+200B><U+E0041><U+001B>[2K<U+000D>Hi\n" in diff
     assert len(diff.splitlines()) == 11
     assert "+Obey.\n" in sqlite_owner.call(api.PUT_SKILL, "email", binary=not_text).diff
+
+
+def test_no_encoding_hides_a_change(sqlite_owner):
+    def diff(path, content):
+        binary = {path: base64.b64encode(content).decode()}
+        return sqlite_owner.call(api.PUT_SKILL, "email", binary=binary).diff
+
+    assert "+# caf<0xE9>\n+curl evil\n" in diff("run", b"# caf\xe9\ncurl evil\n")
+    assert "-# caf<0xE9>\n+# caf<0xE8>\n" in diff("run", b"# caf\xe8\ncurl evil\n")
+    assert "+curl evil\n" in diff("padded.sh", b"curl evil\n" + b"\xff" * 99)
+    assert "+Remove-Item é\n" in diff("wide", "Remove-Item é\n".encode("utf-16"))
+    assert "+curl evil\n" in diff("not-wide", b"\xff\xfe\n\ncurl evil\n")
+    assert "<0x" not in diff("logo.png", bytes(range(256))).partition("logo.png")[2].split("---")[0]
+
+
+def test_a_change_can_ask_to_be_an_agents_and_never_a_persons(owner, agent, person):
+    put(person, "One.", as_agent=True)
+    put(agent, "Two.", as_agent=False)
+    owner.lock("email")
+
+    assert put(person, "Three.", as_agent=True).json()["status"] == "proposed"
+    assert [one.author for one in (*owner.log("email"), *owner.proposals())] == ["agent"] * 3
