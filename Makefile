@@ -13,7 +13,9 @@ demo: install
 # Put the command in .venv/bin.
 install: .venv/.installed
 
+# Compiled first, since the tests start hundreds of processes, which may not write bytecode.
 test: .venv/.installed-dev .venv-hermes/.installed
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 lint: .venv/.installed-dev

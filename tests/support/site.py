@@ -185,7 +185,7 @@ def over_mcp(url, key, act, mode="auto", headers=None):
 
     async def session():
         sent = {"Authorization": f"Bearer {key}", **(headers or {})}
-        async with httpx2.AsyncClient(headers=sent) as http:
+        async with httpx2.AsyncClient(headers=sent, timeout=60) as http:
             transport = streamable_http_client(url + MCP_PATH, http_client=http)
             async with mcp.Client(transport, mode=mode) as client:
                 return await act(client)

@@ -33,7 +33,7 @@ def test_healthz_needs_no_key_and_no_store(sqlite_site):
             422,
             "Over 1,000",
         ),
-        ("POST", "/mcp", {"content": b" " * 1_100_000}, 413, "1 MB"),
+        ("POST", "/mcp", {"content": b" " * 8_400_000}, 413, "8 MB"),
     ],
 )
 def test_a_bad_request_gets_a_problem_that_names_the_cause(
