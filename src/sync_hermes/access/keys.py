@@ -3,6 +3,7 @@
 import hashlib
 import secrets
 from collections.abc import Collection
+from enum import StrEnum
 from typing import NamedTuple
 
 from sqlalchemy import Connection
@@ -10,6 +11,14 @@ from sqlalchemy import Connection
 from sync_hermes.api.rules import CallerKind
 from sync_hermes.core.named import Named
 from sync_hermes.core.sql import marks, run_on_driver
+
+
+class Credential(StrEnum):
+    """Each is taken in one place only: as a bearer, in a link, or in the console's cookie."""
+
+    KEY = "key"
+    LINK = "link"
+    SESSION = "session"
 
 
 class KnownKey(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
-from sync_hermes.access import directory, membership, orchestrators
+from sync_hermes.access import directory, membership, orchestrators, sign_ins
 from sync_hermes.access.call import Call, Caller
 from sync_hermes.access.tables import keys, members, people, teams
 from sync_hermes.api.fields import Input
@@ -154,8 +154,8 @@ def enter_or_found_team(call: Call, handle: str, least: Role) -> Role:
 def cannot_speak_for(call: Call, role: Role, handles: Collection[str]) -> list[str]:
     """Those of `handles` whose choices the caller, who has `role` in the team, may not record.
 
-    Whoever has held a key speaks for themselves, also after it is revoked: else the time between
-    two keys would be open to others.
+    Whoever has held a key or signed in speaks for themselves, also after that has ended: else the
+    time between two keys would be open to others.
     """
     own = call.caller.person
     if own is None:
@@ -163,7 +163,7 @@ def cannot_speak_for(call: Call, role: Role, handles: Collection[str]) -> list[s
     others = [handle for handle in handles if fold(handle) != fold(own.handle)]
     if not role.covers(Role.ADMIN):
         return others
-    has_key = exists().where(keys.c.person_id == people.c.id)
+    has_key = exists().where(keys.c.person_id == people.c.id) | sign_ins.has_signed_in()
     is_elsewhere = exists().where(
         members.c.person_id == people.c.id, members.c.team_id.not_in(membership.teams_run_by(own))
     )

@@ -4,6 +4,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    ForeignKey,
     Index,
     Integer,
     Table,
@@ -85,6 +86,20 @@ keys = Table(
     Column("label", Text),
     Column("created_at", Instant, nullable=False),
     Column("revoked_at", Instant),
+    Index(None, "person_id"),
+)
+
+sign_ins = Table(
+    "sign_ins",
+    metadata,
+    Column("id", Text, primary_key=True),
+    owned_by("person_id", "people"),
+    Column("form", Text, nullable=False),  # A link, or a session.
+    Column("digest", Text, nullable=False, unique=True),
+    Column("key_id", Text, ForeignKey("api_keys.id", ondelete="CASCADE")),
+    Column("created_at", Instant, nullable=False),
+    Column("expires_at", Instant, nullable=False),
+    Column("ended_at", Instant),
     Index(None, "person_id"),
 )
 

@@ -4,6 +4,7 @@ from sync_hermes.access import (
     key_operations,
     membership,
     orchestrators,
+    sign_ins,
     team_operations,
     visibility_operations,
 )
@@ -78,6 +79,7 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
         *team_operations.handlers(),
         *visibility_operations.handlers(),
         *key_operations.handlers(),
+        *sign_ins.handlers(),
         *orchestrators.handlers(),
         *audit_operations.handlers(),
     ]

@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from sync_hermes.access import sign_ins
 from sync_hermes.access.call import Caller, Target
-from sync_hermes.access.keys import KnownKey, digest_of, look_up
+from sync_hermes.access.keys import Credential, KnownKey, digest_of, look_up
 from sync_hermes.access.orchestrators import ServiceKey, live_keys
 from sync_hermes.access.rate_limit import Turn, forget_closed_windows, take_turns
 from sync_hermes.api.inquiries import ADVANCE_INQUIRY, OPEN_INQUIRY
@@ -24,6 +25,10 @@ THROUGH_ORCHESTRATOR = "orchestrator"
 _HOW_TO_SIGN_IN = (
     "Send `Authorization: Bearer KEY`, with a key from `sync-hermes key create PERSON`."
 )
+_ENDED = {
+    Credential.LINK: sign_ins.SPENT_LINK,
+    Credential.SESSION: "Your session has ended. Sign in again.",
+}
 _NO_SERVICE_KEY = (
     "Your key is valid, but the orchestrator's is revoked or unknown. Its operator makes a new one "
     "with `sync-hermes orchestrator init`."
@@ -41,15 +46,14 @@ class Knock(NamedTuple):
     operation: str  # For the audit row of a refusal.
     service_key: str | None = None
     tool: str = ""  # As an MCP request names it in a header.
+    form: Credential = Credential.KEY
 
 
 def admit(
     db: Connection, knocks: Sequence[Knock], limit: int, at: datetime
 ) -> tuple[list[Caller | SyncError], list[Entry]]:
     """A caller or a refusal for each knock, and the audit entries that are due."""
-    digests = [digest_of(knock.key) for knock in knocks]
-    known = look_up(db, set(digests))
-    keys = [known.get(digest) for digest in digests]
+    keys = _recognise(db, knocks, at)
     relays = live_keys(db, {digest_of(knock.service_key) for knock in knocks if knock.service_key})
 
     buckets = [_bucket(knock, key, limit) for knock, key in zip(knocks, keys, strict=True)]
@@ -75,7 +79,7 @@ def admit(
                 results.append(caller)
                 continue
         else:
-            allowed, refusal = FAILED_SIGN_INS_A_MINUTE, _no_valid_key(key, turn)
+            allowed, refusal = FAILED_SIGN_INS_A_MINUTE, _no_valid_key(knock, key, turn)
             if turn.number == 1:
                 forget_closed_windows(db, at)
         results.append(refusal)
@@ -85,6 +89,16 @@ def admit(
                 Entry(new_id(at), surface, knock.operation, refusal.code, caller, Target())
             )
     return results, entries
+
+
+def _recognise(db: Connection, knocks: Sequence[Knock], at: datetime) -> list[KnownKey | None]:
+    shown = [(knock.form, digest_of(knock.key)) for knock in knocks]
+    known = {}
+    for form in {knock.form for knock in knocks}:
+        digests = {digest for its_form, digest in shown if its_form is form}
+        is_key = form is Credential.KEY
+        known[form] = look_up(db, digests) if is_key else sign_ins.look_up(db, form, digests, at)
+    return [known[form].get(digest) for form, digest in shown]
 
 
 def _caller(key: KnownKey, surface: str, relay: ServiceKey | None) -> Caller:
@@ -116,11 +130,11 @@ def _over_limit(limit: int, turn: Turn) -> RateLimited:
     )
 
 
-def _no_valid_key(key: KnownKey | None, turn: Turn) -> SyncError:
+def _no_valid_key(knock: Knock, key: KnownKey | None, turn: Turn) -> SyncError:
     fault = "This key was revoked." if key else "There is no valid key in this call."
+    message = _ENDED.get(knock.form, f"{fault} {_HOW_TO_SIGN_IN}")
     if turn.number > FAILED_SIGN_INS_A_MINUTE:
         return RateLimited(
-            f"{fault} Too many such calls came from your address. {_HOW_TO_SIGN_IN}",
-            turn.seconds_left,
+            f"Too many such calls came from your address. {message}", turn.seconds_left
         )
-    return Unauthenticated(f"{fault} {_HOW_TO_SIGN_IN}")
+    return Unauthenticated(message)

@@ -39,6 +39,10 @@ class Lobby:
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._callers, self._door.run, caller, request)
 
+    async def visit(self, work: Callable[[Door], Result]) -> Result:
+        """For several calls in a row, such as those of one page."""
+        return await asyncio.get_running_loop().run_in_executor(self._callers, work, self._door)
+
     async def offered(
         self, caller: Caller, operations: Sequence[Operation[Any, Any]]
     ) -> list[Operation[Any, Any]]:

@@ -27,6 +27,7 @@ from sync_hermes.surfaces.cli import (
     orchestrator,
     profiles,
     serving,
+    sign_ins,
     signals,
     skill_proposals,
     skills,
@@ -70,6 +71,7 @@ def command_line() -> typer.Typer:
     )
     for commands in (
         serving.commands,
+        sign_ins.commands,
         importing.commands,
         profiles.commands,
         forecasts.commands,
