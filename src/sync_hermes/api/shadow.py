@@ -78,8 +78,26 @@ class EvaluationQuery(AboutTeam):
     predictor: Predictor = None
 
 
+class CalibrationBin(Output):
+    confidence: float = Field(description="The mean probability given to the likeliest option.")
+    accuracy: float
+    n: int
+
+
+class TrendPoint(Output):
+    until: datetime = Field(description="The end of the day, in UTC, of its last choice.")
+    n: int
+    accuracy: dict[Condition, float] = Field(description="Those that predicted 20 of its choices.")
+
+
 class Evaluation(Report):
     team: str
+    calibration: dict[Condition, list[CalibrationBin]] = Field(
+        description="By tenths of confidence. One of under 20 choices is joined to its neighbour."
+    )
+    trend: list[TrendPoint] = Field(
+        description="Up to 12 stretches of 20 choices or more, oldest first."
+    )
 
 
 class LiftQuery(AboutPerson):

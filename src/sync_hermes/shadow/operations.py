@@ -2,14 +2,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from sqlalchemy import ColumnElement, func, or_, select
+from sqlalchemy import ColumnElement, func, select
 
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.membership import teams_of
 from sync_hermes.access.tables import members, teams
 from sync_hermes.api import shadow as api
 from sync_hermes.api.shadow import Condition
-from sync_hermes.choices.tables import choices
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import NotFound
 from sync_hermes.core.named import Named
@@ -20,15 +19,10 @@ from sync_hermes.profiles.tables import feedback
 from sync_hermes.shadow.context_reading import ReadContext
 from sync_hermes.shadow.contexts import Contexts
 from sync_hermes.shadow.replaying import Replayer, count_pending, predictor_name
-from sync_hermes.shadow.reporting import (
-    Scored,
-    compare,
-    gaps_of,
-    scores,
-    summary_of,
-    withhold_the_few,
-)
-from sync_hermes.shadow.tables import contexts, replays, snapshots
+from sync_hermes.shadow.reporting import Figures, figures_of, gaps_of, summary_of, withhold_the_few
+from sync_hermes.shadow.scored import load_scored
+from sync_hermes.shadow.tables import snapshots
+from sync_hermes.shadow.team_figures import team_figures
 from sync_hermes.signals.text import TextReader
 
 # D would tell a person how their colleagues had voted.
@@ -55,9 +49,10 @@ def get_agent_lift(configured: str, call: Call, query: api.LiftQuery) -> api.Lif
     named = select(teams.c.id, teams.c.handle).where(teams.c.id.in_(teams_of(person)))
     predictor = _predictor(call, query.predictor, configured, own)
     pending = _pending(call, [Named(*row) for row in call.db.execute(named)], predictor, configured)
+    figures = figures_of(load_scored(call.db, predictor, own), _OWN_CONDITIONS)
     lift = api.Lift(
         person=person.handle,
-        **_report(call, predictor, own, pending, of_team=False),
+        **_report(figures, predictor, pending, of_team=False),
         feedback=_thumbs(call, feedback.c.person_id == person.id),
     )
     if call.caller.person:
@@ -72,7 +67,7 @@ def evaluate_team(configured: str, call: Call, query: api.EvaluationQuery) -> ap
     pending = _pending(call, [call.team], predictor, configured)
     return api.Evaluation(
         team=call.team.handle,
-        **_report(call, predictor, in_team, pending, of_team=True),
+        **_report(team_figures(call, predictor), predictor, pending, of_team=True),
         feedback=_thumbs(call, feedback.c.person_id.in_(its_members)),
     )
 
@@ -90,38 +85,11 @@ def _predictor(call: Call, asked: str | None, configured: str, where: ColumnElem
 
 
 def _report(
-    call: Call, predictor: str, where: ColumnElement[bool], pending: dict[str, int], of_team: bool
+    figures: Figures, predictor: str, pending: dict[str, int], of_team: bool
 ) -> dict[str, Any]:
-    rows = call.db.execute(
-        select(
-            *snapshots.c["scenario_id", "predictions", "taken"],
-            (
-                snapshots.c.context_id.is_not(None)
-                & (~choices.c.dated | (contexts.c.set_at > choices.c.decided_at))
-            ).label("in_hindsight"),
-        )
-        .select_from(snapshots.join(choices).outerjoin(contexts))
-        .join(replays, replays.c.team_id == snapshots.c.team_id)
-        .where(where, snapshots.c.predictor == predictor)
-        .where(or_(replays.c.stale_from.is_(None), snapshots.c.decided_at < replays.c.stale_from))
-    ).all()
-    scored = [Scored.of(*row[:3]) for row in rows if row.taken is not None]
-    headline = compare(scored, Condition.A, Condition.C)
-    over_base = compare(scored, Condition.BASE, Condition.B)
-    unscored = len(rows) - len(scored)
-    unanswered = sum(not {Condition.B, Condition.D} <= one.outcomes.keys() for one in scored)
-    gaps = gaps_of(sum(pending.values()), unscored, unanswered)
-    return {
-        "predictor": predictor,
-        "summary": summary_of(headline, over_base, predictor, gaps, of_team=of_team),
-        "conditions": scores(scored, Condition if of_team else _OWN_CONDITIONS),
-        "headline": headline,
-        "over_base": over_base,
-        "in_hindsight": sum(bool(row.in_hindsight) for row in rows if row.taken is not None),
-        "unscored": unscored,
-        "unanswered": unanswered,
-        "pending": pending,
-    }
+    gaps = gaps_of(sum(pending.values()), figures.unscored, figures.unanswered)
+    summary = summary_of(figures.headline, figures.over_base, predictor, gaps, of_team=of_team)
+    return {**dict(figures), "predictor": predictor, "summary": summary, "pending": pending}
 
 
 def _pending(call: Call, among: Sequence[Named], predictor: str, configured: str) -> dict[str, int]:

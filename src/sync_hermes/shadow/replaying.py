@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from functools import cache
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, select
 
 from sync_hermes.access.call import Call
 from sync_hermes.access.directory import lock_tenant
@@ -25,11 +25,12 @@ from sync_hermes.shadow.contexts import Contexts
 from sync_hermes.shadow.models import Snapshot
 from sync_hermes.shadow.own_model import LEARNED_FROM, Replay, stretch_around
 from sync_hermes.shadow.staleness import Mark
-from sync_hermes.shadow.tables import snapshots
+from sync_hermes.shadow.team_figures import team_figures
 from sync_hermes.signals.store import disputed_signals
 
 _LLM_CHOICES = 50
 _LLM_SECONDS = 15  # No choice is begun after this, so that other jobs get their turn.
+_LARGE_TEAM = 5_000  # Choices. Its figures are too slow to leave to whoever asks first.
 
 
 def predictor_name(llm: Llm | None) -> str:
@@ -38,8 +39,7 @@ def predictor_name(llm: Llm | None) -> str:
 
 def count_pending(db: Connection, team_id: int, predictor: str) -> int:
     stale_from = staleness.mark_of(db, team_id).stale_from
-    current = select(func.count()).select_from(snapshots).where(snapshots.c.decided_at < stale_from)
-    done = db.execute(current.filter_by(team_id=team_id, predictor=predictor)).scalar_one()
+    done = staleness.count_current(db, team_id, predictor, stale_from)
     return max(0, count_choices(db, team_id) - done)
 
 
@@ -58,6 +58,9 @@ class Replayer:
         predictor, made = api.OWN_MODEL, self._by_own_model(call, mark)
         if not made and self._llm and mark.stale_from == staleness.NEVER:
             predictor, made = predictor_name(self._llm), self._by_llm(call, self._llm)
+        is_large = count_choices(db, team_id) >= _LARGE_TEAM
+        if is_large and not made and mark.stale_from == staleness.NEVER:
+            team_figures(call, predictor)
 
         lock_tenant(call)
         now, saved = staleness.mark_of(db, team_id), 0
@@ -68,7 +71,8 @@ class Replayer:
             staleness.drop_stale(db, team_id)
         names = {api.OWN_MODEL, predictor_name(self._llm)}
         pending = {name: count_pending(db, team_id, name) for name in sorted(names)}
-        if any(pending.values()):
+        # A large team gets one step more, in which its figures are computed with no lock held.
+        if any(pending.values()) or (is_large and (saved or now.stale_from < staleness.NEVER)):
             jobs.enqueue_once(call, api.REPLAY_CHOICES.name, team_id)
         return api.Replayed(replayed=saved, pending=pending)
 

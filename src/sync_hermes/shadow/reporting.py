@@ -1,43 +1,48 @@
 """From stored predictions to scores, comparisons and a sentence."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
+from pydantic import BaseModel
 
 from sync_hermes.api.forecasts import Finding
 from sync_hermes.api.shadow import OWN_MODEL, Comparison, Condition, Report, Score
 from sync_hermes.core.text import count_of
-from sync_hermes.forecasts.model.scoring import (
-    FEWEST_CHOICES,
-    Outcome,
-    calibration_error,
-    estimate,
-    outcome_of,
-)
+from sync_hermes.forecasts.model.scoring import FEWEST_CHOICES, calibration_error, estimate
+from sync_hermes.shadow.scored import Scored
 
 
-class Scored(NamedTuple):
-    scenario_id: int
-    outcomes: dict[str, Outcome]  # By condition.
+class Figures(BaseModel):
+    """The fields of a `Report` that follow from snapshots alone."""
 
-    @classmethod
-    def of(cls, scenario_id: int, predictions: Mapping[str, list[float]], taken: int) -> "Scored":
-        return cls(scenario_id, {name: outcome_of(p, taken) for name, p in predictions.items()})
-
-
-def scores(scored: Sequence[Scored], conditions: Iterable[Condition]) -> dict[Condition, Score]:
-    return {condition: _score(scored, condition) for condition in conditions}
+    conditions: dict[Condition, Score]
+    headline: Comparison
+    over_base: Comparison
+    in_hindsight: int
+    unscored: int
+    unanswered: int
 
 
-def _score(scored: Sequence[Scored], condition: Condition) -> Score:
-    measured = [one for one in scored if condition in one.outcomes]
-    if not measured:
+def figures_of(scored: Scored, conditions: Iterable[Condition]) -> Figures:
+    answered = scored.outcomes[Condition.B].predicted & scored.outcomes[Condition.D].predicted
+    return Figures(
+        conditions={condition: _score(scored, condition) for condition in conditions},
+        headline=_compare(scored, Condition.A, Condition.C),
+        over_base=_compare(scored, Condition.BASE, Condition.B),
+        in_hindsight=scored.in_hindsight,
+        unscored=scored.unscored,
+        unanswered=np.count_nonzero(~answered),
+    )
+
+
+def _score(scored: Scored, condition: Condition) -> Score:
+    measured, *figures = scored.outcomes[condition]
+    if not measured.any():
         return Score(n=0)
-    hits, losses, confidences = np.array([one.outcomes[condition] for one in measured]).T
-    accuracy = estimate(hits, [one.scenario_id for one in measured])
+    hits, losses, confidences = (one[measured] for one in figures)
+    accuracy = estimate(hits, scored.scenarios[measured].tolist())
     return Score(
-        n=len(measured),
+        n=len(hits),
         accuracy=round(accuracy.mean, 4),
         low=round(max(0, accuracy.low), 4),
         high=round(min(1, accuracy.high), 4),
@@ -46,21 +51,20 @@ def _score(scored: Sequence[Scored], condition: Condition) -> Score:
     )
 
 
-def compare(scored: Sequence[Scored], without: Condition, with_profile: Condition) -> Comparison:
-    both = [one for one in scored if without in one.outcomes and with_profile in one.outcomes]
-    if not both:
+def _compare(scored: Scored, without: Condition, with_profile: Condition) -> Comparison:
+    one, other = scored.outcomes[without], scored.outcomes[with_profile]
+    both = one.predicted & other.predicted
+    if not both.any():
         return Comparison(without=without, with_profile=with_profile, n=0)
-    (hits_without, losses_without, _), (hits_with, losses_with, _) = (
-        np.array([one.outcomes[condition] for one in both]).T
-        for condition in (without, with_profile)
-    )
-    scenarios = [one.scenario_id for one in both]
+    hits_without, losses_without = one.hits[both], one.losses[both]
+    hits_with, losses_with = other.hits[both], other.losses[both]
+    scenarios = scored.scenarios[both].tolist()
     lift = estimate(hits_with - hits_without, scenarios)
     gain = estimate(losses_without - losses_with, scenarios)
     return Comparison(
         without=without,
         with_profile=with_profile,
-        n=len(both),
+        n=len(scenarios),
         accuracy_without=round(hits_without.mean(), 4),
         accuracy_with=round(hits_with.mean(), 4),
         lift=round(lift.mean, 4),

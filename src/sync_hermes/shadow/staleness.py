@@ -11,7 +11,7 @@ from sync_hermes.choices.models import Change, Plan
 from sync_hermes.choices.tables import choices
 from sync_hermes.core.sql import chunks, upsert
 from sync_hermes.ledger import jobs
-from sync_hermes.shadow.tables import replays, snapshots
+from sync_hermes.shadow.tables import kept_figures, replays, snapshots
 from sync_hermes.signals.store import teams_chosen_in
 
 NEVER = datetime(9000, 1, 1, tzinfo=UTC)
@@ -47,6 +47,11 @@ class ShadowLearner:
 def mark_of(db: Connection, team_id: int) -> Mark:
     row = db.execute(select(replays).filter_by(team_id=team_id)).first()
     return Mark(row.stale_from or NEVER, row.generation) if row else Mark(NEVER, 0)
+
+
+def count_current(db: Connection, team_id: int, predictor: str, stale_from: datetime) -> int:
+    current = select(func.count()).select_from(snapshots).where(snapshots.c.decided_at < stale_from)
+    return db.execute(current.filter_by(team_id=team_id, predictor=predictor)).scalar_one()
 
 
 def drop_stale(db: Connection, team_id: int) -> None:
@@ -85,3 +90,5 @@ def _save(db: Connection, team_id: int, mark: Mark) -> None:
     stale_from = mark.stale_from if mark.stale_from < NEVER else None
     row = {"team_id": team_id, "stale_from": stale_from, "generation": mark.generation}
     upsert(db, replays, ["team_id"], [row])
+    # Their stamp no longer fits, and what was deleted is not to live on in them.
+    db.execute(delete(kept_figures).filter_by(team_id=team_id))

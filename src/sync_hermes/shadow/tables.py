@@ -31,7 +31,7 @@ snapshots = Table(
     Column("block", Text),  # What an LLM was told of the person.
     Column("predictions", JSON, nullable=False),  # Each condition: a probability for each option.
     Column("taken", Integer),  # Null where the choice was none of the options.
-    Index(None, "team_id", "decided_at", "choice_id"),
+    Index(None, "team_id", "decided_at", "choice_id", "predictor"),  # A count reads no row.
     Index(None, "person_id"),
     partial_index("ix_snapshots_context", "context_id", where="context_id IS NOT NULL"),
 )
@@ -42,4 +42,13 @@ replays = Table(
     owned_by("team_id", "teams", primary_key=True),
     Column("stale_from", Instant),  # Snapshots from then on no longer match the choices.
     Column("generation", Integer, nullable=False),  # Rises when snapshots are dropped.
+)
+
+kept_figures = Table(
+    "kept_figures",
+    metadata,
+    owned_by("team_id", "teams", primary_key=True),
+    Column("predictor", Text, primary_key=True),
+    Column("stamp", Text, nullable=False),  # Of the snapshots that they were computed from.
+    Column("body", LargeBinary, nullable=False),
 )

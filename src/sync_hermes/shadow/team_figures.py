@@ -1,0 +1,46 @@
+"""A team's figures are computed once for each state of its snapshots, and kept.
+
+A change to how they are computed needs a new `METHOD` in `app/relearning.py`.
+"""
+
+from sqlalchemy import select
+
+from sync_hermes.access.call import Call
+from sync_hermes.access.directory import lock_tenant
+from sync_hermes.api.shadow import CalibrationBin, Condition, TrendPoint
+from sync_hermes.core.sql import upsert
+from sync_hermes.shadow.curves import calibration_of, trend_of
+from sync_hermes.shadow.reporting import Figures, figures_of
+from sync_hermes.shadow.scored import load_scored
+from sync_hermes.shadow.staleness import count_current, mark_of
+from sync_hermes.shadow.tables import kept_figures, snapshots
+
+
+class TeamFigures(Figures):
+    calibration: dict[Condition, list[CalibrationBin]]
+    trend: list[TrendPoint]
+
+
+def team_figures(call: Call, predictor: str) -> TeamFigures:
+    """It computes with no lock held, and keeps what is still true."""
+    which = {"team_id": call.team.id, "predictor": predictor, "stamp": _stamp(call, predictor)}
+    if body := call.db.scalar(select(kept_figures.c.body).filter_by(**which)):
+        return TeamFigures.model_validate_json(body)
+    scored = load_scored(call.db, predictor, snapshots.c.team_id == call.team.id)
+    figures = TeamFigures(
+        **dict(figures_of(scored, Condition)),
+        calibration={name: calibration_of(one) for name, one in scored.outcomes.items()},
+        trend=trend_of(scored),
+    )
+    lock_tenant(call)
+    if _stamp(call, predictor) == which["stamp"]:
+        row = {**which, "body": figures.model_dump_json().encode()}
+        upsert(call.db, kept_figures, ["team_id", "predictor"], [row])
+    return figures
+
+
+def _stamp(call: Call, predictor: str) -> str:
+    """While the mark stands, snapshots are only added. So their count tells the rest."""
+    stale_from, generation = mark_of(call.db, call.team.id)
+    count = count_current(call.db, call.team.id, predictor, stale_from)
+    return f"{generation} {stale_from.isoformat()} {count}"
