@@ -59,7 +59,7 @@ def _changes(
             attempts.lapse(task)
         change(call, task, arguments)
         dependencies.save_and_pass_on(call.db, task, call.at)
-        return view_of(task)
+        return view_of(task, call.at)
 
     return handles(operation, run)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.permissions import enter_team
@@ -16,6 +16,7 @@ from sync_hermes.ledger import dependencies, store
 from sync_hermes.ledger.creation import new_task
 from sync_hermes.ledger.instances import checked_origin
 from sync_hermes.ledger.leases import end_lapsed
+from sync_hermes.ledger.stuck import stuck_tasks
 from sync_hermes.ledger.tables import tasks
 from sync_hermes.ledger.task import Task, number_in
 from sync_hermes.ledger.views import summary_of, view_of
@@ -39,7 +40,7 @@ def create_task(call: Call, new: api.NewTask) -> bytes:
     if blockers:
         dependencies.link(call.db, task, blockers)
         dependencies.save_and_pass_on(call.db, task, call.at)
-    return view_of(as_target(call, task))
+    return view_of(as_target(call, task), call.at)
 
 
 def lock_blockers(call: Call, names: Sequence[str]) -> list[Task]:
@@ -62,7 +63,7 @@ def get_task(call: Call, named: AboutTask) -> bytes:
     end_lapsed(call.db, call.caller.tenant_id, call.at)
     task = enter_task(call, named.id, lock=False)
     dependencies.load_links(call.db, task)
-    return view_of(task)
+    return view_of(task, call.at)
 
 
 def list_tasks(call: Call, query: api.TaskQuery) -> api.Tasks:
@@ -72,16 +73,28 @@ def list_tasks(call: Call, query: api.TaskQuery) -> api.Tasks:
     if query.team:
         enter_team(call, query.team)
         listed = listed.where(tasks.c.team_id == call.team.id)
-    if query.state:
-        listed = listed.where(tasks.c.state == query.state)
-    if query.unfinished:
-        listed = listed.where(tasks.c.state.in_([s for s in State if not s.is_finished]))
     if query.priority is not None:
         listed = listed.where(tasks.c.priority == query.priority)
     for part in ("requester", "assignee", "worker"):
         if handle := getattr(query, part):
             named = select(people.c.id).where(people.c.folded == fold(handle))
             listed = listed.where(tasks.c[f"{part}_id"].in_(named))
+
+    stuck = stuck_tasks(call.at)
+    counted = listed.with_only_columns(tasks.c.state, func.count(), func.count().filter(stuck))
+    by_state = call.db.execute(counted.group_by(tasks.c.state)).all()
+
+    if query.state:
+        listed = listed.where(tasks.c.state == query.state)
+    if query.unfinished:
+        listed = listed.where(tasks.c.state.in_([s for s in State if not s.is_finished]))
+    if query.stuck:
+        listed = listed.where(stuck)
     rows, total = page_of(call.db, listed.order_by(tasks.c.id.desc()), query.limit, query.offset)
     found = store.by_ids(call.db, [row["id"] for row in rows])
-    return api.Tasks(tasks=[TaskSummary(**summary_of(task)) for task in found], total=total)
+    return api.Tasks(
+        tasks=[TaskSummary(**summary_of(task, call.at)) for task in found],
+        total=total,
+        counts=dict.fromkeys(State, 0) | {state: count for state, count, _ in by_state},
+        stuck=sum(count for *_, count in by_state),
+    )

@@ -4,6 +4,7 @@ Its fields were validated on their way in, so the reply is written from them dir
 """
 
 import json
+from datetime import datetime
 from typing import Any
 
 from pydantic_core import to_json
@@ -12,6 +13,7 @@ from sync_hermes.api.ledger.models import BLOCKS
 from sync_hermes.api.ledger.origins import MemoryBoundary
 from sync_hermes.core.named import Named
 from sync_hermes.ledger.capabilities import names_in
+from sync_hermes.ledger.stuck import is_stuck
 from sync_hermes.ledger.task import Task, workflow_name
 from sync_hermes.ledger.wording import memory_writeback
 
@@ -30,11 +32,12 @@ _IN_FULL = (
 )
 
 
-def summary_of(task: Task) -> dict[str, Any]:
+def summary_of(task: Task, now: datetime) -> dict[str, Any]:
     """The fields of the API's `TaskSummary`."""
     return {
         "id": task.name,
         "team": _handle(task.team),
+        "stuck": is_stuck(task, now),
         "requester": _handle(task.requester),
         "assignee": _handle(task.assignee),
         "worker": _handle(task.worker),
@@ -45,11 +48,11 @@ def summary_of(task: Task) -> dict[str, Any]:
     }
 
 
-def view_of(task: Task) -> bytes:
-    return to_json(fields_of(task))
+def view_of(task: Task, now: datetime) -> bytes:
+    return to_json(fields_of(task, now))
 
 
-def fields_of(task: Task) -> dict[str, Any]:
+def fields_of(task: Task, now: datetime) -> dict[str, Any]:
     """Those of the API's `Task`."""
     history, evidence = [], []
     for at, action, state, by, attempt, note, kind, uri, sha256 in task.events:
@@ -58,7 +61,7 @@ def fields_of(task: Task) -> dict[str, Any]:
         if kind:
             evidence.append({**common, "kind": kind, "uri": uri, "summary": note, "sha256": sha256})
     return {
-        **summary_of(task),
+        **summary_of(task, now),
         **{name: getattr(task, name) for name in _IN_FULL},
         "detail": task.detail,
         "capabilities": names_in(task.capabilities),

@@ -1,7 +1,6 @@
 """The tasks that need a person."""
 
 from collections.abc import Callable
-from datetime import timedelta
 
 from sqlalchemy import ColumnElement, case, exists, select, update
 
@@ -9,17 +8,14 @@ from sync_hermes.access import membership
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.tables import members
 from sync_hermes.api.ledger import waiting as api
-from sync_hermes.api.ledger.models import Cause
 from sync_hermes.api.rules import Role
 from sync_hermes.core.paging import page_of
 from sync_hermes.ledger import states, store
 from sync_hermes.ledger.leases import end_lapsed
+from sync_hermes.ledger.stuck import stuck_tasks
 from sync_hermes.ledger.tables import tasks
 from sync_hermes.ledger.task import number_in, task_name
 from sync_hermes.ledger.wording import memory_writeback, waiting_text
-
-TOO_LONG = timedelta(hours=24)
-
 
 # What waits in another feature: for a limit and an offset, those items, and how many there are.
 AlsoWaiting = Callable[[Call, int, int], tuple[list[api.WaitingItem], int]]
@@ -88,13 +84,9 @@ def _kinds(call: Call) -> dict[str, ColumnElement[bool]]:
     news = theirs & ~task.dismissed
     # Whoever did their own task cannot review it, so that falls to every other member.
     to_review = (task.worker_id != me) & (theirs | orphaned | (task.requester_id == task.worker_id))
-    untaken = task.state.in_([states.OPEN, states.NEEDS_REVIEW])
-    held_up = (untaken & (task.changed_at < call.at - TOO_LONG)) | task.cause.in_(
-        [Cause.BLOCKER_FAILED, Cause.AWAITING_PUBLICATION]
-    )
     return {
         "question": theirs & (task.state == states.NEEDS_INPUT),
         "review": to_review & (task.state == states.NEEDS_REVIEW) & task.cause.is_(None),
-        "stuck": news & (held_up | (task.state == states.FAILED)),
+        "stuck": news & stuck_tasks(call.at),
         "finished": news & task.state.in_([states.COMPLETED, states.CANCELLED]),
     }

@@ -59,7 +59,8 @@ def claim_task(call: Call, query: api.ClaimQuery) -> api.Claim | bytes:
         return api.Claim(task=None, lease=None, why_not=why_not)
     lease = attempts.claim(task, act_of(call), query.lease_seconds)
     dependencies.save_and_pass_on(call.db, task, call.at)
-    return to_json({"task": fields_of(as_target(call, task)), "lease": lease, "why_not": None})
+    claimed = fields_of(as_target(call, task), call.at)
+    return to_json({"task": claimed, "lease": lease, "why_not": None})
 
 
 def _obstacle(call: Call, task: Task, capabilities: str) -> str:
@@ -83,7 +84,7 @@ def _leased(
         attempts.check_lease(task, Act(call.caller.person, call.at), arguments.lease)
         change(task, act_of(call), arguments)
         dependencies.save_and_pass_on(call.db, task, call.at)
-        return view_of(task)
+        return view_of(task, call.at)
 
     return handles(operation, run)
 

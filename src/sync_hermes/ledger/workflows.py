@@ -103,7 +103,9 @@ def get_workflow(call: Call, named: api.WorkflowId) -> api.Workflow:
         after[link.task_id].append(names.get(link.other_id) or task_name(link.other_id))
     return api.Workflow(
         **_summary(row, Counter(task.state for task in steps)),
-        steps=[api.WorkflowStep(**summary_of(task), after=after[task.id]) for task in steps],
+        steps=[
+            api.WorkflowStep(**summary_of(task, call.at), after=after[task.id]) for task in steps
+        ],
     )
 
 

@@ -120,6 +120,9 @@ class TaskSummary(Output):
     title: str
     state: State
     cause: Cause | None
+    stuck: bool = Field(
+        description="Failed, untaken for a day, behind a failed task, or awaiting publication."
+    )
     priority: int
     requester: str | None
     assignee: str | None

@@ -71,6 +71,7 @@ class TaskQuery(Page):
     team: TeamHandle | None = None
     state: State | None = None
     unfinished: bool = False
+    stuck: bool = False
     priority: Priority | None = None
     requester: PersonHandle | None = None
     assignee: PersonHandle | None = None
@@ -81,6 +82,10 @@ class TaskQuery(Page):
 class Tasks(Output):
     tasks: list[TaskSummary]
     total: int
+    counts: dict[State, int] = Field(
+        description="By every filter but `state`, `unfinished` and `stuck`."
+    )
+    stuck: int = Field(description="How many of those are stuck.")
 
 
 class Noted(AboutTask):

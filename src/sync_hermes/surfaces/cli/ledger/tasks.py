@@ -71,6 +71,7 @@ def list_tasks(
     unfinished: Annotated[
         bool, typer.Option("--unfinished", help="Only what is going on.")
     ] = False,
+    stuck: Annotated[bool, typer.Option("--stuck", help="Only what needs a hand.")] = False,
     priority: Annotated[int | None, typer.Option(help="Only this priority.")] = None,
     requester: _Handle = None,
     assignee: _Handle = None,
@@ -86,7 +87,7 @@ def list_tasks(
     which = {"state": state, "unfinished": unfinished, "priority": priority, "jobs": jobs}
     whose = {"team": team, "requester": requester, "assignee": assignee, "worker": worker}
     with connect() as client:
-        found = client.call(LIST_TASKS, **which, **whose, limit=limit, offset=offset)
+        found = client.call(LIST_TASKS, **which, **whose, stuck=stuck, limit=limit, offset=offset)
     if as_json:
         return output.print_json(found)
     output.table(
