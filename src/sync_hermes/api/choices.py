@@ -19,6 +19,8 @@ from sync_hermes.api.fields import (
 from sync_hermes.api.operation import Operation, Route
 from sync_hermes.api.rules import ANYONE, PEOPLE, About, Rule
 
+_LARGEST_BODY = 64 << 20
+
 
 class NewChoices(AboutTeam):
     choices: list[ChoiceRow] = Field(min_length=1, max_length=MAX_ROWS)
@@ -103,8 +105,16 @@ RECORD_CHOICES = Operation(
     NewChoices,
     Recorded,
     Rule(PEOPLE, About.TEAM, founds_team=True),
-    Route("POST", "/choices", max_body=64 << 20),
+    Route("POST", "/choices", max_body=_LARGEST_BODY),
     writes=True,
+)
+PREVIEW_CHOICES = Operation(
+    "preview_choices",
+    "What recording these choices would do, or why it would be refused. Nothing is stored.",
+    NewChoices,
+    Recorded,
+    RECORD_CHOICES.rule,
+    Route("POST", "/choices/preview", max_body=_LARGEST_BODY),
 )
 LIST_CHOICES = Operation(
     "list_choices",
@@ -133,4 +143,4 @@ DELETE_CHOICE = Operation(
     writes=True,
 )
 
-OPERATIONS = (RECORD_CHOICES, LIST_CHOICES, GET_RECENT_DECISIONS, DELETE_CHOICE)
+OPERATIONS = (RECORD_CHOICES, PREVIEW_CHOICES, LIST_CHOICES, GET_RECENT_DECISIONS, DELETE_CHOICE)

@@ -11,7 +11,7 @@ from sync_hermes.api import choices as api
 from sync_hermes.api.choice_table import refuse
 from sync_hermes.choices import store
 from sync_hermes.choices.models import Change, Learner
-from sync_hermes.choices.recording import record
+from sync_hermes.choices.recording import preview, record
 from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.errors import NotFound
 from sync_hermes.core.named import Named
@@ -24,6 +24,7 @@ NewLearner = Callable[[Call], Learner]
 def handlers(new_learner: NewLearner) -> list[Handler]:
     return [
         handles(api.RECORD_CHOICES, partial(record_choices, new_learner)),
+        handles(api.PREVIEW_CHOICES, preview_choices),
         handles(api.LIST_CHOICES, list_choices),
         handles(api.GET_RECENT_DECISIONS, get_recent_decisions),
         handles(api.DELETE_CHOICE, partial(delete_choice, new_learner)),
@@ -35,6 +36,15 @@ def record_choices(new_learner: NewLearner, call: Call, new: api.NewChoices) -> 
     recorded = record(
         call, new.team, new.choices, learner, skip_bad=new.skip_bad, reword=new.reword
     )
+    return _with_malformed(recorded, new)
+
+
+def preview_choices(call: Call, new: api.NewChoices) -> api.Recorded:
+    foreseen = preview(call, new.team, new.choices, skip_bad=new.skip_bad, reword=new.reword)
+    return _with_malformed(foreseen, new)
+
+
+def _with_malformed(recorded: api.Recorded, new: api.NewChoices) -> api.Recorded:
     recorded.include(new.malformed, [])
     if not recorded.choices:
         raise refuse(recorded.skipped)

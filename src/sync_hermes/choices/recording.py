@@ -22,20 +22,38 @@ def record(
     skip_bad: bool,
     reword: bool,
 ) -> Recorded:
-    def plan_as(role: Role) -> Plan:
-        _check_whose(call, role, rows)
-        known = call.target.team
-        stored = store.load(call.db, known.id, {row.scenario_id for row in rows}) if known else {}
-        plan = plan_rows(rows, stored, _say_of(call, role), reword, call.at)
-        if plan.bad_rows and not skip_bad:
-            raise refuse(plan.bad_rows)
-        return plan
-
     # Planned twice: first to refuse early and read the texts while others can still write,
     # then under the lock, against what is stored by then.
-    learner.study(plan_as(permissions.enter_team(call, team) if call.target.team else Role.OWNER))
-    plan = plan_as(permissions.enter_or_found_team(call, team, Role.MEMBER))
+    learner.study(_plan(call, _role_ahead(call, team), rows, skip_bad, reword))
+    role = permissions.enter_or_found_team(call, team, Role.MEMBER)
+    plan = _plan(call, role, rows, skip_bad, reword)
     learner.learn(store.save(call, plan))
+    return _outcome_of(plan)
+
+
+def preview(
+    call: Call, team: str, rows: Sequence[ChoiceRow], *, skip_bad: bool, reword: bool
+) -> Recorded:
+    """What `record` would say now. It takes no lock, and reads no text."""
+    return _outcome_of(_plan(call, _role_ahead(call, team), rows, skip_bad, reword))
+
+
+def _role_ahead(call: Call, team: str) -> Role:
+    """Whoever founds a team will own it."""
+    return permissions.enter_team(call, team) if call.target.team else Role.OWNER
+
+
+def _plan(call: Call, role: Role, rows: Sequence[ChoiceRow], skip_bad: bool, reword: bool) -> Plan:
+    _check_whose(call, role, rows)
+    known = call.target.team
+    stored = store.load(call.db, known.id, {row.scenario_id for row in rows}) if known else {}
+    plan = plan_rows(rows, stored, _say_of(call, role), reword, call.at)
+    if plan.bad_rows and not skip_bad:
+        raise refuse(plan.bad_rows)
+    return plan
+
+
+def _outcome_of(plan: Plan) -> Recorded:
     return Recorded(
         choices=len(plan.writes) + plan.unchanged,
         people=len(plan.people),

@@ -33,6 +33,9 @@ def import_choices(
     reword: Annotated[
         bool, typer.Option("--reword", help="Let the file change questions that are stored.")
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say what it would do, and store nothing.")
+    ] = False,
     date_order: DateOrder = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
@@ -50,21 +53,24 @@ def import_choices(
     export. It records all or nothing, and importing the same twice changes nothing.
     """
     from sync_hermes.api.choice_table import refuse
-    from sync_hermes.api.choices import RECORD_CHOICES
+    from sync_hermes.api.choices import PREVIEW_CHOICES, RECORD_CHOICES
     from sync_hermes.choices.readers import ReadOptions
 
     options = ReadOptions(date_order, encoding, sheet, layout, person_column)
+    operation = PREVIEW_CHOICES if dry_run else RECORD_CHOICES
     with output.progress_bar() as progress:
         reading = read_table(path, options, progress)
         if reading.bad_rows and not (skip_bad and reading.rows):
             raise refuse(reading.bad_rows)
         with connect(progress) as client:
-            progress("Recording", 0, len(reading.rows))
+            progress("Checking" if dry_run else "Recording", 0, len(reading.rows))
             recorded = client.call(
-                RECORD_CHOICES, team=team, choices=reading.rows, skip_bad=skip_bad, reword=reword
+                operation, team=team, choices=reading.rows, skip_bad=skip_bad, reword=reword
             )
     recorded.include(reading.bad_rows, reading.notes)
     show_recorded(recorded, as_json)
+    if dry_run:
+        output.remark("This was a dry run: nothing was stored.")
 
 
 def read_table(path: Path, options: "ReadOptions", progress: Progress) -> "Reading":
