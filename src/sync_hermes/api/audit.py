@@ -1,10 +1,12 @@
 """Reading the audit log."""
 
 from datetime import datetime
+from typing import Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sync_hermes.api.fields import (
+    Day,
     Input,
     Name,
     Output,
@@ -16,12 +18,26 @@ from sync_hermes.api.fields import (
 from sync_hermes.api.operation import Operation, Route
 from sync_hermes.api.rules import PEOPLE, About, Rule
 
+MOST_EXPORTED = 100_000
 
-class AuditQuery(Input):
+
+class AuditFilters(Input):
     person: PersonHandle | None = Field(None, description="Only calls by or about this person.")
     team: TeamHandle | None = Field(None, description="Only calls about this team.")
     operation: Name | None = None
     outcome: Name | None = None
+    since: Day | None = Field(None, description="The first day, in UTC.")
+    until: Day | None = Field(None, description="The last day, in UTC.")
+    about_me: bool = Field(False, description="Only calls about the key's own person.")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.since and self.until and self.since > self.until:
+            raise ValueError("since is after until, so no day is left")
+        return self
+
+
+class AuditQuery(AuditFilters):
     limit: PageSize = 200
     before: RowNumber | None = Field(None, description="The `next` of the page before.")
 
@@ -47,6 +63,12 @@ class AuditEntries(Output):
     next: int | None
 
 
+class AuditExport(Output):
+    content: str = Field(description="CSV, newest first.")
+    entries: int
+    truncated: bool = Field(description=f"Only the newest {MOST_EXPORTED:,} are in it.")
+
+
 LIST_AUDIT = Operation(
     "list_audit",
     "Calls by or about the caller, or about a team that they run, newest first.",
@@ -55,5 +77,13 @@ LIST_AUDIT = Operation(
     Rule(PEOPLE, About.CALLER),
     Route("GET", "/audit"),
 )
+EXPORT_AUDIT = Operation(
+    "export_audit",
+    "The same calls as CSV, in which a spreadsheet finds no formula.",
+    AuditFilters,
+    AuditExport,
+    LIST_AUDIT.rule,
+    Route("GET", "/audit-export"),
+)
 
-OPERATIONS = (LIST_AUDIT,)
+OPERATIONS = (LIST_AUDIT, EXPORT_AUDIT)

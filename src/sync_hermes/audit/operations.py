@@ -1,19 +1,46 @@
-from sqlalchemy import ColumnElement, false, func, select
+from datetime import UTC, datetime, time
+from typing import Any
+
+from sqlalchemy import ColumnElement, Select, false, func, select
 
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.membership import teams_run_by
 from sync_hermes.access.tables import people, teams
 from sync_hermes.api import audit as api
 from sync_hermes.audit.tables import audit_log as log
-from sync_hermes.core.errors import NotFound
+from sync_hermes.core.errors import Invalid, NotFound
+from sync_hermes.core.spreadsheets import safe_csv
 from sync_hermes.core.text import fold
 
 
 def handlers() -> list[Handler]:
-    return [handles(api.LIST_AUDIT, list_audit)]
+    return [handles(api.LIST_AUDIT, list_audit), handles(api.EXPORT_AUDIT, export_audit)]
 
 
 def list_audit(call: Call, query: api.AuditQuery) -> api.AuditEntries:
+    listed = _matching(call, query).limit(query.limit + 1)
+    if query.before:
+        listed = listed.where(log.c.seq < query.before)
+    rows = call.db.execute(listed).mappings().all()
+    page = rows[: query.limit]
+    return api.AuditEntries(
+        entries=[api.AuditEntry(**row) for row in page],
+        next=page[-1]["seq"] if len(rows) > len(page) else None,
+    )
+
+
+def export_audit(call: Call, query: api.AuditFilters) -> api.AuditExport:
+    listed, header = _matching(call, query), list(api.AuditEntry.model_fields)
+    listed = listed.with_only_columns(*(listed.selected_columns[name] for name in header))
+    rows = call.db.execute(listed.limit(api.MOST_EXPORTED + 1)).all()
+    kept = rows[: api.MOST_EXPORTED]
+    return api.AuditExport(
+        content=safe_csv(header, kept), entries=len(kept), truncated=len(rows) > len(kept)
+    )
+
+
+def _matching(call: Call, query: api.AuditFilters) -> Select[*tuple[Any, ...]]:
+    """Newest first."""
     caller, person = people.alias(), people.alias()
     listed = (
         select(
@@ -29,7 +56,6 @@ def list_audit(call: Call, query: api.AuditQuery) -> api.AuditEntries:
         .outerjoin(teams, (teams.c.id == log.c.team_id) & ~_own_guess(call))
         .where(_visible(call))
         .order_by(log.c.seq.desc())
-        .limit(query.limit + 1)
     )
     if query.person:
         folded = fold(query.person)
@@ -40,14 +66,15 @@ def list_audit(call: Call, query: api.AuditQuery) -> api.AuditEntries:
         listed = listed.where(log.c.operation == query.operation)
     if query.outcome:
         listed = listed.where(log.c.outcome == query.outcome)
-    if query.before:
-        listed = listed.where(log.c.seq < query.before)
-    rows = call.db.execute(listed).mappings().all()
-    page = rows[: query.limit]
-    return api.AuditEntries(
-        entries=[api.AuditEntry(**row) for row in page],
-        next=page[-1]["seq"] if len(rows) > len(page) else None,
-    )
+    if query.since:
+        listed = listed.where(log.c.at >= datetime.combine(query.since, time.min, UTC))
+    if query.until:
+        listed = listed.where(log.c.at <= datetime.combine(query.until, time.max, UTC))
+    if query.about_me:
+        if call.caller.person is None:
+            raise Invalid("No call is about the operator, who is nobody. Name a person instead.")
+        listed = listed.where(log.c.person_id == call.caller.person.id)
+    return listed
 
 
 def _own_guess(call: Call) -> ColumnElement[bool]:

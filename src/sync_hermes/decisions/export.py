@@ -1,26 +1,18 @@
 """The log as a file. What people and models wrote stays text in it."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 
 from sync_hermes.api.decisions import Decision, Part, Standing
+from sync_hermes.core.spreadsheets import safe_csv
 from sync_hermes.core.text import one_line
 
-# A spreadsheet may also split a cell at a semicolon, and then runs what follows.
-_FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
 _MARKUP = re.compile(r"[\\`*_\[\]<>#|!&~]|(?<=\w):(?=//)")
 
 
 def as_csv(decisions: Sequence[Decision]) -> str:
-    file = io.StringIO()
-    writer = csv.writer(file, quoting=csv.QUOTE_ALL)
-    writer.writerow(["id", "decision", *_FIELDS])
-    for one in decisions:
-        cells = (one.text, *_values(one))
-        writer.writerow([one.id, *(_FORMULA.sub(r"\1'", one_line(cell)) for cell in cells)])
-    return file.getvalue()
+    rows = ((one.id, one.text, *_values(one)) for one in decisions)
+    return safe_csv(["id", "decision", *_FIELDS], rows)
 
 
 def as_markdown(team: str, decisions: Sequence[Decision]) -> str:

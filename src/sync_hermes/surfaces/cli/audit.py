@@ -1,3 +1,4 @@
+import sys
 from typing import Annotated
 
 import typer
@@ -8,13 +9,24 @@ from sync_hermes.surfaces.cli.session import connect
 
 group = typer.Typer(name="audit", help="Read the log of every call.")
 
+_Person = Annotated[str | None, typer.Option(help="Only calls by or about them.")]
+_Team = Annotated[str | None, typer.Option(help="Only calls about this team.")]
+_Operation = Annotated[str | None, typer.Option(help="Such as get_profile.")]
+_Outcome = Annotated[str | None, typer.Option(help="Such as ok or forbidden.")]
+_Since = Annotated[str | None, typer.Option(help="The first day, in UTC, such as 2025-03-15.")]
+_Until = Annotated[str | None, typer.Option(help="The last day.")]
+_AboutMe = Annotated[bool, typer.Option("--about-me", help="Only calls about your key's person.")]
+
 
 @group.command("list")
 def list_entries(
-    person: Annotated[str | None, typer.Option(help="Only calls by or about them.")] = None,
-    team: Annotated[str | None, typer.Option(help="Only calls about this team.")] = None,
-    operation: Annotated[str | None, typer.Option(help="Such as get_profile.")] = None,
-    outcome: Annotated[str | None, typer.Option(help="Such as ok or forbidden.")] = None,
+    person: _Person = None,
+    team: _Team = None,
+    operation: _Operation = None,
+    outcome: _Outcome = None,
+    since: _Since = None,
+    until: _Until = None,
+    about_me: _AboutMe = False,
     limit: Limit = 200,
     before: Annotated[int | None, typer.Option(help="Where the page before ended.")] = None,
     as_json: Json = False,
@@ -23,8 +35,11 @@ def list_entries(
     from sync_hermes.api.audit import LIST_AUDIT
 
     filters = {"person": person, "team": team, "operation": operation, "outcome": outcome}
+    days = {"since": since, "until": until}
     with connect() as client:
-        found = client.call(LIST_AUDIT, **filters, limit=limit, before=before)
+        found = client.call(
+            LIST_AUDIT, **filters, **days, about_me=about_me, limit=limit, before=before
+        )
     if as_json:
         return output.print_json(found)
     output.table(
@@ -36,3 +51,28 @@ def list_entries(
         empty="No such calls.",
     )
     return output.say(f"For older calls: --before {found.next}") if found.next else None
+
+
+@group.command()
+def export(
+    person: _Person = None,
+    team: _Team = None,
+    operation: _Operation = None,
+    outcome: _Outcome = None,
+    since: _Since = None,
+    until: _Until = None,
+    about_me: _AboutMe = False,
+    as_json: Json = False,
+) -> None:
+    """Print calls as CSV, newest first."""
+    from sync_hermes.api.audit import EXPORT_AUDIT
+
+    filters = {"person": person, "team": team, "operation": operation, "outcome": outcome}
+    with connect() as client:
+        found = client.call(EXPORT_AUDIT, **filters, since=since, until=until, about_me=about_me)
+    if as_json:
+        return output.print_json(found)
+    sys.stdout.buffer.write(found.content.encode("utf-8-sig"))  # Excel needs the mark.
+    if found.truncated:
+        output.remark(f"These are the newest {found.entries:,}. For older calls, give --until.")
+    return None
