@@ -77,6 +77,7 @@ def list_teams(call: Call, page: Page) -> api.Teams:
     )
     listed = (
         select(teams.c.handle.label("team"), size.label("members"), own.c.role)
+        .add_columns(teams.c.views_closed.label("closed"))
         .outerjoin_from(teams, own, is_own)
         .where(teams.c.tenant_id == call.caller.tenant_id)
         .where(own.c.role.is_not(None) | granted if person else true())

@@ -8,6 +8,7 @@ from sync_hermes.access.permissions import enter_team
 from sync_hermes.access.tables import grants, people, teams
 from sync_hermes.api import visibility as api
 from sync_hermes.api.access import MemberQuery, Membership
+from sync_hermes.api.fields import AboutPerson
 from sync_hermes.api.rules import Role
 from sync_hermes.core.errors import Conflict, Invalid, NotFound
 from sync_hermes.core.paging import page_of
@@ -21,6 +22,7 @@ def handlers() -> list[Handler]:
         handles(api.REVOKE_ACCESS, revoke_access),
         handles(api.LIST_GRANTS, list_grants),
         handles(api.SET_VIEW_ACCESS, set_view_access),
+        handles(api.GET_NAMING, get_naming),
         handles(api.SET_NAMING, set_naming),
     ]
 
@@ -61,6 +63,11 @@ def list_grants(call: Call, query: MemberQuery) -> api.Grants:
 def set_view_access(call: Call, new: api.NewViewAccess) -> api.ViewAccess:
     call.db.execute(update(teams).filter_by(id=call.team.id).values(views_closed=new.closed))
     return api.ViewAccess(team=call.team.handle, closed=new.closed)
+
+
+def get_naming(call: Call, _: AboutPerson) -> api.Naming:
+    opted_out = call.db.scalar(select(people.c.opted_out).filter_by(id=call.person.id))
+    return api.Naming(person=call.person.handle, named=not opted_out)
 
 
 def set_naming(call: Call, new: api.NewNaming) -> api.Naming:

@@ -54,6 +54,7 @@ class TeamSummary(Output):
     team: str
     members: int
     role: Role | None = Field(description="The caller's own. None under a read grant.")
+    closed: bool = Field(False, description="Whether its views are closed to agents' direct calls.")
 
 
 class Teams(Output):

@@ -82,6 +82,14 @@ SET_VIEW_ACCESS = Operation(
     Route("POST", "/team/{team}/view-access"),
     writes=True,
 )
+GET_NAMING = Operation(
+    "get_naming",
+    "Whether a person may be named in team views and suggestions.",
+    AboutPerson,
+    Naming,
+    Rule(PEOPLE, About.PERSON),
+    Route("GET", "/naming"),
+)
 SET_NAMING = Operation(
     "set_naming",
     "Opt out of being named in team views and suggestions, or back in. The votes still count.",
@@ -92,4 +100,4 @@ SET_NAMING = Operation(
     writes=True,
 )
 
-OPERATIONS = (GRANT_ACCESS, REVOKE_ACCESS, LIST_GRANTS, SET_VIEW_ACCESS, SET_NAMING)
+OPERATIONS = (GRANT_ACCESS, REVOKE_ACCESS, LIST_GRANTS, SET_VIEW_ACCESS, GET_NAMING, SET_NAMING)
