@@ -5,6 +5,7 @@ from sync_hermes.api.trust import GET_TRUST_RECOMMENDATION
 
 OPERATIONS = {
     "alignment": team_views.GET_TEAM_ALIGNMENT,
+    "alignment-map": team_views.GET_ALIGNMENT_MAP,
     "voice": team_views.GET_VOICE_EQUITY,
     "fault-lines": team_views.GET_FAULT_LINES,
     "relevant-voices": team_views.FIND_RELEVANT_VOICES,

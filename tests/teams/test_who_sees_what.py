@@ -55,9 +55,11 @@ def test_an_owner_closes_the_views_to_agents(site, all_views):
     owner.post("/team/crew/view-access", json={"closed": True})
 
     assert (statuses(all_views(agent)), statuses(all_views(owner))) == ({403}, {200})
+    assert owner.get("/teams").json()["teams"][0]["closed"] is True
     refused = call_tool(site.url, site.key("p0"), "sync_get_fault_lines", {"team": "crew"})
     assert "orchestrator" in refused.content[0].text
     owner.post("/team/crew/view-access", json={"closed": False})
+    assert owner.get("/teams").json()["teams"][0]["closed"] is False
     assert statuses(all_views(agent)) == {200}
 
 
@@ -91,7 +93,9 @@ def test_one_who_opts_out_or_leaves_is_counted_and_not_named(site, all_views):
     before = all_views(agent)
     assert {name for name, reply in before.items() if "p1" in reply.text} >= {"alignment", "voice"}
 
+    assert shy.get("/naming").json() == {"person": "p1", "named": True}
     shy.post("/naming", json={"named": False})
+    assert shy.get("/naming").json() == {"person": "p1", "named": False}
     assert not any("p1" in reply.text for reply in all_views(agent).values())
     site.operator.call(REMOVE_MEMBER, team="crew", person="p2")
     after = all_views(agent)

@@ -68,6 +68,27 @@ class Alignment(FilteredView):
     most_like_you: list[Pair] = Field([], description="The pairs of the key's own person.")
 
 
+class MapCell(Output):
+    x: int = Field(description="With `y`, its place in the grid, from 0.")
+    y: int
+    people: int = Field(description="Three or more. Fewer count in a cell near them.")
+    camp: str | None = Field(description="That of most people in it, where camps are stable.")
+
+
+class AlignmentMap(FilteredView):
+    """Up to 12 people are shown as pairs. More are shown as cells, which name nobody."""
+
+    names: list[str] = Field([], description="Those who choose alike are neighbours.")
+    pairs: list[Pair] = Field([], description="All with five or more shared scenarios.")
+    grid: int = Field(0, description="Cells on each side. 0 where there are none.")
+    cells: list[MapCell] = Field([], description="Along the two main axes of how people vote.")
+    placed: int = Field(0, description="The people in them. That takes five sides taken.")
+    explained: list[float] = Field([], description="Each axis's share of the variance.")
+    you: list[float] | None = Field(
+        None, description="The x and y of the viewer's own cell, at its middle: 2.5 is in cell 2."
+    )
+
+
 class Voice(Output):
     person: str
     citations: int = Field(description="Choices in which another says they changed their mind.")
@@ -195,6 +216,14 @@ GET_TEAM_ALIGNMENT = Operation(
         "get_team_alignment", "Who chooses alike", "Who in the team agrees most with whom?"
     ),
 )
+GET_ALIGNMENT_MAP = Operation(
+    "get_alignment_map",
+    "A team at a glance: every pair of a small one, or where the people of a large one gather.",
+    OwnViewQuery,
+    AlignmentMap,
+    TEAM_VIEW,
+    Route("GET", "/team/{team}/alignment-map"),
+)
 GET_VOICE_EQUITY = Operation(
     "get_voice_equity",
     "Who in a team changes minds, how concentrated that is, and who is never heard.",
@@ -231,4 +260,10 @@ FIND_RELEVANT_VOICES = Operation(
     ),
 )
 
-OPERATIONS = (GET_TEAM_ALIGNMENT, GET_VOICE_EQUITY, GET_FAULT_LINES, FIND_RELEVANT_VOICES)
+OPERATIONS = (
+    GET_TEAM_ALIGNMENT,
+    GET_ALIGNMENT_MAP,
+    GET_VOICE_EQUITY,
+    GET_FAULT_LINES,
+    FIND_RELEVANT_VOICES,
+)

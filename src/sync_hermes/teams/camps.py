@@ -37,7 +37,7 @@ def find_camps(record: Record, selection: Array) -> Camps:
     """A pass counts as no vote."""
     random = np.random.default_rng(0)
     of_person = np.full(len(record.ids), -1)
-    people, answers, is_yes = _sides_taken(record, selection)
+    people, answers, is_yes = sides_taken(record, selection)
     if len(people) < 3 or not _beyond_chance(answers, is_yes, random):
         return Camps(of_person, None)
 
@@ -55,7 +55,7 @@ def find_camps(record: Record, selection: Array) -> Camps:
     return Camps(of_person, round(held[count], 2))
 
 
-def _sides_taken(record: Record, selection: Array) -> tuple[Array, Answers, Array]:
+def sides_taken(record: Record, selection: Array) -> tuple[Array, Answers, Array]:
     """People with enough votes, those votes, and which of their options say yes."""
     sided = record.tallies * record.is_side * selection[record.scenario_of]
     largest = np.zeros(len(selection))

@@ -56,7 +56,7 @@ def latent_classes(answers: Answers, groups: int, random: np.random.Generator) -
     K-means alone cuts a team near its middle, and draws those who vote seldom to the centre.
     """
     # So many groups lie in one dimension fewer. Further axes would add only noise.
-    start = _k_means(_components(answers.leans, groups - 1), groups, random)
+    start = _k_means(components(answers.leans, groups - 1), groups, random)
     belongs = np.eye(groups, dtype=np.float32)[start]
     prior = _PRIOR_VOTES * answers.shares
     same_scenario = (answers.scenario[:, None] == answers.scenario).astype(np.float32)
@@ -96,7 +96,7 @@ def adjusted_rand(one: Array, other: Array) -> float:
     return (both - by_luck) / room if room else 0.0
 
 
-def _components(table: Array, count: int) -> Array:
+def components(table: Array, count: int) -> Array:
     """Each row's place along the table's first principal axes."""
     table = table - table.mean(axis=0)
     if len(table) < table.shape[1]:

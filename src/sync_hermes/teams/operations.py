@@ -21,6 +21,7 @@ from sync_hermes.teams.voice import voice_of
 def handlers(reader: TextReader) -> list[Handler]:
     return [
         handles(api.GET_TEAM_ALIGNMENT, get_team_alignment),
+        handles(api.GET_ALIGNMENT_MAP, get_alignment_map),
         handles(api.GET_VOICE_EQUITY, get_voice_equity),
         handles(api.GET_FAULT_LINES, get_fault_lines),
         handles(api.FIND_RELEVANT_VOICES, partial(find_relevant_voices, reader)),
@@ -37,6 +38,15 @@ def get_team_alignment(call: Call, query: api.OwnViewQuery) -> api.Alignment:
             view.most_like_you = list(islice(closest_to(scope, *viewer), query.limit))
     del view.most_aligned[query.limit :], view.most_divergent[query.limit :]
     return view
+
+
+def get_alignment_map(call: Call, query: api.OwnViewQuery) -> api.AlignmentMap:
+    with _views(call) as views:
+        scope = _asked(views, query)
+        stored = views.alignment_map(scope)
+    if viewer := _viewer(call, scope, query):
+        stored.view.you = stored.place_of(viewer[0])
+    return stored.view
 
 
 def get_voice_equity(call: Call, query: api.ViewQuery) -> api.VoiceEquity:

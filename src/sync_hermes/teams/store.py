@@ -13,6 +13,7 @@ from sync_hermes.api.team_views import Alignment, FaultLines
 from sync_hermes.choices.models import Change, Plan
 from sync_hermes.core.sql import upsert
 from sync_hermes.teams.alignment import alignment_of
+from sync_hermes.teams.alignment_map import StoredMap, map_of
 from sync_hermes.teams.fault_lines import fault_lines_of
 from sync_hermes.teams.loading import load_record
 from sync_hermes.teams.record import Record
@@ -50,6 +51,12 @@ class Views:
         body = self._kept(f"fault lines {scope.part.key}", computed)
         return StoredFaultLines.model_validate_json(body)
 
+    def alignment_map(self, scope: Scope) -> StoredMap:
+        def computed() -> bytes:
+            return _json(map_of(scope, lambda: self.fault_lines(scope).camp_of))
+
+        return StoredMap.model_validate_json(self._kept(f"map {scope.part.key}", computed))
+
     def save(self) -> None:
         if not self._computed:
             return
@@ -60,6 +67,8 @@ class Views:
             upsert(self._call.db, team_views, ["team_id", "name"], rows)
 
     def _kept(self, name: str, compute: Callable[[], bytes]) -> bytes:
+        if name in self._computed:
+            return self._computed[name]
         which = {"team_id": self._call.team.id, "name": name, "revision": self._revision}
         body: bytes | None = self._call.db.scalar(select(team_views.c.body).filter_by(**which))
         if body is None:
@@ -89,6 +98,7 @@ class ViewLearner:
             views = Views(call)
             views.alignment(views.whole)
             views.fault_lines(views.whole)
+            views.alignment_map(views.whole)
             views.save()
 
 

@@ -120,6 +120,8 @@ ENTRIES = [Entry(*entry) for entry in (
     ("get_team_alignment", ANY_KEY, VIEWERS, VIEWED, "team alignment crew", TOOL),
     ("get_team_alignment", ANY_KEY, THEIR_OWN, VIEWED | MEMBER,
         "team alignment crew --person member", TOOL),
+    ("get_alignment_map", ANY_KEY, VIEWERS, VIEWED, NO_COMMAND),
+    ("get_alignment_map", ANY_KEY, THEIR_OWN, VIEWED | MEMBER, NO_COMMAND),
     ("get_voice_equity", ANY_KEY, VIEWERS, VIEWED, "team voice crew", TOOL),
     ("get_fault_lines", ANY_KEY, VIEWERS, VIEWED, "team fault-lines crew", TOOL),
     ("get_fault_lines", ANY_KEY, THEIR_OWN, VIEWED | MEMBER,
@@ -171,6 +173,9 @@ ENTRIES = [Entry(*entry) for entry in (
         "choice add member --team crew --scenario own --choice Yes"),
     ("record_choices", HUMAN, ADMINS, {**CREW, "choices": [row("keyless", "own")]},
         "import @choices --team crew"),
+    ("preview_choices", HUMAN, OWN_WORD, {**CREW, "choices": [row(scenario="own")]}, NO_COMMAND),
+    ("preview_choices", HUMAN, ADMINS, {**CREW, "choices": [row("keyless", "own")]},
+        "import @choices --team crew --dry-run"),
     ("list_choices", ANY_KEY, THEIR_OWN, MEMBER, "choice list member"),
     ("get_recent_decisions", ANY_KEY, THEIR_OWN, MEMBER, NO_COMMAND, TOOL),
     ("delete_choice", HUMAN, THEIR_OWN, {"id": "CHOICE"}, "choice delete {id}"),
@@ -289,7 +294,10 @@ ENTRIES = [Entry(*entry) for entry in (
     ("revoke_access", HUMAN, ADMINS, {**CREW, "person": "READER"}, "team revoke crew {person}"),
     ("list_grants", HUMAN, ADMINS, CREW, "team grants crew"),
     ("set_view_access", HUMAN, OWNERS, {**VIEWED, "closed": True}, "team close-views crew"),
+    ("get_naming", HUMAN, THEIR_OWN, MEMBER, NO_COMMAND),
     ("set_naming", HUMAN, THEIR_OWN, {**MEMBER, "named": False}, "team opt-out member"),
     ("list_audit", HUMAN, EVERYONE, {"limit": 5}, "audit list --limit 5"),  # Each sees their part.
+    ("export_audit", HUMAN, EVERYONE, {"operation": "get_naming"},
+        "audit export --operation get_naming"),
 )]
 # fmt: on
