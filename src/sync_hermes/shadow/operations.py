@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -21,6 +21,7 @@ from sync_hermes.shadow.contexts import Contexts
 from sync_hermes.shadow.replaying import Replayer, count_pending, predictor_name
 from sync_hermes.shadow.reporting import Figures, figures_of, gaps_of, summary_of, withhold_the_few
 from sync_hermes.shadow.scored import load_scored
+from sync_hermes.shadow.staleness import Stamp, stamp_of
 from sync_hermes.shadow.tables import snapshots
 from sync_hermes.shadow.team_figures import team_figures
 from sync_hermes.signals.text import TextReader
@@ -48,7 +49,10 @@ def get_agent_lift(configured: str, call: Call, query: api.LiftQuery) -> api.Lif
     person, own = call.person, snapshots.c.person_id == call.person.id
     named = select(teams.c.id, teams.c.handle).where(teams.c.id.in_(teams_of(person)))
     predictor = _predictor(call, query.predictor, configured, own)
-    pending = _pending(call, [Named(*row) for row in call.db.execute(named)], predictor, configured)
+    stamps = {
+        Named(*row): stamp_of(call.db, row.id, predictor) for row in call.db.execute(named).all()
+    }
+    pending = _pending(call, stamps, predictor, configured)
     figures = figures_of(load_scored(call.db, predictor, own), _OWN_CONDITIONS)
     lift = api.Lift(
         person=person.handle,
@@ -64,10 +68,11 @@ def evaluate_team(configured: str, call: Call, query: api.EvaluationQuery) -> ap
     in_team = snapshots.c.team_id == call.team.id
     its_members = select(members.c.person_id).filter_by(team_id=call.team.id)
     predictor = _predictor(call, query.predictor, configured, in_team)
-    pending = _pending(call, [call.team], predictor, configured)
+    stamp = stamp_of(call.db, call.team.id, predictor)
+    pending = _pending(call, {call.team: stamp}, predictor, configured)
     return api.Evaluation(
         team=call.team.handle,
-        **_report(team_figures(call, predictor), predictor, pending, of_team=True),
+        **_report(team_figures(call, predictor, stamp), predictor, pending, of_team=True),
         feedback=_thumbs(call, feedback.c.person_id.in_(its_members)),
     )
 
@@ -92,10 +97,12 @@ def _report(
     return {**dict(figures), "predictor": predictor, "summary": summary, "pending": pending}
 
 
-def _pending(call: Call, among: Sequence[Named], predictor: str, configured: str) -> dict[str, int]:
+def _pending(
+    call: Call, stamps: Mapping[Named, Stamp], predictor: str, configured: str
+) -> dict[str, int]:
     if predictor not in (api.OWN_MODEL, configured):
         return {}
-    counts = {team.handle: count_pending(call.db, team.id, predictor) for team in among}
+    counts = {team.handle: count_pending(call.db, team.id, stamp) for team, stamp in stamps.items()}
     return {handle: count for handle, count in counts.items() if count}
 
 

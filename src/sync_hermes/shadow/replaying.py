@@ -24,7 +24,7 @@ from sync_hermes.shadow.context_reading import ReadContext
 from sync_hermes.shadow.contexts import Contexts
 from sync_hermes.shadow.models import Snapshot
 from sync_hermes.shadow.own_model import LEARNED_FROM, Replay, stretch_around
-from sync_hermes.shadow.staleness import Mark
+from sync_hermes.shadow.staleness import Mark, Stamp, stamp_of
 from sync_hermes.shadow.team_figures import team_figures
 from sync_hermes.signals.store import disputed_signals
 
@@ -37,10 +37,8 @@ def predictor_name(llm: Llm | None) -> str:
     return f"llm:{llm.model}" if llm else api.OWN_MODEL
 
 
-def count_pending(db: Connection, team_id: int, predictor: str) -> int:
-    stale_from = staleness.mark_of(db, team_id).stale_from
-    done = staleness.count_current(db, team_id, predictor, stale_from)
-    return max(0, count_choices(db, team_id) - done)
+def count_pending(db: Connection, team_id: int, stamp: Stamp) -> int:
+    return max(0, count_choices(db, team_id) - stamp.current)
 
 
 class Replayer:
@@ -60,7 +58,7 @@ class Replayer:
             predictor, made = predictor_name(self._llm), self._by_llm(call, self._llm)
         is_large = count_choices(db, team_id) >= _LARGE_TEAM
         if is_large and not made and mark.stale_from == staleness.NEVER:
-            team_figures(call, predictor)
+            team_figures(call, predictor, stamp_of(db, team_id, predictor))
 
         lock_tenant(call)
         now, saved = staleness.mark_of(db, team_id), 0
@@ -70,7 +68,9 @@ class Replayer:
         elif not made and now.stale_from < staleness.NEVER:
             staleness.drop_stale(db, team_id)
         names = {api.OWN_MODEL, predictor_name(self._llm)}
-        pending = {name: count_pending(db, team_id, name) for name in sorted(names)}
+        pending = {
+            name: count_pending(db, team_id, stamp_of(db, team_id, name)) for name in sorted(names)
+        }
         # A large team gets one step more, in which its figures are computed with no lock held.
         if any(pending.values()) or (is_large and (saved or now.stale_from < staleness.NEVER)):
             jobs.enqueue_once(call, api.REPLAY_CHOICES.name, team_id)

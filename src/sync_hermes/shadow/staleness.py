@@ -22,6 +22,16 @@ class Mark(NamedTuple):
     generation: int
 
 
+class Stamp(NamedTuple):
+    """Of a predictor's snapshots. While the mark stands they are only added, so a count tells."""
+
+    mark: Mark
+    current: int
+
+    def __str__(self) -> str:
+        return f"{self.mark.generation} {self.mark.stale_from.isoformat()} {self.current}"
+
+
 class ShadowLearner:
     def __init__(self, call: Call) -> None:
         self._call = call
@@ -49,9 +59,13 @@ def mark_of(db: Connection, team_id: int) -> Mark:
     return Mark(row.stale_from or NEVER, row.generation) if row else Mark(NEVER, 0)
 
 
-def count_current(db: Connection, team_id: int, predictor: str, stale_from: datetime) -> int:
-    current = select(func.count()).select_from(snapshots).where(snapshots.c.decided_at < stale_from)
-    return db.execute(current.filter_by(team_id=team_id, predictor=predictor)).scalar_one()
+def stamp_of(db: Connection, team_id: int, predictor: str) -> Stamp:
+    mark = mark_of(db, team_id)
+    counted = select(func.count()).select_from(snapshots)
+    current = counted.filter_by(team_id=team_id, predictor=predictor).where(
+        snapshots.c.decided_at < mark.stale_from
+    )
+    return Stamp(mark, db.execute(current).scalar_one())
 
 
 def drop_stale(db: Connection, team_id: int) -> None:

@@ -12,7 +12,7 @@ from sync_hermes.core.sql import upsert
 from sync_hermes.shadow.curves import calibration_of, trend_of
 from sync_hermes.shadow.reporting import Figures, figures_of
 from sync_hermes.shadow.scored import load_scored
-from sync_hermes.shadow.staleness import count_current, mark_of
+from sync_hermes.shadow.staleness import Stamp, stamp_of
 from sync_hermes.shadow.tables import kept_figures, snapshots
 
 
@@ -21,9 +21,9 @@ class TeamFigures(Figures):
     trend: list[TrendPoint]
 
 
-def team_figures(call: Call, predictor: str) -> TeamFigures:
+def team_figures(call: Call, predictor: str, stamp: Stamp) -> TeamFigures:
     """It computes with no lock held, and keeps what is still true."""
-    which = {"team_id": call.team.id, "predictor": predictor, "stamp": _stamp(call, predictor)}
+    which = {"team_id": call.team.id, "predictor": predictor, "stamp": str(stamp)}
     if body := call.db.scalar(select(kept_figures.c.body).filter_by(**which)):
         return TeamFigures.model_validate_json(body)
     scored = load_scored(call.db, predictor, snapshots.c.team_id == call.team.id)
@@ -33,14 +33,7 @@ def team_figures(call: Call, predictor: str) -> TeamFigures:
         trend=trend_of(scored),
     )
     lock_tenant(call)
-    if _stamp(call, predictor) == which["stamp"]:
+    if stamp_of(call.db, call.team.id, predictor) == stamp:
         row = {**which, "body": figures.model_dump_json().encode()}
         upsert(call.db, kept_figures, ["team_id", "predictor"], [row])
     return figures
-
-
-def _stamp(call: Call, predictor: str) -> str:
-    """While the mark stands, snapshots are only added. So their count tells the rest."""
-    stale_from, generation = mark_of(call.db, call.team.id)
-    count = count_current(call.db, call.team.id, predictor, stale_from)
-    return f"{generation} {stale_from.isoformat()} {count}"
