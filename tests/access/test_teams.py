@@ -61,8 +61,8 @@ def test_a_person_owns_the_team_that_they_found_and_lists_only_their_own(site):
     member.post("/team/new one/members", json={"person": "friend"}).raise_for_status()
 
     assert member.get("/teams").json()["teams"] == [
-        {"team": "crew", "members": 1, "role": "member"},
-        {"team": "new one", "members": 2, "role": "owner"},
+        {"team": "crew", "members": 1, "role": "member", "closed": False},
+        {"team": "new one", "members": 2, "role": "owner", "closed": False},
     ]
     assert site.operator.call(LIST_TEAMS).total == 3
 

@@ -42,7 +42,7 @@ def map_of(scope: Scope, camps: Callable[[], list[int]]) -> StoredMap:
         return StoredMap(view=AlignmentMap(**scope.heading(summary)))
     camp_of = np.array(camps())
     cells = [
-        _cell(*divmod(cell, grid), camp_of[cell_of == cell])
+        _cell(cell // grid, cell % grid, camp_of[cell_of == cell])
         for cell in np.unique(cell_of[cell_of >= 0]).tolist()
     ]
     placed = sum(cell.people for cell in cells)
@@ -66,7 +66,9 @@ def _by_pairs(scope: Scope) -> AlignmentMap:
     record = scope.record
     compared = Agreement(record, scope.part.selection).pairs_of(slice(None), each_once=True)
     pairs = list(shown(scope, compared, len(compared.one)))
-    names = [record.name_of(one) for one in np.flatnonzero(scope.choices * record.is_named)]
+    names = [
+        name for name, count in zip(record.names, scope.choices, strict=True) if name and count
+    ]
     if pairs:
         alike = sum(pair.beyond_chance and pair.alignment > 0 for pair in pairs)
         unlike = sum(pair.beyond_chance for pair in pairs) - alike
