@@ -29,6 +29,7 @@ class AuditFilters(Input):
     since: Day | None = Field(None, description="The first day, in UTC.")
     until: Day | None = Field(None, description="The last day, in UTC.")
     about_me: bool = Field(False, description="Only calls about the key's own person.")
+    own_visits: bool = Field(True, description="If false, less what they read in the console.")
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

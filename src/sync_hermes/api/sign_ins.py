@@ -8,6 +8,7 @@ from sync_hermes.api.fields import AboutPerson, Input, Line, Name, Output
 from sync_hermes.api.operation import Operation, Route
 from sync_hermes.api.rules import PEOPLE, About, CallerKind, Rule
 
+CONSOLE = "console"  # As a surface, in the audit log.
 SIGN_IN_PATH = "/sign-in"
 
 

@@ -135,6 +135,7 @@ class FaultLine(Output):
     scenario: str
     question: str
     counts: dict[str, int] = Field(description="Every option taken, passes too.")
+    passes: list[str] = Field([], description="Those of the options that are no side.")
     dissent: float = Field(description="Of those who took a side, the share not on the largest.")
     low: float = Field(description="With `high`, a 95% interval.")
     high: float

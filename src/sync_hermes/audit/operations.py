@@ -7,10 +7,15 @@ from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.membership import teams_run_by
 from sync_hermes.access.tables import people, teams
 from sync_hermes.api import audit as api
+from sync_hermes.api.registry import OPERATIONS
+from sync_hermes.api.sign_ins import CONSOLE
+from sync_hermes.audit.log import OK
 from sync_hermes.audit.tables import audit_log as log
 from sync_hermes.core.errors import Invalid, NotFound
 from sync_hermes.core.spreadsheets import safe_csv
 from sync_hermes.core.text import fold
+
+_READS = [operation.name for operation in OPERATIONS if not operation.writes]
 
 
 def handlers() -> list[Handler]:
@@ -74,6 +79,10 @@ def _matching(call: Call, query: api.AuditFilters) -> Select[*tuple[Any, ...]]:
         if call.caller.person is None:
             raise Invalid("No call is about the operator, who is nobody. Name a person instead.")
         listed = listed.where(log.c.person_id == call.caller.person.id)
+    if not query.own_visits and call.caller.person:
+        is_own = log.c.caller_id.is_not_distinct_from(call.caller.person.id)
+        is_read = log.c.operation.in_(_READS) & (log.c.outcome == OK)
+        listed = listed.where(~(is_own & is_read & (log.c.surface == CONSOLE)))
     return listed
 
 

@@ -113,9 +113,12 @@ def _fault_line(scope: Scope, tally: _Tally, cited: Array) -> api.FaultLine:
         signals = signals_apart(here, side_of, texts, here=True)
         signals = signals or signals_apart(cited, side_of, texts, here=False)
     dissent, low, high = share_of(tally.votes[1:].sum(), tally.votes.sum())
+    counts = _counts(scope, tally)
+    passes = {record.options[option] for option in tally.options[len(tally.sides) :]}
     return api.FaultLine(
         **_named(scope, tally),
-        counts=_counts(scope, tally),
+        counts=counts,
+        passes=[option for option in counts if option in passes],
         dissent=dissent,
         low=low,
         high=high,
