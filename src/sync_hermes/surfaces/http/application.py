@@ -12,10 +12,10 @@ from sync_hermes.api.operation import MCP_PATH
 from sync_hermes.api.push import JWKS_PATH
 from sync_hermes.app.service import Service
 from sync_hermes.door.lobby import Lobby
+from sync_hermes.surfaces.console import routes as console
 from sync_hermes.surfaces.http import pages, rest, webhooks
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.mcp import McpEndpoint
-from sync_hermes.surfaces.http.problems import on_error
 
 
 def create_application(service: Service, addresses: Addresses) -> FastAPI:
@@ -31,7 +31,7 @@ def create_application(service: Service, addresses: Addresses) -> FastAPI:
     application = FastAPI(
         lifespan=lifespan,
         openapi_url=None,  # Ours comes from the registry.
-        exception_handlers={HTTPException: on_error, Exception: on_error},
+        exception_handlers=dict.fromkeys((HTTPException, Exception), console.on_error),
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
 
@@ -47,6 +47,7 @@ def create_application(service: Service, addresses: Addresses) -> FastAPI:
         *rest.routes(lobby),
         Route(MCP_PATH, mcp),
         webhooks.route(service, lobby),
+        *console.routes(lobby, addresses.public_url),
     ]
     application.include_router(pages.router(addresses.public_url))
     return application

@@ -12,6 +12,8 @@ from starlette.routing import Match, Route
 from sync_hermes.api.openapi import Problem
 from sync_hermes.core.errors import RateLimited, SyncError, Unauthenticated, notes_of
 
+FAILED = "The service failed. The cause is in its log."
+
 _log = logging.getLogger("sync_hermes")
 
 
@@ -40,7 +42,7 @@ def tell_operator(error: SyncError) -> None:
 async def on_error(request: Request, error: Exception) -> Response:
     """For what no endpoint answered: a path or a method that we lack, or a fault of ours."""
     if not isinstance(error, HTTPException):
-        return problem(500, SyncError.code, "The service failed. The cause is in its log.")
+        return problem(500, SyncError.code, FAILED)
     code = HTTPStatus(error.status_code).name.lower()
     # Each method of a path is a route of its own, and Starlette names only the first's.
     routes = [route for route in request.app.routes if isinstance(route, Route)]

@@ -1,0 +1,34 @@
+"""The first page: what waits for the person."""
+
+from typing import NamedTuple
+
+from sync_hermes.api.choices import LIST_CHOICES
+from sync_hermes.api.decisions import QUERY_HISTORY
+from sync_hermes.api.ledger.waiting import DISMISS_WAITING, GET_WAITING
+from sync_hermes.surfaces.console.page import Action, Page, Values, Visit
+from sync_hermes.surfaces.console.pages.roles import runs, teams_of
+
+_MOST_TEAMS = 20
+
+
+class Undecided(NamedTuple):
+    team: str
+    candidates: int
+    due: int
+
+
+def _load(visit: Visit) -> Values:
+    teams, undecided = teams_of(visit), []
+    for team in list(filter(runs, teams))[:_MOST_TEAMS]:
+        due = visit.call(QUERY_HISTORY, team=team.team, due=True, limit=1)
+        if due.total or due.candidates:
+            undecided.append(Undecided(team.team, due.candidates, due.total))
+    return {
+        "waiting": visit.call(GET_WAITING, **visit.paged(20)),
+        "undecided": undecided,
+        "teams": teams[:_MOST_TEAMS],
+        "choices": visit.call(LIST_CHOICES, limit=1).total,
+    }
+
+
+PAGES = (Page("/", "home", _load, {"dismiss": Action(DISMISS_WAITING, "Dismissed.")}),)

@@ -1,0 +1,54 @@
+"""How a team decides, and who is in it."""
+
+from sync_hermes.api import access, team_views, visibility
+from sync_hermes.surfaces.console.page import Action, Page, Values, Visit, path_to
+from sync_hermes.surfaces.console.pages.roles import in_team, teams_of
+
+
+def _views(visit: Visit) -> Values:
+    values, query = in_team(visit), dict(visit.path)
+    kind, _, chosen = visit.query.get("within", "").partition(":")
+    if kind in ("category", "quarter"):
+        query[kind] = chosen
+    return values | {
+        "map": visit.call(team_views.GET_ALIGNMENT_MAP, **query),
+        "alignment": visit.call(team_views.GET_TEAM_ALIGNMENT, **query, limit=5),
+        "voice": visit.call(team_views.GET_VOICE_EQUITY, **query),
+        "faults": visit.call(team_views.GET_FAULT_LINES, **query, **visit.asked("limit")),
+    }
+
+
+def _members(visit: Visit) -> Values:
+    values = in_team(visit)
+    values["members"] = visit.call(access.LIST_MEMBERS, **visit.path, **visit.paged(50))
+    if values["is_admin"]:
+        paged = visit.paged(50, "grants")
+        values["grants"] = visit.call(visibility.LIST_GRANTS, **visit.path, **paged)
+    return values
+
+
+def _to_members(_: Visit, member: access.Member) -> str:
+    return path_to("teams", member.team, "members")
+
+
+_MEMBER_ACTIONS = {
+    "add": Action(access.ADD_MEMBER, "The member is added."),
+    "role": Action(access.ADD_MEMBER, "The role is set."),
+    "remove": Action(access.REMOVE_MEMBER, "The member is removed. Their choices stay theirs."),
+    "leave": Action(access.REMOVE_MEMBER, "You have left the team.", then=lambda *_: "/teams"),
+    "grant": Action(visibility.GRANT_ACCESS, "They may now read the team's views."),
+    "revoke": Action(visibility.REVOKE_ACCESS, "The grant has ended."),
+    "access": Action(visibility.SET_VIEW_ACCESS, "Saved. It holds from an agent's next call."),
+}
+
+PAGES = (
+    Page(
+        "/teams",
+        "teams",
+        lambda visit: {"teams": teams_of(visit)},
+        {"found": Action(access.ADD_MEMBER, "The team is ready.", then=_to_members)},
+    ),
+    # The question is sent as a form, so that it stays out of the history and of proxies' logs.
+    Page("/teams/{team}", "team", _views, {"ask": Action(team_views.FIND_RELEVANT_VOICES, None)}),
+    Page("/teams/{team}/members", "members", _members, _MEMBER_ACTIONS),
+)

@@ -1,0 +1,67 @@
+"""An upload of choices. The preview carries the file, so nothing is stored until it is accepted."""
+
+import base64
+import zlib
+from typing import NamedTuple
+
+from sync_hermes.api.choice_table import ChoiceRow, refuse
+from sync_hermes.api.choices import PREVIEW_CHOICES, RECORD_CHOICES, NewChoices, Recorded
+from sync_hermes.api.operation import Operation
+from sync_hermes.choices.readers import ReadOptions, read_bytes
+from sync_hermes.core.errors import Forbidden, Invalid, TooLarge
+from sync_hermes.surfaces.console.forms import Form, Upload
+from sync_hermes.surfaces.console.page import Action, Page, Visit
+from sync_hermes.surfaces.console.pages.roles import in_team
+
+_MAX_BYTES = 20 << 20
+_ROWS_SHOWN = 8
+_DATE_ORDERS = {"dmy": ReadOptions("dmy"), "mdy": ReadOptions("mdy")}
+
+
+class Preview(NamedTuple):
+    recorded: Recorded
+    rows: list[ChoiceRow]
+    name: str
+    packed: str
+
+
+def _preview(visit: Visit, form: Form) -> Preview:
+    if form.file is None:
+        raise Invalid("Choose a file first.")
+    recorded, rows = _hand_in(visit, PREVIEW_CHOICES, form, form.file)
+    packed = base64.b64encode(zlib.compress(form.file.content)).decode()
+    return Preview(recorded, rows[:_ROWS_SHOWN], form.file.name, packed)
+
+
+def _record(visit: Visit, form: Form) -> Recorded:
+    try:
+        packed = base64.b64decode(form.fields["packed"], validate=True)
+        file = Upload(form.fields["name"], zlib.decompressobj().decompress(packed, _MAX_BYTES + 1))
+    except (KeyError, ValueError, zlib.error):
+        raise Invalid("The file did not arrive whole. Choose it again.") from None
+    return _hand_in(visit, RECORD_CHOICES, form, file)[0]
+
+
+def _hand_in(
+    visit: Visit, operation: Operation[NewChoices, Recorded], form: Form, file: Upload
+) -> tuple[Recorded, list[ChoiceRow]]:
+    # Recording would found a team that is missing, and reading a file is not free.
+    if in_team(visit)["team"].role is None:
+        raise Forbidden("Your grant lets you read this team's views, and nothing else.")
+    if len(file.content) > _MAX_BYTES:
+        raise TooLarge(f"A file may be {_MAX_BYTES >> 20} MB here. Use `sync-hermes import`.")
+    options = _DATE_ORDERS.get(form.fields.get("date_order", ""), ReadOptions())
+    reading = read_bytes(file.content, file.name, options)
+    if not reading.rows:
+        raise refuse(reading.bad_rows)
+    recorded = visit.send(operation, form, choices=reading.rows, skip_bad=True)
+    recorded.include(reading.bad_rows, reading.notes)
+    return recorded, reading.rows
+
+
+_ACTIONS = {
+    "preview": Action(PREVIEW_CHOICES, None, _preview),
+    "record": Action(RECORD_CHOICES, None, _record),
+}
+
+PAGES = (Page("/teams/{team}/upload", "upload", in_team, _ACTIONS, max_body=32 << 20),)

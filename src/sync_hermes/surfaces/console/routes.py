@@ -1,0 +1,53 @@
+"""Every address of the console."""
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from sync_hermes.api.sign_ins import SIGN_IN_PATH
+from sync_hermes.core.errors import NotFound, SyncError
+from sync_hermes.door.lobby import Lobby
+from sync_hermes.surfaces.console.browser import Browser
+from sync_hermes.surfaces.console.endpoint import Endpoint, name_of
+from sync_hermes.surfaces.console.entrance import Entrance
+from sync_hermes.surfaces.console.pages import PAGES
+from sync_hermes.surfaces.console.rendering import STATIC, View
+from sync_hermes.surfaces.http import problems
+
+
+def routes(lobby: Lobby, public_url: str | None) -> list[BaseRoute]:
+    entrance = Entrance(lobby, public_url)
+    messages = {
+        name_of(action, name): action.done
+        for page in PAGES
+        for name, action in page.actions.items()
+    }
+    return [
+        *(
+            Route(
+                page.path,
+                Endpoint(page, lobby, public_url, messages).answer,
+                methods=["GET", "POST"] if page.actions else ["GET"],
+            )
+            for page in PAGES
+        ),
+        Route(SIGN_IN_PATH, entrance.by_key, methods=["GET", "POST"]),
+        Route(f"{SIGN_IN_PATH}/{{link}}", entrance.by_link, methods=["GET", "POST"]),
+        Route("/sign-out", entrance.sign_out, methods=["POST"]),
+        Route("/docs/agent-skill", entrance.guide),
+        Mount("/static", StaticFiles(directory=STATIC)),
+    ]
+
+
+async def on_error(request: Request, error: Exception) -> Response:
+    """A person who mistypes an address, or meets a fault of ours, gets a page and not JSON."""
+    wants_a_page = "text/html" in request.headers.get("accept", "")
+    if wants_a_page and not request.url.path.startswith("/api/"):
+        view = View(Browser(request, None))
+        if not isinstance(error, HTTPException):
+            return view.error_page(SyncError(problems.FAILED))
+        if error.status_code == NotFound.status:
+            return view.error_page(NotFound("There is no such page."))
+    return await problems.on_error(request, error)
