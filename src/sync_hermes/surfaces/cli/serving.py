@@ -18,11 +18,11 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port
 
 @commands.command()
 def demo(port: Port = DEFAULT_PORT) -> None:
-    """Show two profiles of a made-up team, and serve them.
+    """Show two profiles of a made-up team, and serve them with a link to the console.
 
     It has a SQLite store of its own, in the folder `demo` of SYNC_HOME.
     """
-    from sync_hermes.app.demo import demo_settings, load_demo
+    from sync_hermes.app.demo import demo_settings, load_demo, open_console
     from sync_hermes.core.listening import listen
     from sync_hermes.surfaces.http import server
     from sync_hermes.surfaces.http.addresses import Addresses
@@ -36,8 +36,12 @@ def demo(port: Port = DEFAULT_PORT) -> None:
             show_block(read)
             output.say()
         url = addresses.local_url(listener.getsockname()[1])
-        command = _own_command()
-        output.say(f"Serving them at {url}, until Ctrl-C. In another terminal:", "bold")
+        command, link = _own_command(), open_console(settings, url)
+        output.say(
+            f"Serving until Ctrl-C. This signs you in to the console as {link.person}:", "bold"
+        )
+        output.say(f"\n  {link.url}\n")
+        output.say("To try it as an agent, in another terminal:", "bold")
         output.say(
             f"\n  export SYNC_API_KEY={key.key}\n"
             f"  SYNC_URL={url} {command} profile --situation 'Switch to a new database?'\n"
@@ -64,7 +68,7 @@ def serve(
     ] = None,
     workers: Annotated[int, typer.Option(min=1, max=64, help="How many processes.")] = 1,
 ) -> None:
-    """Serve the REST API, MCP and the skill."""
+    """Serve the console, the REST API, MCP and the skill."""
     from sync_hermes.api.operation import MCP_PATH
     from sync_hermes.app.service import Service
     from sync_hermes.core.listening import listen
@@ -77,5 +81,8 @@ def serve(
         pass  # Migrated here, a store that cannot be opened gives one message, not one a worker.
     with listen(host, port) as listener:
         url = addresses.public_url or addresses.local_url(listener.getsockname()[1])
-        output.remark(f"Serving at {url}\n  MCP: {url}{MCP_PATH}\n  Reference: {url}/api/docs")
+        output.remark(
+            f"Serving at {url}\n  Console: sync-hermes login-link PERSON --url {url}\n"
+            f"  MCP: {url}{MCP_PATH}\n  Reference: {url}/api/docs"
+        )
         server.serve(settings, addresses, listener, workers)
