@@ -1,6 +1,7 @@
 """What some tests need from the machine. Where it is absent they skip; in CI they fail."""
 
 import os
+import shutil
 from pathlib import Path
 from typing import NoReturn
 
@@ -38,3 +39,9 @@ def postgresql_url() -> str:
     except psycopg.OperationalError:
         missing("PostgreSQL on its local socket, or at SYNC_TEST_POSTGRESQL_URL")
     return url
+
+
+def chromium() -> str:
+    named = os.environ.get("SYNC_TEST_CHROMIUM")
+    found = named or shutil.which("chromium") or shutil.which("chromium-browser")
+    return found or missing("Chromium on the path, or at SYNC_TEST_CHROMIUM")

@@ -67,6 +67,9 @@ class Site:
     def serve(self, addresses):
         return self._stack.enter_context(serving(create_application(self.service, addresses)))
 
+    def closing(self, thing):
+        return self._stack.enter_context(thing)
+
     def record(self, rows, team="crew", **arguments):
         return self.operator.call(RECORD_CHOICES, team=team, choices=rows, **arguments)
 
@@ -89,7 +92,7 @@ class Site:
     def http(self, key=None):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         client = httpx2.Client(base_url=self.url + PREFIX, headers=headers, timeout=60)
-        return self._stack.enter_context(client)
+        return self.closing(client)
 
     def member(self, person, role=None, team="crew", human=True):
         """An HTTP client with a new key of theirs."""

@@ -126,7 +126,9 @@ def test_the_demo_shows_two_contrasting_people_and_serves_them_from_its_own_stor
             shown += process.stdout.readline()
         key = re.search(r"SYNC_API_KEY=(\S+)", shown)[1]
         served = httpx2.get(f"{url}{PREFIX}/profile", headers={"Authorization": f"Bearer {key}"})
+        first_page = httpx2.post(re.search(r"\S+/sign-in/\S+", shown)[0], follow_redirects=True)
 
+    assert "waits for your review" in first_page.text
     assert "made up" in shown
     assert re.findall(r"lead with (\w+)", shown) == ["caution", "exploration"]
     assert served.json()["signals"][0]["established"]

@@ -13,7 +13,7 @@ from tests.support.work import EVIDENCE, PLAN
 ANY_KEY = ("agent", "ledger", "human")
 LEDGER = ("ledger", "human")
 HUMAN = ("human",)
-NO_KEY = ()  # For the operator or the service alone.
+NO_KEY = ()  # For the operator, the service or the console alone.
 RELAYED = ("only through an orchestrator",)  # And there, any key.
 
 # Once the tenant has an orchestrator, an agent key reaches these only through it.
@@ -268,6 +268,11 @@ ENTRIES = [Entry(*entry) for entry in (
     ("create_key", HUMAN, THEIR_OWN, MEMBER, "key create member"),
     ("list_keys", HUMAN, THEIR_OWN, MEMBER, "key list member"),
     ("revoke_key", HUMAN, THEIR_OWN, {"id": "KEY"}, "key revoke {id}"),
+    ("create_login_link", HUMAN, THEIR_OWN, {**MEMBER, "url": "https://sync.example.com"},
+     "login-link member --url {url}"),
+    ("sign_in", NO_KEY, NOBODY, {}, NO_COMMAND),
+    ("list_sessions", HUMAN, THEIR_OWN, MEMBER, NO_COMMAND),
+    ("sign_out", HUMAN, THEIR_OWN, MEMBER, "sign-out member"),
 
     # Orchestrators, and their bookkeeping
     ("register_orchestrator", NO_KEY, NOBODY, {"url": "http://127.0.0.1:8421"}, NO_COMMAND),
