@@ -44,7 +44,7 @@ def planted(site):
             "moved_by": [colleague] * (person == owner),
         }
         for number in range(12)
-        for person in (owner, colleague, "cy", "di")
+        for person in (owner, colleague, "cy", "di", "eve")
     ]
     site.record(rows, team)
     own, theirs = site.agent(owner, "owner", team), site.agent(colleague, team=team)
