@@ -11,8 +11,10 @@ from sync_hermes.decisions.extraction.routes import extract
 from sync_hermes.decisions.models import Utterance
 from sync_hermes.language.embedder import Embedder
 from training.decisions.ami import DEFAULT_DATA, Lines, Meeting, read_meetings, score
+from training.decisions.made_up import joined, read_made_up, score_exactly
 
 THREE_HOURS = 180 * 200  # Words, at a brisk pace.
+MADE_UP = Path(__file__).with_name("made_up_meetings.txt")
 
 
 def find(utterances: Sequence[Utterance], embedder: Embedder) -> list[Lines]:
@@ -37,6 +39,13 @@ def long_meeting(meetings: Sequence[Meeting], embedder: Embedder) -> None:
     print("  Found in each third:", *(thirds.count(third) for third in range(3)))
 
 
+def short_meetings(embedder: Embedder) -> None:
+    meetings = read_made_up(MADE_UP)
+    for name, some in (("Short meetings", meetings), ("The same as one", [joined(meetings)])):
+        findings = [find(each.utterances, embedder) for each in some]
+        print(f"{name} (made up, model-labelled): {score_exactly(some, findings)}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DEFAULT_DATA)
@@ -46,6 +55,7 @@ def main() -> None:
     print(f"AMI dev: {score(meetings, (find(each.utterances, embedder) for each in meetings))}")
     print("  Reference F1: TF-IDF logistic regression 0.24 on dev. On the test part: random")
     print("  lines 0.07, cue phrases 0.16, that regression 0.21, and its six best 0.25.")
+    short_meetings(embedder)
 
 
 if __name__ == "__main__":

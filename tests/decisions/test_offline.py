@@ -3,6 +3,7 @@ import pytest
 from sync_hermes.decisions.models import Utterance
 from sync_hermes.decisions.offline import spot_decisions
 from sync_hermes.language.embedder import Embedder
+from training.decisions.made_up import TUNING, read_made_up, score_exactly
 
 EMBEDDER = Embedder()
 
@@ -41,6 +42,30 @@ def test_a_plain_meeting_gives_what_was_decided_and_not_what_was_refused():
 @pytest.mark.parametrize("script", [SMALL_TALK, "", "Ana: ...", "Ana: Yes.\n" * 200])
 def test_talk_without_a_decision_gives_none(script):
     assert spot_decisions(said(script), EMBEDDER) == []
+
+
+@pytest.mark.parametrize(
+    ("script", "lines"),
+    [
+        # A verb that the model does not know.
+        ("Ana: The hall is shabby.\nBen: We will repaint the hall in June.", [2]),
+        ("Ana: The hall is shabby.\nBen: We will need more paint than we have.", []),
+        # A no to something else.
+        ("Ana: We'll go with oak.\nBen: Now the stairs. They creak.\nCy: That won't work.", [1]),
+        ("Ana: We'll go with oak.\nBen: That won't work.", []),
+        ("Ana: I move that we sell the barn.\nBen: Seconded.\nCy: The motion carries.", [1]),
+        ("Ana: I move that we sell the barn.\nBen: Seconded.\nCy: The motion fails.", []),
+    ],
+)
+def test_a_short_meeting_is_read_by_its_grammar_and_its_turns(script, lines):
+    assert [each.lines[0] for each in spot_decisions(said(script), EMBEDDER)] == lines
+
+
+def test_most_decisions_of_the_tuning_meetings_are_found_and_little_else():
+    meetings = read_made_up(TUNING)
+    found = [[one.lines for one in spot_decisions(each.utterances, EMBEDDER)] for each in meetings]
+    score = score_exactly(meetings, found)
+    assert score.matched >= 0.8 * max(score.found, score.gold)
 
 
 def test_a_sentence_cut_across_cues_is_quoted_whole():

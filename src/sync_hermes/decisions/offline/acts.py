@@ -30,8 +30,9 @@ class Exchange(NamedTuple):
     clarity: float
 
 
-def plain_decisions(stretch: Stretch, model: Linear) -> Iterator[Exchange]:
-    acts = np.exp(model.scores(stretch))
+def act_chances(stretch: Stretch, model: Linear) -> Array:
+    """Sentences by `ACTS`."""
+    acts: Array = np.exp(model.scores(stretch))
     acts /= acts.sum(axis=1, keepdims=True)
     for row, wording in enumerate(stretch.wordings):
         if wording.frame and _NODS.issuperset(wording.frame):
@@ -40,6 +41,11 @@ def plain_decisions(stretch: Stretch, model: Linear) -> Iterator[Exchange]:
             acts[row] = np.eye(len(ACTS))[_DECIDES]
         elif _REFUSAL.match(stretch.sentences[row].text) and acts[row].argmax() == _OTHER:
             acts[row] = np.eye(len(ACTS))[_OBJECTS]
+    return acts
+
+
+def plain_decisions(stretch: Stretch, model: Linear) -> Iterator[Exchange]:
+    acts = act_chances(stretch, model)
     for row in np.flatnonzero(stretch.has_subject).tolist():
         announced, put = acts[row, _DECIDES], acts[row, [_DECIDES, _PROPOSES]].sum()
         if put < _CLEAR:

@@ -11,6 +11,7 @@ from sync_hermes.decisions.offline.acts import plain_decisions
 from sync_hermes.decisions.offline.context import context_features
 from sync_hermes.decisions.offline.passages import REACH, gather_passages
 from sync_hermes.decisions.offline.sentences import split_sentences, verbatim
+from sync_hermes.decisions.offline.short import short_decisions
 from sync_hermes.decisions.offline.statement import tidy
 from sync_hermes.decisions.offline.stretch import Stretch, read_stretch
 from sync_hermes.decisions.offline.weights import Weights, shipped_weights
@@ -73,8 +74,10 @@ def _implied(stretch: Stretch, weights: Weights) -> Iterator[_Finding]:
 
 def _plain(stretch: Stretch, weights: Weights) -> Iterator[_Finding]:
     # In long, loose talk the same words mostly settle nothing, so only the clearest count.
-    trust, least = (0.8, 0.0) if _is_short(stretch) else (0.4, 0.8)
-    for stated, accepted, clarity in plain_decisions(stretch, weights.acts):
+    find, trust, least = (
+        (short_decisions, 0.8, 0.0) if _is_short(stretch) else (plain_decisions, 0.4, 0.8)
+    )
+    for stated, accepted, clarity in find(stretch, weights.acts):
         if clarity >= least:
             rows = (stated,) if accepted is None else (stated, accepted)
             yield _Finding(rows, rows[-1], trust * clarity)

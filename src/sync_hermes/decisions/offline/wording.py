@@ -56,7 +56,7 @@ def read_wording(text: str) -> Wording:
         word
         for token in _TOKEN.findall(text.lower().replace("’", "'"))
         if not _HESITATION.fullmatch(token)
-        for word in _spelled_out(token)
+        for word in spelled_out(token)
     ]
     frame = (word if word in common else BLANK for word in words)
     return Wording(
@@ -65,7 +65,7 @@ def read_wording(text: str) -> Wording:
     )
 
 
-def _spelled_out(token: str) -> list[str]:
+def spelled_out(token: str) -> list[str]:
     for ending, word in _ENDINGS.items():
         if token.endswith(ending) and token not in _SPELLED_OUT:
             return [token.removesuffix(ending), word]
