@@ -81,7 +81,8 @@ def test_settings_are_saved(sqlite_site, call, mara):
 def test_a_team_is_run(call, mara):
     mara.send(MEMBERS, "add", person="theo", role="member")
     mara.send(MEMBERS, "add", person="ines", role="member")
-    mara.send(MEMBERS, "grant", person="guest", expires_at="2100-01-01")
+    assert "spelling" in mara.send(MEMBERS, "grant", person="guest", expires_at="2100-01-01").text
+    assert "taken" in mara.send("/teams", "found", 409, team="Crew", person="mara").text
     mara.send(MEMBERS, "access", closed="True")
     assert "last owner" in mara.send(MEMBERS, "leave", 409, person="mara").text
     assert [grant.person for grant in call(LIST_GRANTS, team="crew").grants] == ["guest"]
@@ -89,6 +90,7 @@ def test_a_team_is_run(call, mara):
     mara.send(MEMBERS, "revoke", person="guest")
     mara.send(MEMBERS, "remove", person="ines")
     mara.send(MEMBERS, "role", person="theo", role="owner")
+    mara.send(MEMBERS, "add", person="theo", role="")
     assert "You have left" in mara.send(MEMBERS, "leave", person="mara").text
     assert "Make admin" in mara.send("/teams", "found", team="Ça va? #1", person="mara").text
 
@@ -131,7 +133,7 @@ def test_a_bad_upload_is_refused_with_its_cause(sqlite_site, mara):
 def test_decisions_are_captured_edited_searched_and_exported(sqlite_site, call, mara):
     file, log = {"file": ("meeting.txt", MEETING.read_bytes())}, "/teams/crew/decisions"
     both = mara.send("/teams/crew/meetings", "capture", 422, file, transcript="Ann: Typed words.")
-    assert "Ann: Typed words." in both.text
+    assert both.text.count("Ann: Typed words.") == 1
     mara.send("/teams/crew/meetings", "capture", files=file, transcript="", title="Weekly")
     wait_for_capture(sqlite_site, "crew", 1)
     mara.send("/teams/crew/meetings", "match", name="Theo", person="mara")
@@ -141,6 +143,10 @@ def test_decisions_are_captured_edited_searched_and_exported(sqlite_site, call, 
     mara.send(log, "reject", id=first.id, text="Not this.")
     rejected = call(decisions.GET_DECISION, team="crew", id=first.id)
     assert (rejected.standing, rejected.text) == ("rejected", first.text)
+
+    mara.send(f"{log}/{first.id}", "confirm", text="Edited first.", owner="")
+    assert "Edited first." in mara.open(log).text
+    mara.send(f"{log}/{first.id}", "reject", text="")
 
     entered = mara.send(log, "enter", text="=Raise prices.", owner="Ann", rationale="Costs rose.")
     [decision] = call(decisions.QUERY_HISTORY, team="crew").decisions
@@ -180,7 +186,9 @@ def test_tasks_are_steered_and_stuck_ones_stand_out(sqlite_site, call, mara):
     worker.call(work.ASK_ON_TASK, id=claim.task.id, lease=claim.lease, question="Which region?")
     assert "Which region?" in mara.open("/").text
 
-    mara.send(address, "answer", answer="The nearest.")
+    assert Visitor.signed_in(sqlite_site, "theo").open(address).values("_action") == []
+    assert "not saved" not in mara.send(address, "answer", answer="The nearest.").text
+    assert "Too late." in mara.send(address, "answer", 409, answer="Too late.").text
     lease = worker.call(work.CLAIM_TASK).lease
     worker.call(work.FAIL_TASK, id=claim.task.id, lease=lease, error="No quota.", permanent=True)
     mara.send("/tasks", "create", title="Water the plants", team="crew")

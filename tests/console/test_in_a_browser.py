@@ -7,6 +7,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from sync_hermes.api import decisions, skills
+from sync_hermes.api.access import ADD_MEMBER, LIST_KEYS
 from sync_hermes.api.ledger import tasks
 from sync_hermes.api.shadow import SET_CONTEXT
 from sync_hermes.app.demo import load_demo, open_console
@@ -110,6 +111,20 @@ def test_a_person_does_a_days_work_by_keyboard(sample, page):
     press(page, "button", "Sign out")
     page.goto(f"{sample.url}/profile")
     expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
+
+
+def test_a_new_key_is_in_view_and_a_reload_makes_no_second(sqlite_site, page):
+    sqlite_site.operator.call(ADD_MEMBER, team="crew", person="mara")
+    page.goto(link_for(sqlite_site, "mara"))
+    page.get_by_role("button").click()
+    page.goto(f"{sqlite_site.url}/profile/settings#keys")
+
+    page.get_by_role("button", name="Make a key").click()
+    expect(page.get_by_text("sync_agent_")).to_be_in_viewport()
+    page.wait_for_load_state()
+    page.reload()
+
+    assert sqlite_site.operator.call(LIST_KEYS).total == 1
 
 
 def test_a_capture_is_followed_to_its_end(sqlite_site, page):

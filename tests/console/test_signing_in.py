@@ -58,6 +58,8 @@ def test_links_and_sessions_expire(crew):
     assert httpx2.post(link).status_code == 401
     assert ada.is_signed_in
     crew.clock.advance(14 * 86_400)
+    late = ada.http.post("/profile/settings", data={"_action": "context", "text": "My words."})
+    assert (late.status_code, "My words." in late.text) == (401, True)
     assert not ada.is_signed_in
 
 
@@ -105,6 +107,7 @@ def test_signing_out_holds_against_a_copied_cookie(crew):
     link = link_for(crew, "ada")
 
     assert ada.http.post("/sign-out").status_code == 403
+    assert crew.audit(operation="sign_out")[0].outcome == "forbidden"
     assert ada.http.post("/sign-out", data={"_token": ada.token}).status_code == 303
     assert (ada.is_signed_in, copy.is_signed_in, elsewhere.is_signed_in) == (False, False, True)
 

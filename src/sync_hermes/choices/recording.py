@@ -78,8 +78,8 @@ def _check_whose(call: Call, role: Role, rows: Sequence[ChoiceRow]) -> None:
         return
     names = ", ".join(refused[:5]) + (f" and {len(refused) - 5:,} more" if refused[5:] else "")
     rule = (
-        "An admin records only for people who never had a key and are in no team beyond those "
-        "that the admin runs"
+        "An admin records only for people who never had a key or signed in, and are in no team "
+        "beyond those that the admin runs"
         if role.covers(Role.ADMIN)
         else "A member records only their own choices"
     )

@@ -88,7 +88,10 @@ def _summary(aligned: Sequence[Pair], divergent: Sequence[Pair], compared: int) 
     if compared and not (aligned or divergent):
         return "every pair is held back, since its count beside the others could isolate a vote."
     if not compared:
-        return f"no two people can be compared yet: that takes {FEWEST_SHARED} shared scenarios."
+        return (
+            f"no two people can be compared yet: that takes {FEWEST_SHARED} shared scenarios, "
+            "and both must let themselves be named."
+        )
     ends = [(how, pairs[0]) for how, pairs in (("most", aligned), ("least", divergent)) if pairs]
     if all(abs(pair.agreed - pair.expected) < 1 for _, pair in ends):
         return f"of {count_of(compared, 'pair')}, none agrees more or less than is usual."

@@ -40,7 +40,11 @@ def demo(port: Port = DEFAULT_PORT) -> None:
         output.say(
             f"Serving until Ctrl-C. This signs you in to the console as {link.person}:", "bold"
         )
-        output.say(f"\n  {link.url}\n")
+        home = shlex.quote(str(settings.home))
+        output.say(
+            f"\n  {link.url}\n\nFor another link, or to see it as a member:\n"
+            f"\n  SYNC_HOME={home} {command} login-link theo --url {url}\n"
+        )
         output.say("To try it as an agent, in another terminal:", "bold")
         output.say(
             f"\n  export SYNC_API_KEY={key.key}\n"

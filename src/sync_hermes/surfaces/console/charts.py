@@ -50,7 +50,7 @@ def split(counts: Mapping[str, int], passes: Collection[str]) -> list[Segment]:
     rest = sides[_COLOURS:]
     parts = [(side, counts[side], f"c{number}") for number, side in enumerate(largest)]
     if rest:
-        parts.append((f"{len(rest)} more", sum(counts[side] for side in rest), "rest"))
+        parts.append(("All others", sum(counts[side] for side in rest), "rest"))
     parts += [(option, counts[option], "pass") for option in sorted(passes)]
     whole, before, segments = Scale(0, sum(counts.values())), 0, []
     for label, votes, colour in parts:

@@ -1,6 +1,7 @@
 """Serves one page: admits the session, carries out a form, and renders what the page loads."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from urllib.parse import quote, urlencode
 
@@ -15,7 +16,7 @@ from sync_hermes.door.admission import Knock
 from sync_hermes.door.door import Door, Request
 from sync_hermes.door.lobby import Lobby
 from sync_hermes.surfaces.console.browser import DONE_COOKIE, HEADERS, SESSION_COOKIE, Browser
-from sync_hermes.surfaces.console.forms import Form, form_of
+from sync_hermes.surfaces.console.forms import MAX_BODY, Form, form_of
 from sync_hermes.surfaces.console.page import Action, Download, Page, Visit
 from sync_hermes.surfaces.console.rendering import View, redirect
 
@@ -52,7 +53,7 @@ class Endpoint:
             form = await form_of(request, self._page.max_body) if is_sent else None
             return await self._lobby.visit(partial(self._serve, browser, caller, form))
         except Unauthenticated as refusal:
-            return _to_sign_in(View(browser), refusal)
+            return await _to_sign_in(View(browser), refusal)
         except SyncError as refusal:
             return View(browser, caller).error_page(refusal)
 
@@ -97,9 +98,12 @@ class Endpoint:
         return response
 
 
-def _to_sign_in(view: View, refusal: Unauthenticated) -> Response:
+async def _to_sign_in(view: View, refusal: Unauthenticated) -> Response:
     if view.browser.request.method == "POST":
         view.refuse(refusal)
+        with suppress(SyncError):  # So that the person keeps what they wrote.
+            view.browser.check_origin()
+            view.sent = (await form_of(view.browser.request, MAX_BODY)).fields
         response = view.page("sign_in", next=view.here())
     else:
         response = redirect(f"{SIGN_IN_PATH}?{urlencode({'next': view.here()})}")

@@ -15,10 +15,9 @@ from sync_hermes.door.door import Request
 from sync_hermes.door.lobby import Lobby
 from sync_hermes.surfaces.console.browser import SESSION_COOKIE, Browser
 from sync_hermes.surfaces.console.endpoint import admit, knock_from
-from sync_hermes.surfaces.console.forms import form_of
+from sync_hermes.surfaces.console.forms import MAX_BODY, form_of
 from sync_hermes.surfaces.console.rendering import View, redirect
 
-_MAX_BODY = 1 << 20
 _OWN_PATH = re.compile(r"/(?!/)[\w%/?=&.+~-]*", re.ASCII)
 _NOT_FOR_AGENTS = (
     "That is an agent's key, and an agent never signs in. Use a link from "
@@ -52,7 +51,7 @@ class Entrance:
         if request.method == "POST":
             try:
                 view.browser.check_origin()
-                key = (await form_of(request, _MAX_BODY)).fields.get("key", "").strip()
+                key = (await form_of(request, MAX_BODY)).fields.get("key", "").strip()
                 return await self._start(view.browser, Credential.KEY, key, after)
             except Unauthenticated:
                 view.refuse(Unauthenticated(_NO_SUCH_KEY))
@@ -65,8 +64,12 @@ class Entrance:
         try:
             with suppress(Unauthenticated):
                 caller = await admit(self._lobby, browser)
-                browser.check_form((await form_of(request, _MAX_BODY)).fields.get("_token", ""))
-                await self._lobby.run(caller, Request(SIGN_OUT, {"id": caller.key_id}))
+                ending = Request(SIGN_OUT, {"id": caller.key_id})
+                try:
+                    browser.check_form((await form_of(request, MAX_BODY)).fields.get("_token", ""))
+                except Forbidden as forged:  # The door audits the refusal, and raises it.
+                    ending = Request(SIGN_OUT, forged)
+                await self._lobby.run(caller, ending)
         except SyncError as refusal:
             return View(browser).error_page(refusal)
         response = redirect(SIGN_IN_PATH)

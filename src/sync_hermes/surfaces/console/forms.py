@@ -12,6 +12,8 @@ from sync_hermes.api.fields import Input
 from sync_hermes.core.errors import Invalid, TooLarge
 from sync_hermes.surfaces.http.rest import body_of
 
+MAX_BODY = 1 << 20  # Of a form that takes no file.
+
 _MOST_FIELDS = 100
 
 

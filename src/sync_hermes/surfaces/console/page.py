@@ -8,7 +8,7 @@ from urllib.parse import quote
 from sync_hermes.access.call import Caller
 from sync_hermes.api.operation import In, Operation, Out
 from sync_hermes.door.door import Door, Request
-from sync_hermes.surfaces.console.forms import Form
+from sync_hermes.surfaces.console.forms import MAX_BODY, Form
 
 Values = dict[str, Any]
 
@@ -61,7 +61,7 @@ class Page:
     template: str | None  # None for a download.
     load: Callable[[Visit], Values | Download]
     actions: Mapping[str, Action] = field(default_factory=dict)
-    max_body: int = 1 << 20
+    max_body: int = MAX_BODY
 
 
 def path_to(*parts: object) -> str:

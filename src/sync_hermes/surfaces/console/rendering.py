@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 STATIC = Path(__file__).with_name("static")
 
+_WRITTEN = ("text", "rationale", "description", "note", "answer", "transcript")
+
 
 class View:
     """What every template knows of its request, as `view`."""
@@ -33,11 +35,13 @@ class View:
         self.person = caller.person.handle if caller and caller.person else None
         self.session_id = caller and caller.key_id
         self.path = path_to(*browser.request.scope["path"].split("/")[1:])
-        self.query = {name: text for name, text in browser.request.query_params.items() if text}
+        asked = browser.request.query_params.items()
+        self.query = {name: text.strip() for name, text in asked if text.strip()}
         self.done: str | None = None
         self.refusal: SyncError | None = None
         self.sent: Mapping[str, str] = {}
         self.replies: dict[str, Any] = {}  # By action.
+        self._is_kept = False
 
     def here(self, path: str | None = None, **changes: object) -> str:
         """This address, with some of its query changed."""
@@ -47,7 +51,14 @@ class View:
     def kept(self, action: str, id: object = None) -> Mapping[str, str]:
         """What was typed into that form, if it has just been refused."""
         is_it = self.sent.get("_action") == action and (not id or self.sent.get("id") == str(id))
+        self._is_kept |= is_it
         return self.sent if self.refusal and is_it else {}
+
+    @property
+    def unkept(self) -> list[str]:
+        """What was written into a refused form that the page no longer has."""
+        is_lost = self.refusal and not self._is_kept
+        return [self.sent[name] for name in _WRITTEN if is_lost and self.sent.get(name)]
 
     def refuse(self, error: SyncError) -> None:
         tell_operator(error)

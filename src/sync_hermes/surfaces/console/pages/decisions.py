@@ -41,20 +41,22 @@ def _export(visit: Visit) -> Download:
 
 
 def _confirm(visit: Visit, form: Form) -> api.DecisionInFull:
-    return visit.send(api.AMEND_DECISION, form, standing="confirmed")
+    return _amend(visit, form, "confirmed")
 
 
 def _reject(visit: Visit, form: Form) -> api.DecisionInFull:
-    return visit.send(api.AMEND_DECISION, form, standing="rejected", text=None)
+    decision = {"id": form.fields.get("id"), **visit.path}
+    return visit.call(api.AMEND_DECISION, **decision, standing="rejected")
 
 
-def _amend(visit: Visit, form: Form) -> api.DecisionInFull:
+def _amend(visit: Visit, form: Form, standing: str | None = None) -> api.DecisionInFull:
     """Here, a field that was emptied is meant to be."""
     blank = {name for name, text in form.fields.items() if not text.strip()}
     if "text" in blank:
         raise Invalid("Say what was decided. To drop a decision, reject it.")
     clear = blank & {"owner", "due_on", "category"}
-    return visit.send(api.AMEND_DECISION, form, clear=clear, rationale=form.fields.get("rationale"))
+    rationale = form.fields.get("rationale")
+    return visit.send(api.AMEND_DECISION, form, clear=clear, rationale=rationale, standing=standing)
 
 
 def _to_decision(visit: Visit, decision: api.Decision) -> str:

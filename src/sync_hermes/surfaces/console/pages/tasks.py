@@ -3,7 +3,7 @@
 from sync_hermes.api.ledger import tasks as api
 from sync_hermes.api.ledger.models import State, Task
 from sync_hermes.surfaces.console.page import Action, Page, Values, Visit, path_to
-from sync_hermes.surfaces.console.pages.roles import teams_of
+from sync_hermes.surfaces.console.pages.roles import runs, teams_of
 
 
 def _all(visit: Visit) -> Values:
@@ -16,7 +16,9 @@ def _all(visit: Visit) -> Values:
 
 
 def _one(visit: Visit) -> Values:
-    return {"task": visit.call(api.GET_TASK, **visit.path)}
+    task, own = visit.call(api.GET_TASK, **visit.path), visit.caller.person
+    is_admin = any(runs(team) for team in teams_of(visit) if team.team == task.team)
+    return {"task": task, "steers": is_admin or (own and own.handle == task.requester)}
 
 
 def _to_task(_: Visit, task: Task) -> str:

@@ -1,6 +1,9 @@
 """How a team decides, and who is in it."""
 
 from sync_hermes.api import access, team_views, visibility
+from sync_hermes.core.errors import Conflict, NotFound
+from sync_hermes.core.text import fold, one_line
+from sync_hermes.surfaces.console.forms import Form
 from sync_hermes.surfaces.console.page import Action, Page, Values, Visit, path_to
 from sync_hermes.surfaces.console.pages.roles import in_team, teams_of
 
@@ -27,16 +30,29 @@ def _members(visit: Visit) -> Values:
     return values
 
 
+def _found(visit: Visit, form: Form) -> access.Member:
+    name, taken = (
+        one_line(form.fields.get("team", "")),
+        Conflict("That name is taken. Try another."),
+    )
+    if any(fold(team.team) == fold(name) for team in teams_of(visit)):
+        raise taken
+    try:
+        return visit.send(access.ADD_MEMBER, form)
+    except NotFound:
+        raise taken from None
+
+
 def _to_members(_: Visit, member: access.Member) -> str:
     return path_to("teams", member.team, "members")
 
 
 _MEMBER_ACTIONS = {
-    "add": Action(access.ADD_MEMBER, "The member is added."),
+    "add": Action(access.ADD_MEMBER, "Saved. They are in the team."),
     "role": Action(access.ADD_MEMBER, "The role is set."),
     "remove": Action(access.REMOVE_MEMBER, "The member is removed. Their choices stay theirs."),
     "leave": Action(access.REMOVE_MEMBER, "You have left the team.", then=lambda *_: "/teams"),
-    "grant": Action(visibility.GRANT_ACCESS, "They may now read the team's views."),
+    "grant": Action(visibility.GRANT_ACCESS, None),
     "revoke": Action(visibility.REVOKE_ACCESS, "The grant has ended."),
     "access": Action(visibility.SET_VIEW_ACCESS, "Saved. It holds from an agent's next call."),
 }
@@ -46,7 +62,7 @@ PAGES = (
         "/teams",
         "teams",
         lambda visit: {"teams": teams_of(visit)},
-        {"found": Action(access.ADD_MEMBER, "The team is ready.", then=_to_members)},
+        {"found": Action(access.ADD_MEMBER, "The team is ready.", _found, _to_members)},
     ),
     # The question is sent as a form, so that it stays out of the history and of proxies' logs.
     Page("/teams/{team}", "team", _views, {"ask": Action(team_views.FIND_RELEVANT_VOICES, None)}),

@@ -10,7 +10,7 @@ from sync_hermes.api.operation import Operation
 from sync_hermes.choices.readers import ReadOptions, read_bytes
 from sync_hermes.core.errors import Forbidden, Invalid, TooLarge
 from sync_hermes.surfaces.console.forms import Form, Upload
-from sync_hermes.surfaces.console.page import Action, Page, Visit
+from sync_hermes.surfaces.console.page import Action, Page, Values, Visit
 from sync_hermes.surfaces.console.pages.roles import in_team
 
 _MAX_BYTES = 20 << 20
@@ -23,6 +23,13 @@ class Preview(NamedTuple):
     rows: list[ChoiceRow]
     name: str
     packed: str
+
+
+def _load(visit: Visit) -> Values:
+    values = in_team(visit)
+    if values["team"].role is None:
+        raise Forbidden("Your grant lets you read this team's views, and nothing else.")
+    return values
 
 
 def _preview(visit: Visit, form: Form) -> Preview:
@@ -45,9 +52,7 @@ def _record(visit: Visit, form: Form) -> Recorded:
 def _hand_in(
     visit: Visit, operation: Operation[NewChoices, Recorded], form: Form, file: Upload
 ) -> tuple[Recorded, list[ChoiceRow]]:
-    # Recording would found a team that is missing, and reading a file is not free.
-    if in_team(visit)["team"].role is None:
-        raise Forbidden("Your grant lets you read this team's views, and nothing else.")
+    _load(visit)  # Recording would found a team that is missing, and reading a file is not free.
     if len(file.content) > _MAX_BYTES:
         raise TooLarge(f"A file may be {_MAX_BYTES >> 20} MB here. Use `sync-hermes import`.")
     options = _DATE_ORDERS.get(form.fields.get("date_order", ""), ReadOptions())
@@ -64,4 +69,4 @@ _ACTIONS = {
     "record": Action(RECORD_CHOICES, None, _record),
 }
 
-PAGES = (Page("/teams/{team}/upload", "upload", in_team, _ACTIONS, max_body=32 << 20),)
+PAGES = (Page("/teams/{team}/upload", "upload", _load, _ACTIONS, max_body=32 << 20),)

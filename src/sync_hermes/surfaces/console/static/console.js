@@ -33,3 +33,6 @@ addEventListener("submit", (event) => {
   };
   addEventListener("pageshow", reset, { once: true });
 });
+
+// Else a reload would offer to send a form again, and make a second key, say.
+history.replaceState(null, "", location.href);
