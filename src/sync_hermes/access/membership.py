@@ -80,13 +80,16 @@ def count_owners(call: Call, team: Named) -> int:
 def enrol(call: Call, team: Named, joining: Iterable[Named], role: Role = Role.MEMBER) -> None:
     """Those who are members already keep their role."""
     new = {"team_id": team.id, "role": role, "joined_at": call.at}
+    size = select(func.count()).where(members.c.team_id == team.id)
+    before = call.db.scalar(size)
     insert_missing(call.db, members, [{**new, "person_id": person.id} for person in joining])
     # Else a grant would outlast their removal.
     enrolled = select(members.c.person_id).filter_by(team_id=team.id)
     call.db.execute(
         delete(grants).filter_by(team_id=team.id).where(grants.c.person_id.in_(enrolled))
     )
-    revise(call, [team.id])
+    if call.db.scalar(size) != before:  # A large team's views take seconds to compute again.
+        revise(call, [team.id])
 
 
 def remove(call: Call, team: Named, person: Named) -> None:
