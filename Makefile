@@ -16,7 +16,7 @@ install: .venv/.installed
 # Compiled first, since the tests start hundreds of processes, which may not write bytecode.
 test: .venv/.installed-dev .venv-hermes/.installed
 	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses auto --maxprocesses 6 --dist worksteal
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

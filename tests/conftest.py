@@ -1,3 +1,4 @@
+import gc
 import os
 import secrets
 from contextlib import ExitStack, contextmanager
@@ -13,9 +14,15 @@ from tests.support.site import Site
 
 # The tests run side by side, and threads of each would only spin.
 threadpool_limits(1)
+gc.set_threshold(50_000)  # As the command does for itself.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a lease, a retry or a process."""
+    return (os.cpu_count() or 1) + 1
 
 
 @pytest.fixture(autouse=True)

@@ -63,12 +63,10 @@ def test_the_table_of_states_is_the_codes():
 def test_every_link_between_pages_leads_somewhere():
     def anchors(page):
         headings = re.findall(r"^#+ (.+)$", page.read_text("utf-8"), re.MULTILINE)
-        return {"", *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings)}
+        return {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
 
     for page in PAGES:
         for name, anchor in re.findall(r"\]\((?!http)([^#)]*)#?([^)]*)\)", page.read_text("utf-8")):
-            assert anchor in anchors(page.parent / name if name else page), (
-                page.name,
-                name,
-                anchor,
-            )
+            target = page.parent / name if name else page
+            assert target.is_file(), (page.name, name)
+            assert not anchor or anchor in anchors(target), (page.name, name, anchor)

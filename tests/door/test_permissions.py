@@ -12,7 +12,7 @@ from sync_hermes.language.embedder import Embedder
 from sync_hermes.ledger.runner import JobRunner
 from tests.door.matrix.cast import Cast, with_key
 from tests.door.matrix.checking import faults_of
-from tests.door.matrix.expected import ADMINS, ENTRIES, NO_KEY, RELAYED
+from tests.door.matrix.expected import ADMINS, ENTRIES, RELAYED, UNROUTED
 from tests.door.matrix.surfaces import SURFACES, Mcp, Rest, send
 from tests.support.a2a import Agent, message, new_home, orchestrator, state_of
 from tests.support.samples import CAUTIOUS, THRIFTY, row, rows_of
@@ -35,9 +35,7 @@ def test_every_operation_has_a_handler_and_an_expectation(sqlite_site):
 
     assert sorted(handled) == sorted(names)
     assert {entry.operation for entry in ENTRIES} == names
-    assert {e.operation for e in ENTRIES if e.keys not in (NO_KEY, RELAYED)} == {
-        op.name for op in ROUTED
-    }
+    assert {e.operation for e in ENTRIES if e.keys not in UNROUTED} == {op.name for op in ROUTED}
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,10 @@ from tests.support.work import EVIDENCE, PLAN
 ANY_KEY = ("agent", "ledger", "human")
 LEDGER = ("ledger", "human")
 HUMAN = ("human",)
-NO_KEY = ()  # For the operator, the service or the console alone.
+NO_KEY = ()  # For the operator or the service alone.
+AT_THE_CONSOLE = ("human", "by no route")
 RELAYED = ("only through an orchestrator",)  # And there, any key.
+UNROUTED = (NO_KEY, AT_THE_CONSOLE, RELAYED)
 
 # Once the tenant has an orchestrator, an agent key reaches these only through it.
 GATED = {
@@ -270,7 +272,7 @@ ENTRIES = [Entry(*entry) for entry in (
     ("revoke_key", HUMAN, THEIR_OWN, {"id": "KEY"}, "key revoke {id}"),
     ("create_login_link", HUMAN, THEIR_OWN, {**MEMBER, "url": "https://sync.example.com"},
      "login-link member --url {url}"),
-    ("sign_in", NO_KEY, NOBODY, {}, NO_COMMAND),
+    ("sign_in", AT_THE_CONSOLE, EVERYONE, {}, NO_COMMAND),
     ("list_sessions", HUMAN, THEIR_OWN, MEMBER, NO_COMMAND),
     ("sign_out", HUMAN, THEIR_OWN, MEMBER, "sign-out member"),
 

@@ -21,7 +21,17 @@ from sync_hermes.core.errors import SyncError
 from sync_hermes.door.admission import Knock
 from sync_hermes.door.door import Request
 from sync_hermes.surfaces.cli import main
-from tests.door.matrix.expected import ANY_KEY, GATED, HUMAN, LEDGER, NO_COMMAND, NO_KEY, RELAYED
+from tests.door.matrix.expected import (
+    ANY_KEY,
+    AT_THE_CONSOLE,
+    GATED,
+    HUMAN,
+    LEDGER,
+    NO_COMMAND,
+    NO_KEY,
+    RELAYED,
+    UNROUTED,
+)
 
 BY_NAME = {operation.name: operation for operation in OPERATIONS}
 
@@ -49,7 +59,7 @@ class Rest:
 
     def expect(self, entry, caller):
         status = entry.status_for(caller)
-        if entry.keys in (NO_KEY, RELAYED):
+        if entry.keys in UNROUTED:
             return Effect(404)
         return Effect(status, ("rest", entry.operation, status))
 
@@ -67,6 +77,9 @@ class Mcp:
         self._http, self._url = site.http(), site.url + MCP_PATH
 
     def expect(self, entry, caller):
+        # What is no tool is refused before any rule is looked at, so the owner stands for all.
+        if not entry.tool and caller.key and caller.person != "owner":
+            return None
         return self._effect(entry, entry.status_for(caller), "mcp")
 
     def _effect(self, entry, status, surface):
@@ -206,14 +219,15 @@ class CommandLine:
 
 
 class Door:
-    """What any surface would get if it passed on an operation that is for no key."""
+    """What any surface would get if it passed on an operation that has no route."""
 
     def __init__(self, site):
         self._door = site.service.door
 
     def expect(self, entry, caller):
         status = entry.status_for(caller)
-        return Effect(status, ("any", entry.operation, status)) if entry.keys == NO_KEY else None
+        is_for_it = entry.keys in (NO_KEY, AT_THE_CONSOLE)
+        return Effect(status, ("any", entry.operation, status)) if is_for_it else None
 
     def call(self, caller, entry, arguments):
         [admitted] = self._door.admit([Knock(caller.key or "", "", "any", entry.operation)])
