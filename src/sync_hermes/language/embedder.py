@@ -4,6 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -66,6 +67,7 @@ def pooled(tokens: Vectors) -> Vectors:
     return mean / np.linalg.norm(mean)
 
 
+@cache  # Embedders of one process share the network, which is slow to load and large.
 def _load(files: ModelFiles) -> Callable[[str], Vectors]:
     # The official builds report to their maker unless this is set before they load.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
