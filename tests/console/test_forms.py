@@ -116,6 +116,14 @@ def test_an_upload_is_previewed_and_then_recorded(call, mara):
     assert (choice.question, choice.decided_at.month) == ("Café?", 4)
 
 
+def test_a_preview_shows_a_question_that_the_file_gives_once(mara):
+    table = b"person,scenario,question,choice\nmara,s-17,Paint it?,Yes\nnew,s-17,,No\n"
+
+    preview = mara.send(UPLOAD, "preview", files={"file": ("votes.csv", table)})
+
+    assert (preview.text.count("Paint it?"), "s-17" in preview.text) == (2, False)
+
+
 def test_a_bad_upload_is_refused_with_its_cause(sqlite_site, mara):
     member = Visitor.signed_in(sqlite_site, "theo", team="crew")
     hers = {"file": ("a.csv", b"person,question,choice\nmara,Go?,Yes\n")}

@@ -21,6 +21,7 @@ _DATE_ORDERS = {"dmy": ReadOptions("dmy"), "mdy": ReadOptions("mdy")}
 class Preview(NamedTuple):
     recorded: Recorded
     rows: list[ChoiceRow]
+    questions: dict[str, str]  # By scenario, since a file need give each only once.
     name: str
     packed: str
 
@@ -37,7 +38,8 @@ def _preview(visit: Visit, form: Form) -> Preview:
         raise Invalid("Choose a file first.")
     recorded, rows = _hand_in(visit, PREVIEW_CHOICES, form, form.file)
     packed = base64.b64encode(zlib.compress(form.file.content)).decode()
-    return Preview(recorded, rows[:_ROWS_SHOWN], form.file.name, packed)
+    questions = {row.scenario: row.question for row in rows if row.scenario and row.question}
+    return Preview(recorded, rows[:_ROWS_SHOWN], questions, form.file.name, packed)
 
 
 def _record(visit: Visit, form: Form) -> Recorded:
