@@ -55,6 +55,19 @@ teams = _named_table(
     ),  # Rises when its views would change.
 )
 
+# The former handles of people who were merged.
+aliases = Table(
+    "aliases",
+    metadata,
+    owned_by("tenant_id", "tenants", primary_key=True),
+    Column("folded", Text, primary_key=True),
+    Column("handle", Text, nullable=False),
+    owned_by("person_id", "people"),
+    Column("former_id", Id),  # Which the audit log goes on naming.
+    Column("created_at", Instant, nullable=False),
+    Index(None, "person_id"),
+)
+
 members = Table(
     "members",
     metadata,

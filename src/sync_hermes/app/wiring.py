@@ -1,6 +1,7 @@
 """Every feature's handlers and learners, with what each needs."""
 
 from sync_hermes.access import (
+    invites,
     key_operations,
     membership,
     orchestrators,
@@ -15,6 +16,7 @@ from sync_hermes.choices import source_operations
 from sync_hermes.choices.models import Learner, Learners
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.settings import Settings
+from sync_hermes.daos import operations as dao_operations
 from sync_hermes.decisions import operations as decision_operations
 from sync_hermes.decisions.fathom.connections import Connections
 from sync_hermes.forecasts import operations as forecast_operations
@@ -26,6 +28,7 @@ from sync_hermes.inquiries.store import Store
 from sync_hermes.language.embedder import Embedder
 from sync_hermes.language.llm import Llm
 from sync_hermes.ledger import operations as ledger_operations
+from sync_hermes.merging import operations as merge_operations
 from sync_hermes.profiles import operations as profile_operations
 from sync_hermes.profiles.learner import ProfileLearner
 from sync_hermes.shadow import operations as shadow_operations
@@ -74,9 +77,12 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
         *view_operations.handlers(reader),
         *choice_operations.handlers(new_learner),
         *source_operations.handlers(cipher, new_learner),
+        *dao_operations.handlers(new_learner),
+        *merge_operations.handlers(new_learner),
         *ledger_operations.handlers(proposing.waiting),
         *skill_operations.handlers(),
         *team_operations.handlers(),
+        *invites.handlers(),
         *visibility_operations.handlers(),
         *key_operations.handlers(),
         *sign_ins.handlers(),

@@ -15,6 +15,7 @@ from sync_hermes.surfaces.cli import (
     choices,
     contexts,
     corrections,
+    daos,
     decisions,
     doctor,
     evaluation,
@@ -22,11 +23,14 @@ from sync_hermes.surfaces.cli import (
     forecasts,
     hosts,
     importing,
+    invites,
     keys,
     meetings,
+    merging,
     orchestrator,
     profiles,
     serving,
+    setup,
     sign_ins,
     signals,
     skill_proposals,
@@ -70,6 +74,8 @@ def command_line() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     for commands in (
+        setup.commands,
+        invites.commands,
         serving.commands,
         sign_ins.commands,
         importing.commands,
@@ -83,7 +89,12 @@ def command_line() -> typer.Typer:
     ):
         root.add_typer(commands)
     team_group = typer.Typer(name="team", help="Teams: their members, and how they decide.")
-    for commands in (team_views.commands, teams.commands, visibility.commands):
+    for commands in (
+        team_views.commands,
+        teams.commands,
+        invites.team_commands,
+        visibility.commands,
+    ):
         team_group.add_typer(commands)
     skill_group = typer.Typer(name="skill", help="Version, lock and roll back an agent's skills.")
     for commands in (skills.commands, skill_proposals.commands):
@@ -93,12 +104,14 @@ def command_line() -> typer.Typer:
         corrections.group,
         contexts.group,
         sources.group,
+        daos.group,
         profiles.feedback_group,
         skill_group,
         tasks.group,
         workflows.group,
         working.worker_group,
         team_group,
+        merging.group,
         trust.group,
         decisions.group,
         meetings.group,

@@ -1,0 +1,8 @@
+"""How far each Snapshot space has been imported."""
+
+revision = "0011"
+down_revision = "0010"
+
+
+def upgrade() -> None:
+    pass

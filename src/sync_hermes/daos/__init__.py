@@ -1,0 +1,1 @@
+"""The proposals and votes of a DAO, taken from Snapshot."""

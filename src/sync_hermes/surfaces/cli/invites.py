@@ -1,0 +1,4 @@
+import typer
+
+commands = typer.Typer()
+team_commands = typer.Typer()
