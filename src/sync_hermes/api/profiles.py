@@ -75,6 +75,26 @@ class Situation(Output):
     precedents: list[Evidence] = Field(description="The closest of those reasons.")
 
 
+class InterviewSignal(Output):
+    name: str
+    label: str
+    offered: int = Field(description="Answered dilemmas in which an option stood for it.")
+    taken: int = Field(description="Of those, how many went to that option.")
+    reasons: int = Field(description="Distinct whys that show it.")
+    evidence: list[Evidence] = Field(description="From those whys. `scenario` is the dilemma's id.")
+
+
+class Interviewed(Output):
+    """Answers to made-up dilemmas. They move the scores, and establish nothing."""
+
+    answers: int
+    weight: float = Field(description="Of one answer, where a real reason weighs 1.")
+    leanings: list[str] = Field(
+        description="Taken more often than chance explains; clearest first."
+    )
+    signals: list[InterviewSignal] = Field(description="Those offered or cited, most taken first.")
+
+
 class StoredProfile(Output):
     """All that is learned ahead of a read."""
 
@@ -91,6 +111,7 @@ class StoredProfile(Output):
     patterns: list[Pattern]
     usual_choices: dict[str, int] = Field(description="Options chosen again and again.")
     changes: list[SignalChange] = Field([], description="Over time, beyond chance; clearest first.")
+    interview: Interviewed | None = Field(None, description="Hypothetical, unlike all else here.")
 
 
 class Profile(StoredProfile):

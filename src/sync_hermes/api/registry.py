@@ -12,6 +12,7 @@ from sync_hermes.api import (
     fathom,
     forecasts,
     inquiries,
+    interview,
     invites,
     merging,
     orchestrators,
@@ -30,6 +31,7 @@ from sync_hermes.api.operation import Operation
 
 OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *profiles.OPERATIONS,
+    *interview.OPERATIONS,
     *forecasts.OPERATIONS,
     *shadow.OPERATIONS,
     *team_views.OPERATIONS,

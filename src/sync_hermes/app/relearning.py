@@ -9,13 +9,13 @@ from sqlalchemy import Connection, delete, select
 
 from sync_hermes.access.call import Call, Caller, Target
 from sync_hermes.access.directory import lock_tenant
-from sync_hermes.access.tables import teams
+from sync_hermes.access.tables import teams, tenants
 from sync_hermes.api.rules import CallerKind
 from sync_hermes.app.tables import learned
 from sync_hermes.app.turns import taking_turns
+from sync_hermes.app.wiring import learner_with
 from sync_hermes.choices import store
 from sync_hermes.choices.models import Change, Learner, Plan
-from sync_hermes.choices.operations import NewLearner
 from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.clock import Clock
 from sync_hermes.core.database import Database
@@ -24,6 +24,9 @@ from sync_hermes.core.ids import new_id
 from sync_hermes.core.named import Named
 from sync_hermes.core.progress import Progress
 from sync_hermes.core.sql import insert_missing
+from sync_hermes.interview.operations import reread_whys
+from sync_hermes.language.embedder import Embedder
+from sync_hermes.signals.text import TextReader
 from sync_hermes.signals.version import weights_digest
 
 # Raise it when the same choices and weights would give other reasons, profiles or forecasts.
@@ -43,12 +46,11 @@ def relearn_team(call: Call, learner: Learner) -> None:
 
 
 class Relearning:
-    def __init__(
-        self, database: Database, home: Path, new_learner: NewLearner, clock: Clock
-    ) -> None:
+    def __init__(self, database: Database, home: Path, embedder: Embedder, clock: Clock) -> None:
         self._database = database
         self._home = home
-        self._new_learner = new_learner
+        self._new_learner = learner_with(embedder)
+        self._reader = TextReader(embedder)
         self._clock = clock
         self._version = f"{METHOD}.{weights_digest()}"
         self._stopped = threading.Event()
@@ -87,14 +89,19 @@ class Relearning:
             found = db.execute(listed.where(teams.c.id.in_(select(scenarios.c.team_id)))).all()
             for number, (tenant_id, *team) in enumerate(found, 1):
                 _log.warning("Upgrading profiles, once: team %d of %d", number, len(found))
-                at, itself = self._clock(), Caller(CallerKind.SERVICE, tenant_id, "job")
-                target = Target(team=Named(*team))
-                call = Call(new_id(at), at, itself, db, _logged_progress(), self._clock, target)
+                call = self._call(db, tenant_id, Target(team=Named(*team)))
                 relearn_team(call, self._new_learner(call))
+                db.commit()
+            for tenant_id in db.scalars(select(tenants.c.id)).all():
+                reread_whys(self._reader, self._call(db, tenant_id, Target()))
                 db.commit()
             db.execute(delete(learned))
             insert_missing(db, learned, [{"version": self._version}])
             db.commit()
+
+    def _call(self, db: Connection, tenant_id: int, target: Target) -> Call:
+        at, itself = self._clock(), Caller(CallerKind.SERVICE, tenant_id, "job")
+        return Call(new_id(at), at, itself, db, _logged_progress(), self._clock, target)
 
 
 def _everything_planned(db: Connection, team_id: int) -> Plan:

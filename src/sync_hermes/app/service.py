@@ -13,7 +13,7 @@ from sync_hermes.api.rules import CallerKind
 from sync_hermes.app.jobs import lanes
 from sync_hermes.app.migrations import migrate
 from sync_hermes.app.relearning import Relearning
-from sync_hermes.app.wiring import fathom_of, handlers, learner_with
+from sync_hermes.app.wiring import fathom_of, handlers
 from sync_hermes.core.clock import Clock, system_clock
 from sync_hermes.core.database import Database
 from sync_hermes.core.encryption import Cipher
@@ -34,7 +34,7 @@ class Service:
         self._clock = clock
         migrate(self.database)
         embedder = Embedder(settings.model_dir)
-        self._relearning = Relearning(self.database, settings.home, learner_with(embedder), clock)
+        self._relearning = Relearning(self.database, settings.home, embedder, clock)
         self._relearning.start()
         self.door = Door(self.database, handlers(settings, embedder), settings.rate_limit, clock)
         cipher = Cipher(settings)

@@ -25,6 +25,7 @@ from sync_hermes.forecasts.learner import ForecastLearner
 from sync_hermes.inquiries import operations as inquiry_operations
 from sync_hermes.inquiries.push import operations as push_operations
 from sync_hermes.inquiries.store import Store
+from sync_hermes.interview import operations as interview_operations
 from sync_hermes.language.embedder import Embedder
 from sync_hermes.language.llm import Llm
 from sync_hermes.ledger import operations as ledger_operations
@@ -67,6 +68,7 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
     llm = Llm(settings.llm) if settings.llm else None
     return [
         *profile_operations.handlers(reader, _corrected),
+        *interview_operations.handlers(reader),
         *forecast_operations.handlers(BallotReader(embedder, reader)),
         *shadow_operations.handlers(
             embedder, reader, cipher, llm if settings.shadow_by_llm else None

@@ -7,11 +7,14 @@ from sync_hermes.api.profiles import Period, SignalChange, SignalScore, StoredPr
 from sync_hermes.core.text import shorten
 from sync_hermes.profiles.block import write_block
 from sync_hermes.profiles.evidence import clearest
+from sync_hermes.profiles.interviewed import summary_of
 from sync_hermes.profiles.patterns import find_patterns
 from sync_hermes.signals.changes import Shift
 from sync_hermes.signals.expectation import Teammates
 from sync_hermes.signals.history import Pick, Reason
+from sync_hermes.signals.hypotheticals import Hypothetical, observations, without_repeats
 from sync_hermes.signals.measurement import Measured, measure
+from sync_hermes.signals.text import reference_shares
 
 
 def build_profile(
@@ -20,8 +23,13 @@ def build_profile(
     picks: Sequence[Pick],
     teams: Mapping[int, Teammates],
     disputed: Collection[str] = (),
+    hypotheticals: Sequence[Hypothetical] = (),
 ) -> StoredProfile:
-    reasons, signals, shifts, confidence = measure(with_repeats, picks, teams, disputed)
+    answers = without_repeats(hypotheticals)
+    observed = observations(answers, reference_shares()) if answers else None
+    reasons, signals, shifts, confidence, answer_weight = measure(
+        with_repeats, picks, teams, disputed, observed
+    )
     chosen = Counter(pick.choice for pick in picks).most_common(4)
     profile = StoredProfile(
         person=handle,
@@ -37,6 +45,7 @@ def build_profile(
         patterns=find_patterns(reasons, disputed),
         usual_choices={shorten(choice): count for choice, count in chosen if count >= 3},
         changes=[_change(shift) for shift in shifts],
+        interview=summary_of(answers, answer_weight, disputed) if answers else None,
     )
     profile.context_block = write_block(profile)
     return profile

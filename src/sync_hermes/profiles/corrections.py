@@ -91,7 +91,10 @@ def _quote_meant(wanted: str, quotes: list[str]) -> str:
     found = whole or [quote for quote in quotes if wanted in _plain(quote)]
     found = found or [quote for quote in quotes if same_sentence(quote, wanted)]
     if not found:
-        raise NotFound("No quote in the evidence holds those words. Copy one from the profile.")
+        raise NotFound(
+            "No quote in the evidence holds those words. Copy one from the profile. One from the "
+            "interview goes with its answer: `sync-hermes interview --forget`."
+        )
     if not all(same_sentence(found[0], other) for other in found):
         raise Invalid("Several quotes hold those words. Give more of the one that you mean.")
     return found[0]

@@ -50,9 +50,10 @@ def rebuild_profiles(call: Call, person_ids: Collection[int]) -> None:
     for part in chunks(person_ids, 200):
         picks = evidence.picks_of(call.db, part, settings)
         disputed = evidence.disputed_signals(call.db, part)
+        answers = evidence.hypotheticals_of(call.db, part)
         named = call.db.execute(select(people.c.id, people.c.handle).where(people.c.id.in_(part)))
         built = {
-            id_: build_profile(handle, reasons[id_], picks[id_], teams, disputed[id_])
+            id_: build_profile(handle, reasons[id_], picks[id_], teams, disputed[id_], answers[id_])
             for id_, handle in named
         }
         store.save(call.db, built)

@@ -11,6 +11,7 @@ from sync_hermes.signals.changes import Shift, find_shifts
 from sync_hermes.signals.confidence import confidence
 from sync_hermes.signals.expectation import Teammates, as_rows, as_vector, shown_in
 from sync_hermes.signals.history import Pick, Reason, distinct
+from sync_hermes.signals.hypotheticals import Observed, weight_beside
 from sync_hermes.signals.recency import recency
 from sync_hermes.signals.statistics import Floats, chance_of_any_as_rare, estimate_lean
 
@@ -40,6 +41,7 @@ class Measurement(NamedTuple):
     signals: list[Measured]  # Strongest first.
     shifts: list[Shift]
     confidence: float
+    answer_weight: float  # Of one answer in the interview.
 
 
 def measure(
@@ -47,8 +49,9 @@ def measure(
     picks: Sequence[Pick],
     teams: Mapping[int, Teammates],
     disputed: Collection[str] = (),
+    hypothetical: Observed | None = None,
 ) -> Measurement:
-    """Picks move a score, but only reasons can establish a signal."""
+    """Picks and the interview move a score, but only real reasons can establish a signal."""
     reasons = distinct(with_repeats)
     said = shown_in(reasons)
     said_expected = as_rows([teams[r.setting.team_id].expected_in_reason(r) for r in reasons])
@@ -59,12 +62,9 @@ def measure(
     said_weights, took_weights = np.split(recency([*reasons, *telling], picks), [len(reasons)])
     is_disputed = as_vector(disputed) > 0
 
-    lean = estimate_lean(
-        np.vstack([said, took]),
-        np.vstack([said_expected, took_expected]),
-        np.concatenate([said_weights, _PICK_WEIGHT * took_weights]),
-    )
-    score, low, high = np.round(lean, 3) + 0.0
+    real = Observed(np.vstack([said, took]), np.vstack([said_expected, took_expected]))
+    weights = np.concatenate([said_weights, _PICK_WEIGHT * took_weights])
+    score, low, high = lean = _lean(real, weights)
     shifts = [s for s in find_shifts(reasons, with_repeats, teams) if s.signal not in disputed]
     established = _beyond_chance(said, said_expected, (low > 0) & ~is_disputed)
     for shift in shifts:
@@ -73,6 +73,13 @@ def measure(
             column = NAMES.index(shift.signal)
             holds = _beyond_chance(said[later], said_expected[later], established)
             established[column] = holds[column]
+
+    answer_weight = weight_beside(len(reasons) + _PICK_WEIGHT * len(telling))
+    if hypothetical:
+        both = Observed(*map(np.vstack, zip(real, hypothetical, strict=True)))
+        weights = np.append(weights, [answer_weight] * len(hypothetical.shown))
+        # What real decisions establish, the interview has no say in.
+        score, low, high = np.where(established, lean, _lean(both, weights))
 
     columns = (
         score,
@@ -87,7 +94,13 @@ def measure(
     )
     signals = [Measured(*row) for row in zip(SIGNALS, *(c.tolist() for c in columns), strict=True)]
     signals.sort(key=lambda one: (-one.score, -one.reasons))
-    return Measurement(reasons, signals, shifts, confidence(said * ~is_disputed, said_weights))
+    floor = confidence(said * ~is_disputed, said_weights)
+    return Measurement(reasons, signals, shifts, floor, answer_weight)
+
+
+def _lean(observed: Observed, weights: Floats) -> Floats:
+    lean: Floats = np.round(estimate_lean(*observed, weights), 3) + 0.0
+    return lean
 
 
 def _beyond_chance(said: Floats, expected: Floats, among: NDArray[np.bool_]) -> NDArray[np.bool_]:

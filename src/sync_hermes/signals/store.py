@@ -12,8 +12,15 @@ from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.sql import chunks
 from sync_hermes.language.embedder import DIMENSIONS, Vectors
 from sync_hermes.signals.history import Pick, Placed, Quote, Reason, Setting, TeamHistory
+from sync_hermes.signals.hypotheticals import Hypothetical
 from sync_hermes.signals.sentences import same_passage
-from sync_hermes.signals.tables import disputes, reasons, scenario_readings, withdrawals
+from sync_hermes.signals.tables import (
+    disputes,
+    interview_answers,
+    reasons,
+    scenario_readings,
+    withdrawals,
+)
 
 STORED_FLOAT = np.dtype("<f2")
 
@@ -82,6 +89,28 @@ def picks_of(
             if setting := settings.get(scenario_id):
                 picks[person_id].append(Pick(setting, *made))
     return picks
+
+
+def hypotheticals_of(db: Connection, person_ids: Collection[int]) -> dict[int, list[Hypothetical]]:
+    """Each person's answers in the interview, oldest first, less those skipped."""
+    answers: dict[int, list[Hypothetical]] = {person_id: [] for person_id in person_ids}
+    given = interview_answers.c
+    listed = (
+        select(given.person_id, *given[Hypothetical._fields])
+        .where(given.person_id.in_(person_ids), given.taken.is_not(None))
+        .order_by(given.answered_at, given.dilemma)
+    )
+    rows = db.execute(listed).all()
+    withdrawn = _withdrawn(db, {row.person_id for row in rows})
+    for person_id, *fields in rows:
+        answer = Hypothetical(*fields)
+        quotes = {
+            signal: Quote(quote, strength)
+            for signal, (quote, strength) in answer.quotes.items()
+            if not any(same_passage(quote, t, in_one_text=False) for _, t in withdrawn[person_id])
+        }
+        answers[person_id].append(answer._replace(quotes=quotes))
+    return answers
 
 
 def disputed_signals(db: Connection, person_ids: Collection[int]) -> dict[int, set[str]]:

@@ -29,6 +29,21 @@ scenario_readings = Table(
     Column("stances", JSON, nullable=False),  # Each option: the signals that it stands for.
 )
 
+# Each keeps its dilemma as it was put, so that it outlasts a rewording.
+interview_answers = Table(
+    "interview_answers",
+    metadata,
+    owned_by("person_id", "people", primary_key=True),
+    Column("dilemma", Text, primary_key=True),
+    Column("question", Text, nullable=False),
+    Column("offered", JSON, nullable=False),  # The signals that its options stood for.
+    Column("choice", Text),  # With `taken`, null where the dilemma was skipped.
+    Column("taken", Text),
+    Column("why", Text, nullable=False),
+    Column("quotes", JSON, nullable=False),  # By signal: a span of the why, and its strength.
+    Column("answered_at", Instant, nullable=False),
+)
+
 disputes = Table(
     "disputes",
     metadata,

@@ -45,10 +45,15 @@ def check_service(connection: Connection) -> Generator[Finding, None, Profile | 
 
 
 def _check_profile(profile: Profile) -> Finding:
-    size = f"{count_of(profile.choices_count, 'choice')}, confidence {profile.model_confidence}"
+    counts = [count_of(profile.choices_count, "choice")]
+    if profile.interview:
+        counts.append(count_of(profile.interview.answers, "interview answer"))
+    size = f"{' and '.join(counts)}, confidence {profile.model_confidence}"
     if profile.model_confidence >= LOW_CONFIDENCE:
         return passed("profile", size)
     fix = "Record choices with their reasons: `sync-hermes import` or `sync-hermes choice add`."
+    if not profile.interview:
+        fix += " With none at hand, start with `sync-hermes interview`."
     return warning("profile", f"It has {size}, so the agent will hedge.", fix)
 
 

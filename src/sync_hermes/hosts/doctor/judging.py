@@ -37,6 +37,9 @@ def signals_named(text: str) -> list[str]:
 
 def judge(answer: Answer, profile: Profile) -> list[Finding]:
     real = [signal.name for signal in profile.signals if signal.evidence and not signal.disputed]
+    if profile.interview:
+        real += profile.interview.leanings
+        real += [signal.name for signal in profile.interview.signals if signal.evidence]
     cited = [name for name in signals_named(answer.text) if name in real]
     words = len(answer.text.split())
     return [

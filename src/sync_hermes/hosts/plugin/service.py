@@ -24,7 +24,7 @@ class Read(NamedTuple):
     read_id: str
     confidence: float
     block: str
-    signals: list[str]  # Those that the person cites most, up to three.
+    signals: list[str]  # Up to three that the person cites most, or leaned to in the interview.
 
 
 class Service(NamedTuple):
@@ -35,7 +35,7 @@ class Service(NamedTuple):
         reply = self.call("/profile")
         try:
             confidence = float(reply["model_confidence"])
-            cited = _most_cited(reply["signals"])
+            cited = _most_cited(reply["signals"]) or _leanings(reply.get("interview"))
             return Read(str(reply["read_id"]), confidence, str(reply["context_block"]), cited)
         except (AttributeError, KeyError, TypeError, ValueError):
             raise ServiceError("the service's reply was no profile") from None
@@ -88,6 +88,10 @@ def _most_cited(signals: list[dict[str, Any]]) -> list[str]:
     ranked = sorted(cited, key=lambda signal: (not signal["established"], -weight(signal)))
     least = max(map(weight, cited), default=0) / 3
     return [s["label"].lower() for s in ranked if s["established"] or weight(s) >= least][:3]
+
+
+def _leanings(interview: dict[str, Any] | None) -> list[str]:
+    return [name.replace("_", " ") for name in interview["leanings"][:3]] if interview else []
 
 
 class _NoRedirects(HTTPRedirectHandler):

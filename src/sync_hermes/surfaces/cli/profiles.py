@@ -8,7 +8,7 @@ from sync_hermes.surfaces.cli.options import Json, Limit, Offset, Person
 from sync_hermes.surfaces.cli.session import connect
 
 if TYPE_CHECKING:
-    from sync_hermes.api.profiles import Profile, SignalScore
+    from sync_hermes.api.profiles import Evidence, Interviewed, Profile, SignalScore
 
 commands = typer.Typer()
 feedback_group = typer.Typer(name="feedback", help="See the thumbs given on advice.")
@@ -32,7 +32,7 @@ def profile(
     if as_json:
         return output.print_json(read)
     show_block(read)
-    if not read.choices_count:
+    if not (read.choices_count or read.interview):
         return None
     output.say()
     output.table(
@@ -46,11 +46,30 @@ def profile(
         )
     for signal in (signal for signal in read.signals if signal.evidence):
         output.say(f"\n{signal.label}", "bold")
-        for said in signal.evidence:
-            output.paragraph(
-                f'  "{shorten(said.quote, 300)}" ({shorten(said.choice)}: {shorten(said.question)})'
-            )
+        _show_quotes(signal.evidence)
+    if read.interview:
+        _show_interview(read.interview)
     return None
+
+
+def _show_quotes(evidence: "list[Evidence]") -> None:
+    for said in evidence:
+        output.paragraph(
+            f'  "{shorten(said.quote, 300)}" ({shorten(said.choice)}: {shorten(said.question)})'
+        )
+
+
+def _show_interview(interview: "Interviewed") -> None:
+    output.say(
+        f"\nHypothetical: {count_of(interview.answers, 'answer')} in the interview, each weighing "
+        f"{interview.weight:.2f} of a real reason",
+        "bold",
+    )
+    for signal in interview.signals:
+        leans = ", beyond chance" if signal.name in interview.leanings else ""
+        if signal.taken or signal.evidence:
+            output.say(f"{signal.label}: taken in {signal.taken} of {signal.offered}{leans}")
+            _show_quotes(signal.evidence)
 
 
 def show_block(read: "Profile") -> None:

@@ -1,0 +1,1 @@
+"""Made-up dilemmas, which give a first profile to someone with no recorded choices."""
