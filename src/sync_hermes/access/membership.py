@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import ColumnElement, Select, delete, func, select, update
+from sqlalchemy import ColumnElement, CompoundSelect, Select, delete, func, select, update
 
 from sync_hermes.access.call import Call
+from sync_hermes.access.private_teams import check_shared, private_teams_of, whose_private
 from sync_hermes.access.tables import grants, members, people, teams
 from sync_hermes.api.rules import Role
 from sync_hermes.core.named import Named
@@ -24,9 +25,11 @@ def team_and_role(call: Call, handle: str) -> tuple[Named | None, Role | None]:
     person = call.caller.person
     rows = run_on_driver(
         call.db,
-        "SELECT id, handle, (SELECT role FROM members WHERE team_id = teams.id AND person_id = ?)"
+        "SELECT id, handle, coalesce("
+        " (SELECT role FROM members WHERE team_id = teams.id AND person_id = ?),"
+        " (SELECT 'member' FROM private_teams WHERE team_id = teams.id AND person_id = ?))"
         " FROM teams WHERE tenant_id = ? AND folded = ?",
-        [person.id if person else 0, call.caller.tenant_id, fold(handle)],
+        [*[person.id if person else 0] * 2, call.caller.tenant_id, fold(handle)],
     )
     if not rows:
         return None, None
@@ -37,6 +40,10 @@ def team_and_role(call: Call, handle: str) -> tuple[Named | None, Role | None]:
 def teams_of(person: Named) -> Select[int]:
     own = members.alias()
     return select(own.c.team_id).where(own.c.person_id == person.id)
+
+
+def teams_with_private(person: Named) -> CompoundSelect[int]:
+    return teams_of(person).union(private_teams_of(person))
 
 
 def teams_run_by(person: Named) -> Select[int]:
@@ -79,6 +86,10 @@ def count_owners(call: Call, team: Named) -> int:
 
 def enrol(call: Call, team: Named, joining: Iterable[Named], role: Role = Role.MEMBER) -> None:
     """Those who are members already keep their role."""
+    if owner := whose_private(call, team):
+        if role is Role.MEMBER and all(person.id == owner for person in joining):
+            return
+        check_shared(call, team)
     new = {"team_id": team.id, "role": role, "joined_at": call.at}
     size = select(func.count()).where(members.c.team_id == team.id)
     before = call.db.scalar(size)

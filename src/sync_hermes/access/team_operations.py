@@ -3,6 +3,7 @@ from sqlalchemy import exists, func, select, true
 from sync_hermes.access import directory, membership
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.permissions import enter_or_found_team, enter_team
+from sync_hermes.access.private_teams import check_shared, private_teams
 from sync_hermes.access.tables import grants, members, people, teams
 from sync_hermes.api import access as api
 from sync_hermes.api.fields import Page
@@ -23,6 +24,7 @@ def handlers() -> list[Handler]:
 
 def add_member(call: Call, new: api.NewMember) -> api.Member:
     own_role = enter_or_found_team(call, new.team, api.ADD_MEMBER.rule.role)
+    check_shared(call, call.team)
     [person] = directory.ensure_people(call, [new.person]).values()
     call.target.person = person
     membership.enrol(call, call.team, [person])
@@ -80,6 +82,7 @@ def list_teams(call: Call, page: Page) -> api.Teams:
         .add_columns(teams.c.views_closed.label("closed"))
         .outerjoin_from(teams, own, is_own)
         .where(teams.c.tenant_id == call.caller.tenant_id)
+        .where(teams.c.id.not_in(select(private_teams.c.team_id)))
         .where(own.c.role.is_not(None) | granted if person else true())
         .order_by(teams.c.folded)
     )

@@ -20,7 +20,9 @@ from sync_hermes.api.fields import (
 from sync_hermes.api.operation import A2aSkill, Operation, Route
 from sync_hermes.api.rules import ANYONE, PEOPLE, About, Gate, Role, Rule
 
-Names = Annotated[tuple[Name, ...], Field(max_length=200)]
+MOST_NAMES = 200
+
+Names = Annotated[tuple[Name, ...], Field(max_length=MOST_NAMES)]
 Alternatives = Annotated[tuple[Line, ...], Field(max_length=20)]
 
 

@@ -19,6 +19,8 @@ from sync_hermes.core.settings import Settings
 from sync_hermes.daos import operations as dao_operations
 from sync_hermes.decisions import operations as decision_operations
 from sync_hermes.decisions.fathom.connections import Connections
+from sync_hermes.drafts import filing
+from sync_hermes.drafts import operations as draft_operations
 from sync_hermes.forecasts import operations as forecast_operations
 from sync_hermes.forecasts.asking import BallotReader
 from sync_hermes.forecasts.learner import ForecastLearner
@@ -32,6 +34,8 @@ from sync_hermes.ledger import operations as ledger_operations
 from sync_hermes.merging import operations as merge_operations
 from sync_hermes.profiles import operations as profile_operations
 from sync_hermes.profiles.learner import ProfileLearner
+from sync_hermes.questions import operations as question_operations
+from sync_hermes.questions.waiting import waiting as waiting_questions
 from sync_hermes.shadow import operations as shadow_operations
 from sync_hermes.shadow.staleness import ShadowLearner, drop_of_person
 from sync_hermes.signals.store import teams_chosen_in
@@ -78,10 +82,12 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
         *push_operations.handlers(cipher, settings.push_networks),
         *view_operations.handlers(reader),
         *choice_operations.handlers(new_learner),
+        *draft_operations.handlers(new_learner),
+        *question_operations.handlers(embedder, new_learner),
         *source_operations.handlers(cipher, new_learner),
         *dao_operations.handlers(new_learner),
         *merge_operations.handlers(new_learner),
-        *ledger_operations.handlers(proposing.waiting),
+        *ledger_operations.handlers(waiting_questions, proposing.waiting, filing.waiting),
         *skill_operations.handlers(),
         *team_operations.handlers(),
         *invites.handlers(),

@@ -1,7 +1,7 @@
 """Scenarios and choices in the database."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from sqlalchemy import (
@@ -22,6 +22,7 @@ from sync_hermes.access.call import Call
 from sync_hermes.access.tables import people, teams
 from sync_hermes.choices.models import Answer, Change, Plan, Scenario, Stored
 from sync_hermes.choices.tables import choices, scenarios
+from sync_hermes.core.named import Named
 from sync_hermes.core.sql import chunks, upsert
 
 # The order of history. A choice that replaces another keeps its id, so the id alone will not do.
@@ -66,7 +67,12 @@ def load(db: Connection, team_id: int, refs: Collection[str]) -> dict[str, Store
 def save(call: Call, plan: Plan) -> Change:
     everyone = directory.ensure_people(call, plan.people.values())
     membership.enrol(call, call.team, everyone.values())
+    return write(call, plan, everyone)
 
+
+def write(
+    call: Call, plan: Plan, everyone: Mapping[str, Named], *, by_themselves: bool = False
+) -> Change:
     described = [
         {"team_id": call.team.id, "ref_digest": _digest(ref), **scenario._asdict()}
         for ref, scenario in plan.scenarios.items()
@@ -77,12 +83,12 @@ def save(call: Call, plan: Plan) -> Change:
     ids = {row.ref: row.id for row in _scenario_rows(call.db, listed, call.team.id, plan.scenarios)}
 
     answers = {(everyone[who].id, ids[ref]): answer for (who, ref), answer in plan.writes.items()}
-    caller = call.caller.person
-    recorded = {"recorded_at": call.at, "recorded_by": caller and caller.id}
+    caller = call.caller.person and call.caller.person.id
     done = 0
     for part in chunks(answers.items()):
         rows = [
-            {"person_id": person, "scenario_id": scenario, **answer._asdict(), **recorded}
+            {"person_id": person, "scenario_id": scenario, **answer._asdict()}
+            | {"recorded_at": call.at, "recorded_by": person if by_themselves else caller}
             for (person, scenario), answer in part
         ]
         upsert(call.db, choices, ["scenario_id", "person_id"], rows)

@@ -21,11 +21,14 @@ from sync_hermes.ledger.wording import memory_writeback, waiting_text
 AlsoWaiting = Callable[[Call, int, int], tuple[list[api.WaitingItem], int]]
 
 
-def handlers(also: AlsoWaiting) -> list[Handler]:
+def handlers(*also: AlsoWaiting) -> list[Handler]:
     def get_waiting(call: Call, query: api.WaitingQuery) -> api.Waiting:
-        own = _waiting_tasks(call, query)
-        items, total = also(call, query.limit - len(own.items), max(query.offset - own.total, 0))
-        return api.Waiting(items=own.items + items, total=own.total + total)
+        found = _waiting_tasks(call, query)
+        for more in also:
+            room, to_skip = query.limit - len(found.items), max(query.offset - found.total, 0)
+            items, total = more(call, room, to_skip)
+            found = api.Waiting(items=found.items + items, total=found.total + total)
+        return found
 
     return [handles(api.GET_WAITING, get_waiting), handles(api.DISMISS_WAITING, dismiss_waiting)]
 

@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, func, select
 
 from sync_hermes.access.call import Call, Handler, handles
-from sync_hermes.access.membership import teams_of
+from sync_hermes.access.membership import teams_with_private
 from sync_hermes.access.tables import members, teams
 from sync_hermes.api import shadow as api
 from sync_hermes.api.shadow import Condition
@@ -47,7 +47,7 @@ def handlers(
 
 def get_agent_lift(configured: str, call: Call, query: api.LiftQuery) -> api.Lift:
     person, own = call.person, snapshots.c.person_id == call.person.id
-    named = select(teams.c.id, teams.c.handle).where(teams.c.id.in_(teams_of(person)))
+    named = select(teams.c.id, teams.c.handle).where(teams.c.id.in_(teams_with_private(person)))
     predictor = _predictor(call, query.predictor, configured, own)
     stamps = {
         Named(*row): stamp_of(call.db, row.id, predictor) for row in call.db.execute(named).all()

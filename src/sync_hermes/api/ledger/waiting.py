@@ -14,8 +14,11 @@ class WaitingQuery(AboutPerson, Page):
 
 
 class WaitingItem(Output):
-    id: str = Field(description="Of what is waiting: a task's id, or a skill proposal's.")
-    kind: str = Field(description="`question`, `review`, `stuck`, `finished` or `proposal`.")
+    id: str = Field(description="Of what is waiting: a task, proposal, draft or team question.")
+    kind: str = Field(
+        description="Of a task `question`, `review`, `stuck` or `finished`. Else `ask` (put to the "
+        "team), `proposal` or `draft`."
+    )
     team: str
     since: datetime
     text: str = Field(description="One sentence to relay. What others wrote is in quotes.")
@@ -37,7 +40,7 @@ class Dismissed(Output):
 
 GET_WAITING = Operation(
     "get_waiting",
-    "What waits for the user: questions, reviews, stuck or finished work, skill proposals.",
+    "What waits for the user: questions, reviews, stuck or finished work, proposals, drafts.",
     WaitingQuery,
     Waiting,
     Rule(ANYONE, About.PERSON),

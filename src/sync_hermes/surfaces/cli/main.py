@@ -18,6 +18,7 @@ from sync_hermes.surfaces.cli import (
     daos,
     decisions,
     doctor,
+    drafts,
     evaluation,
     fathom,
     forecasts,
@@ -30,6 +31,7 @@ from sync_hermes.surfaces.cli import (
     merging,
     orchestrator,
     profiles,
+    questions,
     serving,
     setup,
     sign_ins,
@@ -93,6 +95,7 @@ def command_line() -> typer.Typer:
     team_group = typer.Typer(name="team", help="Teams: their members, and how they decide.")
     for commands in (
         team_views.commands,
+        questions.team_commands,
         teams.commands,
         invites.team_commands,
         visibility.commands,
@@ -103,6 +106,7 @@ def command_line() -> typer.Typer:
         skill_group.add_typer(commands)
     for group in (
         choices.group,
+        drafts.group,
         corrections.group,
         contexts.group,
         sources.group,
@@ -113,6 +117,7 @@ def command_line() -> typer.Typer:
         workflows.group,
         working.worker_group,
         team_group,
+        questions.group,
         merging.group,
         trust.group,
         decisions.group,

@@ -153,7 +153,7 @@ def watch(
 def waiting(
     person: Person = None, limit: Limit = 50, offset: Offset = 0, as_json: Json = False
 ) -> None:
-    """List what needs you: questions, reviews, stuck and finished work."""
+    """List what needs you: questions, reviews, drafts, stuck and finished work."""
     from sync_hermes.api.ledger.waiting import GET_WAITING
 
     with connect() as client:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from sync_hermes.api.choices import LIST_CHOICES
 from sync_hermes.api.decisions import QUERY_HISTORY
-from sync_hermes.api.ledger.waiting import DISMISS_WAITING, GET_WAITING
-from sync_hermes.surfaces.console.page import Action, Page, Values, Visit
+from sync_hermes.api.ledger.waiting import DISMISS_WAITING, GET_WAITING, WaitingItem
+from sync_hermes.surfaces.console.page import Action, Page, Values, Visit, path_to
 from sync_hermes.surfaces.console.pages.roles import runs, teams_of
 
 _MOST_TEAMS = 20
@@ -25,10 +25,20 @@ def _load(visit: Visit) -> Values:
             undecided.append(Undecided(team.team, due.candidates, due.total))
     return {
         "waiting": visit.call(GET_WAITING, **visit.paged(20)),
+        "place_of": _place_of,
         "undecided": undecided,
         "teams": teams[:_MOST_TEAMS],
         "choices": visit.call(LIST_CHOICES, limit=1).total,
     }
+
+
+def _place_of(item: WaitingItem) -> str:
+    places = {
+        "ask": path_to("teams", item.team, "questions", item.id.removeprefix("q")),
+        "draft": f"/profile/drafts#{item.id}",
+        "proposal": "/skills",
+    }
+    return places.get(item.kind) or path_to("tasks", item.id)
 
 
 PAGES = (Page("/", "home", _load, {"dismiss": Action(DISMISS_WAITING, "Dismissed.")}),)

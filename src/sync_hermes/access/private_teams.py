@@ -1,0 +1,47 @@
+"""Every choice is in a team. One that is nobody else's business is in its person's private one.
+
+That team has no members, so it is in no list, and gives its person no team to run.
+"""
+
+from sqlalchemy import Index, Select, Table, insert, select
+
+from sync_hermes.access import directory
+from sync_hermes.access.call import Call
+from sync_hermes.access.tables import teams
+from sync_hermes.core.errors import Conflict
+from sync_hermes.core.named import Named
+from sync_hermes.core.schema import metadata, owned_by
+
+private_teams = Table(
+    "private_teams",
+    metadata,
+    owned_by("team_id", "teams", primary_key=True),
+    owned_by("person_id", "people"),
+    Index(None, "person_id"),  # A merge can leave someone with two.
+)
+
+
+def private_teams_of(person: Named) -> Select[int]:
+    return select(private_teams.c.team_id).filter_by(person_id=person.id)
+
+
+def ensure_private_team(call: Call, person: Named) -> Named:
+    """It needs the tenant's lock."""
+    theirs = select(teams.c.id, teams.c.handle).where(teams.c.id.in_(private_teams_of(person)))
+    if found := call.db.execute(theirs.order_by(teams.c.id)).first():
+        return Named(*found)
+    handle = "~" + person.handle.replace("/", "-")[:150]
+    if directory.find_team(call, handle):
+        handle += f"-{call.id}"
+    team = directory.ensure_team(call, handle)
+    call.db.execute(insert(private_teams).values(team_id=team.id, person_id=person.id))
+    return team
+
+
+def whose_private(call: Call, team: Named) -> int | None:
+    return call.db.scalar(select(private_teams.c.person_id).filter_by(team_id=team.id))
+
+
+def check_shared(call: Call, team: Named) -> None:
+    if whose_private(call, team):
+        raise Conflict(f"'{team.handle}' holds one person's private choices. Name another team.")

@@ -1,0 +1,137 @@
+"""Operations on drafts: decisions that an agent heard, which count once their person confirms."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from sync_hermes.api.choices import Choice
+from sync_hermes.api.fields import (
+    AboutPerson,
+    Input,
+    Line,
+    Output,
+    Page,
+    PathName,
+    Remark,
+    TeamHandle,
+)
+from sync_hermes.api.operation import Operation, Route
+from sync_hermes.api.rules import ANY_KEY, PEOPLE, About, Rule
+from sync_hermes.core.text import fold
+
+KEPT_DAYS = 30
+MOST_PENDING = 50
+MOST_OPTIONS = 20
+
+
+def _split(value: Any) -> Any:
+    if isinstance(value, str):
+        return [part for part in value.split("|") if part.strip()]
+    return value
+
+
+Options = Annotated[tuple[Line, ...], Field(max_length=MOST_OPTIONS), BeforeValidator(_split)]
+
+
+class NewDraft(Input):
+    question: Line = Field(description="What was to be decided.")
+    options: Options | None = Field(None, description="Those that the user considered.")
+    choice: Line = Field(description="What the user chose. One of the options, if any are given.")
+    rationale: Remark = Field(min_length=1, description="The user's own words for why, verbatim.")
+
+    @model_validator(mode="after")
+    def _chooses_an_option(self) -> Self:
+        if self.options and fold(self.choice) not in map(fold, self.options):
+            raise ValueError("the choice must be one of the options")
+        return self
+
+
+class Filed(Output):
+    id: str
+    state: Literal["pending", "confirmed", "discarded"] = Field(
+        description="Not pending only if the person has dealt with this very draft already."
+    )
+    merged: bool = Field(description="It repeats an earlier draft, whose id this is.")
+    summary: str
+
+
+class Draft(Output):
+    id: str
+    question: str
+    options: list[str]
+    choice: str
+    rationale: str
+    revision: int = Field(description="Rises when a later draft is merged into it.")
+    filed_at: datetime
+    expires_at: datetime
+
+
+class DraftQuery(AboutPerson, Page):
+    pass
+
+
+class Drafts(Output):
+    drafts: list[Draft]
+    total: int
+
+
+class DraftId(Input):
+    id: PathName
+
+
+class Confirmation(DraftId):
+    """What is left out stays as it was filed."""
+
+    question: Line | None = None
+    options: Options | None = None
+    choice: Line | None = None
+    rationale: Remark | None = None
+    team: TeamHandle | None = Field(None, description="One of the person's. Else it is private.")
+    revision: int | None = Field(None, description="The one that was read. Another is refused.")
+
+
+class Confirmed(Output):
+    id: str = Field(description="The draft's.")
+    recorded: Choice
+
+
+FILE_DRAFT = Operation(
+    "file_draft",
+    "Rarely: file a real decision that the user has just made, with their own words for why. It "
+    "counts for nothing until they confirm it themselves.",
+    NewDraft,
+    Filed,
+    Rule(ANY_KEY, About.PERSON),
+    Route("POST", "/drafts"),
+    tool=True,
+    writes=True,
+)
+LIST_DRAFTS = Operation(
+    "list_drafts",
+    "The drafts that wait for a person, newest first.",
+    DraftQuery,
+    Drafts,
+    Rule(PEOPLE, About.PERSON),
+    Route("GET", "/drafts"),
+)
+CONFIRM_DRAFT = Operation(
+    "confirm_draft",
+    "Record one's own draft as a choice, with any edits.",
+    Confirmation,
+    Confirmed,
+    Rule(PEOPLE, About.CALLER),
+    Route("POST", "/drafts/{id}/confirm"),
+    writes=True,
+)
+DISCARD_DRAFT = Operation(
+    "discard_draft",
+    "Delete one's own draft.",
+    DraftId,
+    Draft,
+    Rule(PEOPLE, About.CALLER),
+    Route("DELETE", "/drafts/{id}"),
+    writes=True,
+)
+
+OPERATIONS = (FILE_DRAFT, LIST_DRAFTS, CONFIRM_DRAFT, DISCARD_DRAFT)

@@ -1,0 +1,1 @@
+"""Decisions that an agent heard. They count for nothing until their person confirms them."""
