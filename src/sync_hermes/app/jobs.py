@@ -8,6 +8,7 @@ from sqlalchemy import select
 from sync_hermes.access.tables import teams
 from sync_hermes.api.captures import ADVANCE_CAPTURE, CAPTURE_DECISION, SET_RETENTION
 from sync_hermes.api.client import Client
+from sync_hermes.api.daos import IMPORT_SPACE, LIST_SPACES, import_in_steps
 from sync_hermes.api.forecasts import FIT_FORECASTS
 from sync_hermes.api.push import DELIVER_PUSH
 from sync_hermes.api.shadow import REPLAY_CHOICES
@@ -33,6 +34,7 @@ def lanes(client_in: Callable[[int], Client], database: Database, cipher: Cipher
 
     upkeep = {
         PULL_SOURCE.name: by_id(_pull_source),
+        IMPORT_SPACE.name: by_id(_import_space),
         FIT_FORECASTS.name: of_team(_fit_forecasts),
         REPLAY_CHOICES.name: of_team(_replay_choices),
         retention.JOB: of_team(_expire_transcripts),
@@ -56,6 +58,14 @@ def _pull_source(client: Client, source_id: int) -> str:
             got = client.call(PULL_SOURCE, name=source.name, skip_bad=True)
             return f"{got.added} new, {got.updated} updated, {len(got.skipped)} skipped."
     raise NotFound("The source was removed.")
+
+
+def _import_space(client: Client, space_id: int) -> str:
+    for one in client.call(LIST_SPACES).spaces:
+        if one.id == space_id:
+            *_, got = import_in_steps(client, space=one.space, team=one.team)
+            return f"{got.added} new, {got.updated} updated, {sum(got.skipped.values())} skipped."
+    raise NotFound("The space's team was removed.")
 
 
 def _fit_forecasts(client: Client, team: str) -> str:

@@ -21,6 +21,12 @@ class LlmSettings:
 
 
 @dataclass(frozen=True)
+class SnapshotSettings:
+    key: str | None = field(default=None, repr=False)
+    stand_in: str | None = None
+
+
+@dataclass(frozen=True)
 class Settings:
     home: Path
     database_url: str | None = field(default=None, repr=False)
@@ -34,6 +40,7 @@ class Settings:
     shadow_by_llm: bool = False
     fathom_stand_in: str | None = None
     push_networks: tuple[Network, ...] = ()
+    snapshot: SnapshotSettings = SnapshotSettings()
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -48,8 +55,9 @@ class Settings:
             encryption_key=_text("SYNC_ENCRYPTION_KEY"),
             llm=_llm(),
             shadow_by_llm=_shadow_by_llm(),
-            fathom_stand_in=_fathom_stand_in(),
+            fathom_stand_in=_stand_in("SYNC_FATHOM_STAND_IN"),
             push_networks=_networks("SYNC_PUSH_NETWORKS"),
+            snapshot=_snapshot(),
         )
 
 
@@ -73,10 +81,17 @@ def _shadow_by_llm() -> bool:
     return predictor == "llm"
 
 
-def _fathom_stand_in() -> str | None:
-    url = _text("SYNC_FATHOM_STAND_IN")
+def _snapshot() -> SnapshotSettings:
+    key = _text("SYNC_SNAPSHOT_KEY")
+    if key and not key.isascii():
+        raise Invalid("SYNC_SNAPSHOT_KEY holds characters that no key has. Copy it again.")
+    return SnapshotSettings(key, _stand_in("SYNC_SNAPSHOT_STAND_IN"))
+
+
+def _stand_in(name: str) -> str | None:
+    url = _text(name)
     if url and not is_loopback(service_url(url)):
-        raise Invalid("SYNC_FATHOM_STAND_IN is for tests, and must be an address on this machine.")
+        raise Invalid(f"{name} is for tests, and must be an address on this machine.")
     return url
 
 
