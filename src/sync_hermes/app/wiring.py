@@ -85,7 +85,7 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
         *draft_operations.handlers(new_learner),
         *question_operations.handlers(embedder, new_learner),
         *source_operations.handlers(cipher, new_learner),
-        *dao_operations.handlers(new_learner),
+        *dao_operations.handlers(settings.snapshot, new_learner),
         *merge_operations.handlers(new_learner),
         *ledger_operations.handlers(waiting_questions, proposing.waiting, filing.waiting),
         *skill_operations.handlers(),

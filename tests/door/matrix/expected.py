@@ -186,6 +186,9 @@ ENTRIES = [Entry(*entry) for entry in (
     ("list_sources", NO_KEY, NOBODY, {}, "source list"),
     ("pull_source", NO_KEY, NOBODY, {"name": "db"}, "source pull db"),
     ("remove_source", NO_KEY, NOBODY, {"name": "db"}, "source remove db"),
+    ("import_space", NO_KEY, NOBODY, {**CREW, "space": "made-up.eth"},
+        "snapshot import {space} --team crew"),
+    ("list_spaces", NO_KEY, NOBODY, {}, "snapshot list"),
 
     # Tasks
     ("create_task", LEDGER, MEMBERS, {**CREW, "title": "Go"}, "task create Go --team crew", TOOL),
