@@ -164,7 +164,7 @@ CLOSE_QUESTION = Operation(
 )
 WITHDRAW_QUESTION = Operation(
     "withdraw_question",
-    "End a question with no decision. Sealed answers are deleted unseen. For the asker or an admin.",
+    "End a question with no decision. Sealed answers go unseen. For the asker or an admin.",
     QuestionId,
     QuestionInFull,
     _MEMBERS,

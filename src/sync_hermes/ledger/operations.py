@@ -13,7 +13,7 @@ from sync_hermes.ledger import (
 )
 
 
-def handlers(also_waiting: waiting.AlsoWaiting) -> list[Handler]:
+def handlers(*also_waiting: waiting.AlsoWaiting) -> list[Handler]:
     parts = (
         task_operations,
         steering_operations,
@@ -23,4 +23,4 @@ def handlers(also_waiting: waiting.AlsoWaiting) -> list[Handler]:
         instances,
         importing,
     )
-    return [*waiting.handlers(also_waiting), *(one for part in parts for one in part.handlers())]
+    return [*waiting.handlers(*also_waiting), *(one for part in parts for one in part.handlers())]

@@ -1,5 +1,7 @@
 """The people of the matrix, their keys, and the things that its calls are about."""
 
+from contextlib import suppress
+from itertools import count
 from typing import NamedTuple
 
 from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
@@ -7,18 +9,23 @@ from sync_hermes.api.captures import CAPTURE_DECISION
 from sync_hermes.api.choices import LIST_CHOICES
 from sync_hermes.api.client import Client
 from sync_hermes.api.decisions import ENTER_DECISION
+from sync_hermes.api.drafts import FILE_DRAFT
 from sync_hermes.api.fathom import CONNECT_FATHOM
 from sync_hermes.api.inquiries import OPEN_INQUIRY
+from sync_hermes.api.interview import ANSWER_DILEMMA
 from sync_hermes.api.ledger.origins import REGISTER_INSTANCE
 from sync_hermes.api.ledger.tasks import CANCEL_TASK
 from sync_hermes.api.ledger.work import ADD_TASK_EVIDENCE, ASK_ON_TASK
 from sync_hermes.api.ledger.workflows import START_WORKFLOW
 from sync_hermes.api.profiles import DISPUTE_SIGNAL
+from sync_hermes.api.questions import ANSWER_QUESTION, ASK_TEAM, REVEAL_ANSWERS, WITHDRAW_QUESTION
+from sync_hermes.api.rules import CallerKind
 from sync_hermes.api.skills import PUT_SKILL
 from sync_hermes.api.visibility import GRANT_ACCESS, SET_VIEW_ACCESS
 from sync_hermes.app.service import InProcess
+from sync_hermes.core.errors import Conflict
 from sync_hermes.door.admission import Knock
-from tests.door.matrix.expected import Statuses
+from tests.door.matrix.expected import ANSWER, Statuses
 from tests.support.samples import THRIFTY, row
 from tests.support.work import EVIDENCE, PLAN, claim, create, do
 
@@ -58,7 +65,9 @@ class Cast:
         self._relayed = Client(
             InProcess(site.service.door, member._replace(service_key_id="key_0"))
         )
-        self._lease = self._blocker = None
+        self._person = Client(InProcess(site.service.door, member._replace(kind=CallerKind.HUMAN)))
+        self._lease = self._blocker = self._question = None
+        self._numbers = count()
         self.callers = [Caller()] + [
             with_key(self.other_tenant if person == "stranger" else site, person, kind)
             for person in Statuses._fields
@@ -78,6 +87,14 @@ class Cast:
             "CHOICE": self._choice,
             "QUOTE": self._quote,
             "CORRECTION": lambda: operator.call(DISPUTE_SIGNAL, person="member", signal="care").id,
+            "DILEMMA": lambda: (
+                self._person.call(ANSWER_DILEMMA, dilemma="tax-refund", skip=True) and "tax-refund"
+            ),
+            "DRAFT": lambda: (
+                member.call(FILE_DRAFT, question=f"Plan {next(self._numbers)}?", **ANSWER).id
+            ),
+            "SEALED": self._sealed,
+            "REVEALED": lambda: operator.call(REVEAL_ANSWERS, team="crew", id=self._sealed()).id,
             "NO_DATABASE": lambda: f"postgresql:///none?host={site.settings.home}",
             "OPEN_TEAM": lambda: operator.call(SET_VIEW_ACCESS, team="crew", closed=False).team,
             "LEAVER": lambda: self._enrol("leaver", "member"),
@@ -133,6 +150,15 @@ class Cast:
         held = self._relayed.call(OPEN_INQUIRY, context_id="c", said=said, step={"state": state})
         self._lease = held.lease
         return held.id
+
+    def _sealed(self):
+        """The one before goes, so that the team never has too many."""
+        if self._question:
+            with suppress(Conflict):
+                self._operator.call(WITHDRAW_QUESTION, team="crew", id=self._question)
+        asked = self._person.call(ASK_TEAM, team="crew", question="Go?", options=["Yes", "No"])
+        self._question = self._person.call(ANSWER_QUESTION, team="crew", id=asked.id, **ANSWER).id
+        return self._question
 
     def _choice(self):
         self.site.record([row(scenario="regretted")])

@@ -52,6 +52,7 @@ VIEWERS      = Statuses(404, 404, 200, 200, 200, 200, 200)
 MEMBERS      = Statuses(404, 404, 403, 200, 200, 200, 200)
 ADMINS       = Statuses(404, 404, 403, 403, 403, 200, 200)
 OWNERS       = Statuses(404, 404, 403, 403, 403, 403, 200)
+ASKER        = Statuses(404, 404, 403, 403, 200, 200, 200)  # And admins.
 OWN_IN_TEAM  = Statuses(404, 404, 403, 404, 200, 404, 404)
 OWN_WORD     = Statuses(404, 404, 403, 403, 200, 403, 403)  # Nobody speaks for one who has a key.
 # But not that a task or a workflow does.
@@ -89,6 +90,7 @@ INQUIRY, SAID = {"id": "INQUIRY"}, {"said": {"id": "m", "text": "Hello."}}
 WEBHOOK = {"id": "hook", "webhook": {"url": "https://hooks.example/done"}}
 DONE = {"step": {"state": "completed"}}
 SKILL, PROPOSAL = {**MEMBER, "name": "SKILL"}, {**MEMBER, "name": "email", "id": "PROPOSAL"}
+SEALED, ANSWER = {**CREW, "id": "SEALED"}, {"choice": "Yes", "rationale": "Why"}
 SOURCE = {"name": "db", "url": "NO_DATABASE", "query": "SELECT 1"}
 
 # fmt: off
@@ -104,6 +106,19 @@ ENTRIES = [Entry(*entry) for entry in (
     ("list_corrections", HUMAN, THEIR_OWN, MEMBER, "correction list member"),
     ("undo_correction", HUMAN, THEIR_OWN, {"id": "CORRECTION"}, "correction undo {id}"),
     ("score_texts", HUMAN, EVERYONE, {"texts": ["Too risky."]}, "signals @texts"),
+
+    # The interview, and drafts
+    ("get_interview", HUMAN, THEIR_OWN, MEMBER, "interview member --questions 0"),
+    ("answer_dilemma", HUMAN, THEIR_OWN, {**MEMBER, "dilemma": "tax-refund", "skip": True},
+        NO_COMMAND),
+    ("list_interview_answers", HUMAN, THEIR_OWN, MEMBER, "interview member --answers"),
+    ("forget_interview_answer", HUMAN, THEIR_OWN, {**MEMBER, "dilemma": "DILEMMA"},
+        "interview member --forget {dilemma}"),
+    ("forget_interview", HUMAN, THEIR_OWN, MEMBER, "interview member --forget all"),
+    ("file_draft", ANY_KEY, EVERYONE, {"question": "Go?", **ANSWER}, NO_COMMAND, TOOL),
+    ("list_drafts", HUMAN, THEIR_OWN, MEMBER, "draft list member"),
+    ("confirm_draft", HUMAN, THEIR_OWN, {"id": "DRAFT"}, "draft confirm {id}"),
+    ("discard_draft", HUMAN, THEIR_OWN, {"id": "DRAFT"}, "draft discard {id}"),
 
     # Forecasts and their evaluation
     ("get_forecast", ANY_KEY, THEIR_OWN, {**MEMBER, "question": "Go?", "options": ["Yes", "No"]},
@@ -142,6 +157,18 @@ ENTRIES = [Entry(*entry) for entry in (
     ("import_delegation_preferences", HUMAN, ADMINS,
         {**CREW, "rows": [{"person": "keyless", "delegate": "owner"}]},
         "preference import @rows --team crew"),
+
+    # Questions to the team
+    ("ask_team", HUMAN, MEMBERS, {**CREW, "question": "Go?", "options": ["Yes", "No"]},
+        "team ask crew Go? --option Yes --option No"),
+    ("list_questions", HUMAN, MEMBERS, CREW, "question list --team crew"),
+    ("get_question", HUMAN, MEMBERS, SEALED, "question show {id} --team crew"),
+    ("answer_question", HUMAN, MEMBERS, SEALED | ANSWER,
+        "question answer {id} --team crew --choice Yes --rationale Why"),
+    ("reveal_answers", HUMAN, ASKER, SEALED, "question reveal {id} --team crew"),
+    ("withdraw_question", HUMAN, ASKER, SEALED, "question withdraw {id} --team crew"),
+    ("close_question", HUMAN, ADMINS, {**CREW, "id": "REVEALED"},
+        "question close {id} --team crew"),
 
     # Meetings and the decision log
     ("capture_decision", ANY_KEY, ADMINS, {**CREW, "transcript": MEETING},

@@ -18,8 +18,6 @@ Claim no pattern that is not in this profile. If no signal bears on a question, 
 confidence is low, hedge or ask.
 For an email or other writing, let it shape the stance and the reasons, unmentioned, with no word \
 cap and no thumbs line.
-Rarely, when the user says what they have decided and why, in a matter that lasts, file their own \
-words with sync_file_draft.
 When the user gives a thumb, send it with sync_submit_feedback and the read_id above.
 
 When the user asks for a decision or an opinion, take a position, and do not narrate the profile. \

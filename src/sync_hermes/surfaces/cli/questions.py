@@ -152,4 +152,5 @@ def _call(operation: "Operation[Any, QuestionInFull]", as_json: bool, **argument
 def _line(one: "TeamAnswer") -> str:
     changed = f", at first {one.first_choice}" if one.first_choice not in (None, one.choice) else ""
     moved = f", moved by {listed(one.moved_by)}" if one.moved_by else ""
-    return f'  {one.person or "(not named)"}: {one.choice}{changed}{moved}. "{one_line(one.rationale)}"'
+    who = one.person or "(not named)"
+    return f'  {who}: {one.choice}{changed}{moved}. "{one_line(one.rationale)}"'
