@@ -14,11 +14,12 @@ from sync_hermes.core.sql import marks, run_on_driver
 
 
 class Credential(StrEnum):
-    """Each is taken in one place only: as a bearer, in a link, or in the console's cookie."""
+    """Each is taken only in its own place: as a bearer, in a link, in the cookie, or to join."""
 
     KEY = "key"
     LINK = "link"
     SESSION = "session"
+    INVITE = "invite"
 
 
 class KnownKey(NamedTuple):

@@ -38,7 +38,9 @@ def look_up(
     db: Connection, form: Credential, digests: Collection[str], at: datetime
 ) -> dict[str, KnownKey]:
     found = (
-        select(*sign_ins.c["digest", "id"], ~_in_force(at), *people.c["tenant_id", "id", "handle"])
+        select(
+            *sign_ins.c["digest", "id"], ~is_in_force(at), *people.c["tenant_id", "id", "handle"]
+        )
         .join_from(sign_ins, people)
         .where(sign_ins.c.form == form, sign_ins.c.digest.in_(digests))
     )
@@ -57,7 +59,7 @@ def has_signed_in() -> ColumnElement[bool]:
 
 def create_login_link(call: Call, new: api.NewLoginLink) -> api.LoginLink:
     base = service_url(new.url)
-    link = _issue(call, Credential.LINK, timedelta(minutes=new.minutes))
+    link = issue(call, Credential.LINK, timedelta(minutes=new.minutes))
     url = f"{base}{api.SIGN_IN_PATH}/{link.token}"
     return api.LoginLink(url=url, person=call.person.handle, expires_at=link.expires_at)
 
@@ -69,14 +71,14 @@ def sign_in(call: Call, _: Input) -> api.StartedSession:
     # Of two requests with one link, only one changes its row.
     if form and not _end(call, sign_ins.c.id == call.caller.key_id):
         raise Unauthenticated(SPENT_LINK)
-    return _issue(call, Credential.SESSION, SESSION_LASTS)
+    return issue(call, Credential.SESSION, SESSION_LASTS)
 
 
 def list_sessions(call: Call, _: AboutPerson) -> api.Sessions:
     listed = (
         select(*sign_ins.c["id", "key_id", "created_at", "expires_at"])
         .filter_by(person_id=call.person.id, form=Credential.SESSION)
-        .where(_in_force(call.at))
+        .where(is_in_force(call.at))
         .order_by(sign_ins.c.created_at.desc())
     )
     return api.Sessions(sessions=[api.Session(**row) for row in call.db.execute(listed).mappings()])
@@ -89,17 +91,17 @@ def sign_out(call: Call, named: api.SignOut) -> api.SignedOut:
     return api.SignedOut(person=call.person.handle, ended=ended)
 
 
-def _issue(call: Call, form: Credential, lasts: timedelta) -> api.StartedSession:
+def issue(call: Call, form: Credential, lasts: timedelta) -> api.StartedSession:
     directory.lock_tenant(call)
     issued = api.StartedSession(
         id=f"{form}_{secrets.token_hex(6)}",
         token=f"sync_{form}_{secrets.token_hex(24)}",
-        key_id=_key_behind(call),
+        key_id=key_behind(call),
         created_at=call.at,
         expires_at=call.at + lasts,
     )
     theirs = (sign_ins.c.person_id == call.person.id) & (sign_ins.c.form == form)
-    kept = select(sign_ins.c.id).where(theirs, _in_force(call.at))
+    kept = select(sign_ins.c.id).where(theirs, is_in_force(call.at))
     newest = call.db.scalars(kept.order_by(sign_ins.c.created_at.desc()).limit(MOST_KEPT - 1)).all()
     call.db.execute(delete(sign_ins).where(theirs, sign_ins.c.id.not_in(newest)))
     row = issued.model_dump(exclude={"token"}) | {"digest": digest_of(issued.token)}
@@ -108,7 +110,7 @@ def _issue(call: Call, form: Credential, lasts: timedelta) -> api.StartedSession
     return issued
 
 
-def _key_behind(call: Call) -> str | None:
+def key_behind(call: Call) -> str | None:
     """The caller's key, or the one that the caller's link or session stems from."""
     own = call.caller.key_id
     stem: str | None = call.db.scalar(select(sign_ins.c.key_id).filter_by(id=own))
@@ -116,10 +118,10 @@ def _key_behind(call: Call) -> str | None:
 
 
 def _end(call: Call, *which: ColumnElement[bool]) -> int:
-    theirs = update(sign_ins).where(sign_ins.c.person_id == call.person.id, _in_force(call.at))
+    theirs = update(sign_ins).where(sign_ins.c.person_id == call.person.id, is_in_force(call.at))
     return call.db.execute(theirs.where(*which).values(ended_at=call.at)).rowcount
 
 
-def _in_force(at: datetime) -> ColumnElement[bool]:
+def is_in_force(at: datetime) -> ColumnElement[bool]:
     is_revoked = exists().where(keys.c.id == sign_ins.c.key_id, keys.c.revoked_at.is_not(None))
     return sign_ins.c.ended_at.is_(None) & (sign_ins.c.expires_at > at) & ~is_revoked

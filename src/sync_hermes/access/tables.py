@@ -116,6 +116,23 @@ sign_ins = Table(
     Index(None, "person_id"),
 )
 
+# A row goes when its invite is accepted, withdrawn or replaced.
+invites = Table(
+    "invites",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text, nullable=False, unique=True),
+    owned_by("team_id", "teams"),
+    owned_by("person_id", "people"),
+    Column("role", Text, nullable=False),
+    Column("was_member", Boolean, nullable=False),  # If so, it does not undo their removal.
+    Column("inviter_id", Id, ForeignKey("people.id", ondelete="CASCADE")),  # None: the operator.
+    Column("key_id", Text, ForeignKey("api_keys.id", ondelete="CASCADE")),
+    Column("expires_at", Instant, nullable=False),
+    UniqueConstraint("team_id", "person_id"),
+    Index(None, "person_id"),
+)
+
 orchestrators = Table(
     "orchestrators",
     metadata,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from sync_hermes.access import sign_ins
+from sync_hermes.access import open_invites, sign_ins
 from sync_hermes.access.call import Caller, Target
 from sync_hermes.access.keys import Credential, KnownKey, digest_of, look_up
 from sync_hermes.access.orchestrators import ServiceKey, live_keys
@@ -28,6 +28,7 @@ _HOW_TO_SIGN_IN = (
 _ENDED = {
     Credential.LINK: sign_ins.SPENT_LINK,
     Credential.SESSION: "Your session has ended. Sign in again.",
+    Credential.INVITE: open_invites.SPENT_INVITE,
 }
 _NO_SERVICE_KEY = (
     "Your key is valid, but the orchestrator's is revoked or unknown. Its operator makes a new one "
@@ -96,8 +97,12 @@ def _recognise(db: Connection, knocks: Sequence[Knock], at: datetime) -> list[Kn
     known = {}
     for form in {knock.form for knock in knocks}:
         digests = {digest for its_form, digest in shown if its_form is form}
-        is_key = form is Credential.KEY
-        known[form] = look_up(db, digests) if is_key else sign_ins.look_up(db, form, digests, at)
+        if form is Credential.KEY:
+            known[form] = look_up(db, digests)
+        elif form is Credential.INVITE:
+            known[form] = open_invites.look_up(db, digests, at)
+        else:
+            known[form] = sign_ins.look_up(db, form, digests, at)
     return [known[form].get(digest) for form, digest in shown]
 
 

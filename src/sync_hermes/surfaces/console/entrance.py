@@ -1,4 +1,4 @@
-"""What needs no session: signing in, signing out, and the install guide."""
+"""What needs no session: signing in, joining, signing out, and the install guide."""
 
 import re
 from contextlib import suppress
@@ -6,8 +6,10 @@ from contextlib import suppress
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 
+from sync_hermes.access.call import Caller
 from sync_hermes.access.keys import Credential
 from sync_hermes.api.fields import Input
+from sync_hermes.api.invites import FIRST_PAGE, GET_INVITE, JOIN_PATH, SIGN_IN_BY_INVITE, OwnInvite
 from sync_hermes.api.operation import MCP_PATH
 from sync_hermes.api.sign_ins import SIGN_IN, SIGN_IN_PATH, SIGN_OUT, StartedSession
 from sync_hermes.core.errors import Forbidden, SyncError, Unauthenticated
@@ -37,17 +39,15 @@ class Entrance:
             return view.page("link")
         try:
             view.browser.check_origin()
-            return await self._start(
-                view.browser, Credential.LINK, request.path_params["link"], "/"
-            )
+            link = request.path_params["link"]
+            return await self._start(view.browser, Credential.LINK, link, _next_page(view))
         except SyncError as refusal:
             view.refuse(refusal)
             return view.page("sign_in", next="/")
 
     async def by_key(self, request: HttpRequest) -> Response:
         view = View(Browser(request, self._public_url))
-        wanted = view.query.get("next", "")
-        after = wanted if _OWN_PATH.fullmatch(wanted) else "/"
+        after = _next_page(view)
         if request.method == "POST":
             try:
                 view.browser.check_origin()
@@ -58,6 +58,28 @@ class Entrance:
             except SyncError as refusal:
                 view.refuse(refusal)
         return view.page("sign_in", next=after)
+
+    async def by_invite(self, request: HttpRequest) -> Response:
+        """A GET only reads the invite, so a preview does not spend it."""
+        browser, token = Browser(request, self._public_url), request.path_params["token"]
+        operation = SIGN_IN_BY_INVITE if request.method == "POST" else GET_INVITE
+        try:
+            if operation is SIGN_IN_BY_INVITE:
+                browser.check_origin()
+            knock = knock_from(browser, Credential.INVITE, token, operation.name)
+            invitee = await self._lobby.admit(knock)
+            reply = await self._lobby.run(invitee, Request(operation, Input()))
+        except SyncError as refusal:
+            view = View(browser)
+            view.refuse(refusal)
+            return view.page("invite", invite=None)
+        if operation is SIGN_IN_BY_INVITE:
+            return _signed_in(browser, reply, FIRST_PAGE)
+        invite, link = (
+            OwnInvite.model_validate_json(reply),
+            f"{browser.base_url}{JOIN_PATH}/{token}",
+        )
+        return View(browser, await self._visitor(browser)).page("invite", invite=invite, link=link)
 
     async def sign_out(self, request: HttpRequest) -> Response:
         browser = Browser(request, self._public_url)
@@ -77,11 +99,14 @@ class Entrance:
         return response
 
     async def guide(self, request: HttpRequest) -> Response:
-        browser, caller = Browser(request, self._public_url), None
+        browser = Browser(request, self._public_url)
+        view, url = View(browser, await self._visitor(browser)), browser.base_url
+        return view.page("guide", url=url, mcp_url=url + MCP_PATH)
+
+    async def _visitor(self, browser: Browser) -> Caller | None:
         with suppress(SyncError):
-            caller = await admit(self._lobby, browser)
-        url = browser.base_url
-        return View(browser, caller).page("guide", url=url, mcp_url=url + MCP_PATH)
+            return await admit(self._lobby, browser)
+        return None
 
     async def _start(self, browser: Browser, form: Credential, secret: str, after: str) -> Response:
         caller = await self._lobby.admit(knock_from(browser, form, secret, SIGN_IN.name))
@@ -89,7 +114,16 @@ class Entrance:
             reply = await self._lobby.run(caller, Request(SIGN_IN, Input()))
         except Forbidden:
             raise Forbidden(_NOT_FOR_AGENTS) from None
-        session, response = StartedSession.model_validate_json(reply), redirect(after)
-        lasts = session.expires_at - session.created_at
-        browser.set_cookie(response, SESSION_COOKIE, session.token, int(lasts.total_seconds()))
-        return response
+        return _signed_in(browser, reply, after)
+
+
+def _next_page(view: View) -> str:
+    wanted = view.query.get("next", "")
+    return wanted if _OWN_PATH.fullmatch(wanted) else "/"
+
+
+def _signed_in(browser: Browser, reply: bytes, after: str) -> Response:
+    session, response = StartedSession.model_validate_json(reply), redirect(after)
+    lasts = session.expires_at - session.created_at
+    browser.set_cookie(response, SESSION_COOKIE, session.token, int(lasts.total_seconds()))
+    return response

@@ -6,6 +6,7 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from sync_hermes.api.invites import JOIN_PATH
 from sync_hermes.api.sign_ins import SIGN_IN_PATH
 from sync_hermes.core.errors import NotFound, SyncError
 from sync_hermes.door.lobby import Lobby
@@ -35,6 +36,7 @@ def routes(lobby: Lobby, public_url: str | None) -> list[BaseRoute]:
         ),
         Route(SIGN_IN_PATH, entrance.by_key, methods=["GET", "POST"]),
         Route(f"{SIGN_IN_PATH}/{{link}}", entrance.by_link, methods=["GET", "POST"]),
+        Route(f"{JOIN_PATH}/{{token}}", entrance.by_invite, methods=["GET", "POST"]),
         Route("/sign-out", entrance.sign_out, methods=["POST"]),
         Route("/docs/agent-skill", entrance.guide),
         Mount("/static", StaticFiles(directory=STATIC)),

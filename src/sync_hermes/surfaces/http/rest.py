@@ -8,9 +8,12 @@ from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 from starlette.types import Receive, Scope, Send
 
+from sync_hermes.access.keys import Credential
 from sync_hermes.access.permissions import may_call
+from sync_hermes.api.invites import TOKEN_PREFIX
 from sync_hermes.api.operation import PREFIX, Operation, Route
 from sync_hermes.api.registry import OPERATIONS
+from sync_hermes.api.rules import CallerKind
 from sync_hermes.core.errors import Invalid, SyncError, TooLarge
 from sync_hermes.door.door import Request
 from sync_hermes.door.lobby import Lobby
@@ -37,6 +40,7 @@ class _Endpoint:
         self._lobby = lobby
         self._operation = operation
         self._route = route
+        self._takes_invites = CallerKind.INVITEE in operation.rule.callers
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -50,6 +54,8 @@ class _Endpoint:
 
     async def _answer(self, scope: Scope, receive: Receive) -> bytes:
         knock = knock_from(scope, "rest", self._operation.name)
+        if self._takes_invites and knock.key.startswith(TOKEN_PREFIX):
+            knock = knock._replace(form=Credential.INVITE)  # Anywhere else it is an unknown key.
         if self._operation.quick and not scope["query_string"]:
             return await self._lobby.quick_read(knock, self._operation)
         caller = await self._lobby.admit(knock)

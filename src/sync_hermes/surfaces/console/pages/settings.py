@@ -1,6 +1,7 @@
 """What a person sets for themselves: context, delegation, being named, keys and sessions."""
 
 from sync_hermes.api import access, shadow, sign_ins, trust, visibility
+from sync_hermes.api.rules import CallerKind
 from sync_hermes.surfaces.console.forms import Form
 from sync_hermes.surfaces.console.page import Action, Page, Values, Visit
 from sync_hermes.surfaces.console.pages.roles import teams_of
@@ -10,6 +11,7 @@ _MOST_TEAMS = 50
 
 def _load(visit: Visit) -> Values:
     teams = [team.team for team in teams_of(visit) if team.role]
+    keys = visit.call(access.LIST_KEYS, **visit.paged(20))
     return {
         "context": visit.call(shadow.GET_CONTEXT),
         "naming": visit.call(visibility.GET_NAMING),
@@ -19,9 +21,16 @@ def _load(visit: Visit) -> Values:
             for team in teams[:_MOST_TEAMS]
             for preference in visit.call(trust.LIST_PREFERENCES, team=team, limit=200).preferences
         ],
-        "keys": visit.call(access.LIST_KEYS, **visit.paged(20)),
+        "keys": keys,
+        "has_human_key": _has_human_key(visit, keys),
         "sessions": visit.call(sign_ins.LIST_SESSIONS).sessions,
     }
+
+
+def _has_human_key(visit: Visit, shown: access.Keys) -> bool:
+    is_all = len(shown.keys) == shown.total
+    keys = shown.keys if is_all else visit.call(access.LIST_KEYS, limit=1_000).keys
+    return any(key.kind is CallerKind.HUMAN and not key.revoked_at for key in keys)
 
 
 def _new_key(visit: Visit, form: Form) -> access.IssuedKey:

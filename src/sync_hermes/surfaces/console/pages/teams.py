@@ -1,6 +1,6 @@
 """How a team decides, and who is in it."""
 
-from sync_hermes.api import access, team_views, visibility
+from sync_hermes.api import access, invites, team_views, visibility
 from sync_hermes.core.errors import Conflict, NotFound
 from sync_hermes.core.text import fold, one_line
 from sync_hermes.surfaces.console.forms import Form
@@ -27,6 +27,8 @@ def _members(visit: Visit) -> Values:
     if values["is_admin"]:
         paged = visit.paged(50, "grants")
         values["grants"] = visit.call(visibility.LIST_GRANTS, **visit.path, **paged)
+        paged = visit.paged(50, "invites")
+        values["invites"] = visit.call(invites.LIST_INVITES, **visit.path, **paged)
     return values
 
 
@@ -43,6 +45,10 @@ def _found(visit: Visit, form: Form) -> access.Member:
         raise taken from None
 
 
+def _invite(visit: Visit, form: Form) -> invites.IssuedInvite:
+    return visit.send(invites.CREATE_INVITE, form, url=visit.base_url)
+
+
 def _to_members(_: Visit, member: access.Member) -> str:
     return path_to("teams", member.team, "members")
 
@@ -52,6 +58,8 @@ _MEMBER_ACTIONS = {
     "role": Action(access.ADD_MEMBER, "The role is set."),
     "remove": Action(access.REMOVE_MEMBER, "The member is removed. Their choices stay theirs."),
     "leave": Action(access.REMOVE_MEMBER, "You have left the team.", then=lambda *_: "/teams"),
+    "invite": Action(invites.CREATE_INVITE, None, _invite),
+    "uninvite": Action(invites.WITHDRAW_INVITE, "The invite is withdrawn."),
     "grant": Action(visibility.GRANT_ACCESS, None),
     "revoke": Action(visibility.REVOKE_ACCESS, "The grant has ended."),
     "access": Action(visibility.SET_VIEW_ACCESS, "Saved. It holds from an agent's next call."),
