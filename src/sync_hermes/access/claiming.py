@@ -17,8 +17,8 @@ from sync_hermes.core.errors import Conflict, Forbidden
 from sync_hermes.core.named import Named
 from sync_hermes.core.schema import metadata
 
-# An alias is only a name, and a profile follows from choices, which are weighed themselves.
-_HARMLESS = {"aliases", "profiles"}
+# A merge leaves only names and ids, and a profile follows from choices, which are checked.
+_HARMLESS = {"aliases", "former_people", "profiles"}
 
 
 def check_claim(call: Call, person: Named, claimant: Named | None) -> None:
@@ -75,13 +75,12 @@ def _is_owned_by_a_person(table: Table) -> bool:
 
 def _rows_of(call: Call, person: Named, table: Table) -> Select[int]:
     """Less those that have ended."""
-    in_force = {
-        grants: membership.grant_in_force(call, grants.c.team_id),
-        invites: open_invites.is_open(call.at),
-        sign_ins: is_in_force(call.at),
-    }
     rows = select(table.c.person_id).where(table.c.person_id == person.id)
-    return rows.where(in_force[table]) if table in in_force else rows
+    if table is grants:
+        return rows.where(membership.grant_in_force(call, grants.c.team_id))
+    if table is invites:
+        return rows.where(open_invites.is_open(call.at))
+    return rows.where(is_in_force(call.at)) if table is sign_ins else rows
 
 
 def _is_in(table: Table, teams: Select[int]) -> ColumnElement[bool]:

@@ -94,7 +94,7 @@ def admit(
 
 def _recognise(db: Connection, knocks: Sequence[Knock], at: datetime) -> list[KnownKey | None]:
     shown = [(knock.form, digest_of(knock.key)) for knock in knocks]
-    known = {}
+    known: dict[Credential, dict[str, KnownKey]] = {}
     for form in {knock.form for knock in knocks}:
         digests = {digest for its_form, digest in shown if its_form is form}
         if form is Credential.KEY:
