@@ -97,7 +97,7 @@ def test_a_discussion_feeds_first_choices_voice_and_fault_lines_and_ends_in_the_
         "Ship on Friday? Decided: Wait",
         ["Ship"],
     )
-    assert [one["person"] for one in decision["supported_by"]] == ["admin", "member"]
+    assert [one["person"] for one in decision["participants"]] == ["admin", "member"]
     assert site.sql("SELECT * FROM sealed_answers") == []
     crew.do("asker", "answer", 409, choice="Wait", rationale="Late.")
     crew.do("admin", "close", 409)
@@ -180,7 +180,7 @@ def test_someone_who_opted_out_is_not_named(crew):
 
     assert [one["person"] for one in answers] == ["asker", "member", None]
     assert "admin" not in str(answers)
-    backers = crew.get("asker", f"/team/crew/decisions/{decision}")["supported_by"]
+    backers = crew.get("asker", f"/team/crew/decisions/{decision}")["participants"]
     assert [one["person"] for one in backers] == ["member"]
 
 

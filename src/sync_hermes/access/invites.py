@@ -10,6 +10,7 @@ from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.claiming import check_claim
 from sync_hermes.access.keys import digest_of
 from sync_hermes.access.permissions import enter_or_found_team, enter_team
+from sync_hermes.access.private_teams import check_shared
 from sync_hermes.access.tables import invites
 from sync_hermes.api import invites as api
 from sync_hermes.api.access import MemberQuery, Membership
@@ -40,6 +41,7 @@ def create_invite(call: Call, new: api.NewInvite) -> api.IssuedInvite:
         check_claim(call, known, inviter)
     is_new_team = directory.find_team(call, new.team) is None
     _check_rank(enter_or_found_team(call, new.team, Role.ADMIN), new.role)
+    check_shared(call, call.team)
     _make_room(call, known)
 
     [call.target.person] = directory.ensure_people(call, [new.person]).values()

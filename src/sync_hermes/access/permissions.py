@@ -61,6 +61,8 @@ def check_caller(caller: Caller, operation: Operation[Any, Any]) -> None:
             f"{operation.name} needs an agent key with more scope: "
             f"`sync-hermes key create PERSON --scope {operation.rule.scope}`."
         )
+    if CallerKind.INVITEE in operation.rule.callers:
+        raise Forbidden(f"{operation.name} takes an invite, and no key: `sync-hermes join LINK`.")
     if caller.kind is CallerKind.OPERATOR:
         raise Forbidden(f"{operation.name} needs a person's key. Set SYNC_URL and SYNC_API_KEY.")
     if CallerKind.HUMAN in operation.rule.callers:

@@ -9,6 +9,7 @@ class CallerKind(StrEnum):
     HUMAN = "human"
     OPERATOR = "operator"
     SERVICE = "service"  # Running one of its own jobs.
+    INVITEE = "invitee"  # Holds an invite, and is not its person until they accept it.
 
 
 class Role(StrEnum):

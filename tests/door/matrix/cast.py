@@ -13,6 +13,7 @@ from sync_hermes.api.drafts import FILE_DRAFT
 from sync_hermes.api.fathom import CONNECT_FATHOM
 from sync_hermes.api.inquiries import OPEN_INQUIRY
 from sync_hermes.api.interview import ANSWER_DILEMMA
+from sync_hermes.api.invites import CREATE_INVITE
 from sync_hermes.api.ledger.origins import REGISTER_INSTANCE
 from sync_hermes.api.ledger.tasks import CANCEL_TASK
 from sync_hermes.api.ledger.work import ADD_TASK_EVIDENCE, ASK_ON_TASK
@@ -25,7 +26,7 @@ from sync_hermes.api.visibility import GRANT_ACCESS, SET_VIEW_ACCESS
 from sync_hermes.app.service import InProcess
 from sync_hermes.core.errors import Conflict
 from sync_hermes.door.admission import Knock
-from tests.door.matrix.expected import ANSWER, Statuses
+from tests.door.matrix.expected import ANSWER, INVITED, Statuses
 from tests.support.samples import THRIFTY, row
 from tests.support.work import EVIDENCE, PLAN, claim, create, do
 
@@ -100,6 +101,7 @@ class Cast:
             "LEAVER": lambda: self._enrol("leaver", "member"),
             "CO_OWNER": lambda: self._enrol("co-owner", "owner"),
             "READER": lambda: self._grant("reader"),
+            "INVITEE": lambda: operator.call(CREATE_INVITE, team="crew", **INVITED).person,
             "CAPTURE": lambda: self._captured().id,
             "MEETING": lambda: self._captured().meeting,
             "DECISION": lambda: operator.call(ENTER_DECISION, team="crew", text="Go.").id,

@@ -16,6 +16,7 @@ HUMAN = ("human",)
 NO_KEY = ()  # For the operator or the service alone.
 AT_THE_CONSOLE = ("human", "by no route")
 RELAYED = ("only through an orchestrator",)  # And there, any key.
+INVITE = ("an invite, and no key",)
 UNROUTED = (NO_KEY, AT_THE_CONSOLE, RELAYED)
 
 # Once the tenant has an orchestrator, an agent key reaches these only through it.
@@ -91,6 +92,7 @@ WEBHOOK = {"id": "hook", "webhook": {"url": "https://hooks.example/done"}}
 DONE = {"step": {"state": "completed"}}
 SKILL, PROPOSAL = {**MEMBER, "name": "SKILL"}, {**MEMBER, "name": "email", "id": "PROPOSAL"}
 SEALED, ANSWER = {**CREW, "id": "SEALED"}, {"choice": "Yes", "rationale": "Why"}
+INVITED = {"person": "invited", "url": "https://sync.example.com"}
 SOURCE = {"name": "db", "url": "NO_DATABASE", "query": "SELECT 1"}
 
 # fmt: off
@@ -305,6 +307,17 @@ ENTRIES = [Entry(*entry) for entry in (
     ("sign_in", AT_THE_CONSOLE, EVERYONE, {}, NO_COMMAND),
     ("list_sessions", HUMAN, THEIR_OWN, MEMBER, NO_COMMAND),
     ("sign_out", HUMAN, THEIR_OWN, MEMBER, "sign-out member"),
+
+    # Invites
+    ("create_invite", HUMAN, ADMINS, {**CREW, **INVITED}, "team invite crew {person} --url {url}"),
+    ("create_invite", HUMAN, OWNERS, {**CREW, **INVITED, "person": "next", "role": "owner"},
+        "team invite crew {person} --url {url} --role owner"),
+    ("list_invites", HUMAN, ADMINS, CREW, "team invites crew"),
+    ("withdraw_invite", HUMAN, ADMINS, {**CREW, "person": "INVITEE"},
+        "team uninvite crew {person}"),
+    ("get_invite", INVITE, NOBODY, {}, NO_COMMAND),
+    ("accept_invite", INVITE, NOBODY, {"url": "https://sync.example.com"}, NO_COMMAND),
+    ("sign_in_by_invite", NO_KEY, NOBODY, {}, NO_COMMAND),
 
     # Orchestrators, and their bookkeeping
     ("register_orchestrator", NO_KEY, NOBODY, {"url": "http://127.0.0.1:8421"}, NO_COMMAND),
