@@ -8,7 +8,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from sync_hermes.api import decisions, skills
 from sync_hermes.api.access import ADD_MEMBER, LIST_KEYS
+from sync_hermes.api.drafts import FILE_DRAFT
 from sync_hermes.api.ledger import tasks
+from sync_hermes.api.questions import ASK_TEAM
 from sync_hermes.api.shadow import SET_CONTEXT
 from sync_hermes.app.demo import load_demo, open_console
 from sync_hermes.app.demo_work import MEETING
@@ -111,6 +113,32 @@ def test_a_person_does_a_days_work_by_keyboard(sample, page):
     press(page, "button", "Sign out")
     page.goto(f"{sample.url}/profile")
     expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
+
+
+def test_a_newcomer_answers_a_dilemma_confirms_a_draft_and_answers_their_team(sqlite_site, page):
+    heard = {"question": "Renew the lease?", "choice": "Move", "rationale": "It costs too much."}
+    sqlite_site.agent("mara").call(FILE_DRAFT, **heard)
+    sqlite_site.operator.call(ASK_TEAM, team="crew", question="Ship?", options=["Ship", "Wait"])
+    page.goto(link_for(sqlite_site, "mara"))
+    page.get_by_role("button").click()
+
+    page.get_by_role("link", name="Answer a few dilemmas").click()
+    page.get_by_role("radio").nth(1).check()
+    page.get_by_label("Why?").fill("It is the safe thing to do.")
+    page.get_by_role("button", name="Next").click()
+    expect(page.get_by_text("Dilemma 2 of 15")).to_be_visible()
+    page.get_by_role("link", name="Drafts").click()
+    page.get_by_role("button", name="Confirm").click()
+    page.get_by_role("link", name="Waiting").click()
+    page.get_by_role("link", name="Open").click()
+    page.get_by_label("Wait", exact=True).check()
+    page.get_by_label("Why?").fill("Too risky.")
+    page.get_by_role("button", name="Save my answer").click()
+    page.get_by_role("button", name="Reveal the answers").click()
+
+    expect(page.get_by_text("mara chose Wait")).to_be_visible()
+    profile = sqlite_site.profile("mara")
+    assert (profile.interview.answers, profile.choices_count) == (1, 2)
 
 
 def test_a_new_key_is_in_view_and_a_reload_makes_no_second(sqlite_site, page):

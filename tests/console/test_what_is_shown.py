@@ -8,13 +8,17 @@ import pytest
 from sync_hermes.api import decisions, skills
 from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
 from sync_hermes.api.captures import CAPTURE_DECISION
+from sync_hermes.api.drafts import FILE_DRAFT
+from sync_hermes.api.interview import ANSWER_DILEMMA
 from sync_hermes.api.ledger import tasks, work
 from sync_hermes.api.profiles import DISPUTE_SIGNAL
+from sync_hermes.api.questions import ASK_TEAM, REVEAL_ANSWERS
 from sync_hermes.api.shadow import SET_CONTEXT
 from sync_hermes.api.trust import SET_PREFERENCE
 from sync_hermes.api.visibility import GRANT_ACCESS
 from sync_hermes.surfaces.console.pages import PAGES
 from tests.support.console import Visitor, wait_for_capture
+from tests.support.interview import sit
 
 CONTRACT = ("/profile", "/teams/crew", "/teams/crew/decisions", "/skills", "/tasks", "/audit")
 
@@ -54,6 +58,7 @@ def planted(site):
     call(SET_CONTEXT, person=owner, text=plant("context"), past=True)
     call(SET_PREFERENCE, team=team, person=owner, category=plant("kind"), delegates=[colleague])
     _plant_decisions(site, plant, team)
+    _plant_first_steps(site, plant, team, owner, own)
     _plant_work(site, plant, team, owner, own, theirs)
     return owner, team, plant
 
@@ -71,6 +76,20 @@ def _plant_decisions(site, plant, team):
         CAPTURE_DECISION, team=team, transcript=turns, title=plant("meeting"), decisions=found
     )
     wait_for_capture(site, team, capture.id)
+
+
+def _plant_first_steps(site, plant, team, owner, own):
+    call, option = site.operator.call, plant("option", "")
+    said = {"question": plant("asked"), "options": [option, "Neither"]}
+    sit(site, owner, "caution", 1)
+    why = plant("interview")
+    call(ANSWER_DILEMMA, person=owner, dilemma="tax-refund", skip=True, why=why)
+    own.call(FILE_DRAFT, **said, choice=option, rationale=plant("draft"))
+    path = f"/team/{quote(team)}/questions"
+    id_ = call(ASK_TEAM, team=team, context=plant("background"), **said).id
+    answer = {"choice": option, "rationale": plant("team-answer")}
+    site.http(site.key(owner, human=True)).post(f"{path}/{id_}/answer", json=answer)
+    call(REVEAL_ANSWERS, team=team, id=id_)
 
 
 def _plant_work(site, plant, team, owner, own, theirs):

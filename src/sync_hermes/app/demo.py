@@ -53,6 +53,7 @@ def open_console(settings: Settings, url: str) -> LoginLink:
             operator.call(ADD_MEMBER, team=TEAM, person=person, role="owner")
             agent = _agent_of(service, person)
             demo_work.decide(operator, TEAM, system_clock().date())
+            demo_work.ask(operator, TEAM, agent)
             demo_work.propose(operator, person, agent)
             demo_work.hand_over(agent, _agent_of(service, colleague), TEAM)
         return operator.call(CREATE_LOGIN_LINK, person=person, url=url, minutes=_LINK_MINUTES)

@@ -1,9 +1,9 @@
-"""The made-up team's decisions, skills and tasks, so that the console has something to show."""
+"""The made-up team's decisions, questions and work, so that the console has something to show."""
 
 from datetime import date, timedelta
 from pathlib import Path
 
-from sync_hermes.api import decisions, skills
+from sync_hermes.api import decisions, drafts, questions, skills
 from sync_hermes.api.captures import CAPTURE_DECISION
 from sync_hermes.api.client import Client
 from sync_hermes.api.ledger import tasks, work
@@ -36,6 +36,20 @@ def decide(operator: Client, team: str, today: date) -> None:
     transcript = MEETING.read_text(encoding="utf-8")
     operator.call(
         CAPTURE_DECISION, team=team, transcript=transcript, title="Weekly meeting", route="offline"
+    )
+
+
+def ask(operator: Client, team: str, agent: Client) -> None:
+    options = ("Raise them by a tenth", "Keep them for another year")
+    operator.call(
+        questions.ASK_TEAM, team=team, question="Do we raise our prices?", options=options
+    )
+    agent.call(
+        drafts.FILE_DRAFT,
+        question="Upgrade the database before the holidays?",
+        options=("Upgrade now", "Wait until January"),
+        choice="Wait until January",
+        rationale="If it goes wrong, half of us are away. That is too big a risk.",
     )
 
 
