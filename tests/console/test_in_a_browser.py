@@ -117,7 +117,7 @@ def test_a_person_does_a_days_work_by_keyboard(sample, page):
 
 def test_a_newcomer_answers_a_dilemma_confirms_a_draft_and_answers_their_team(sqlite_site, page):
     heard = {"question": "Renew the lease?", "choice": "Move", "rationale": "It costs too much."}
-    sqlite_site.agent("mara").call(FILE_DRAFT, **heard)
+    sqlite_site.agent("mara", "owner").call(FILE_DRAFT, **heard)
     sqlite_site.operator.call(ASK_TEAM, team="crew", question="Ship?", options=["Ship", "Wait"])
     page.goto(link_for(sqlite_site, "mara"))
     page.get_by_role("button").click()

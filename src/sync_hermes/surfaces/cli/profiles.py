@@ -73,10 +73,11 @@ def _show_interview(interview: "Interviewed") -> None:
 
 
 def show_block(read: "Profile") -> None:
+    counts = [count_of(read.choices_count, "choice"), count_of(read.reasons_count, "reason")]
+    if read.interview:
+        counts.append(count_of(read.interview.answers, "interview answer"))
     output.say(
-        f"{read.person}: {count_of(read.choices_count, 'choice')}, "
-        f"{count_of(read.reasons_count, 'reason')}, confidence {read.model_confidence:.2f}",
-        "bold",
+        f"{read.person}: {', '.join(counts)}, confidence {read.model_confidence:.2f}", "bold"
     )
     output.paragraph(read.context_block)
 
