@@ -1,5 +1,5 @@
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +8,7 @@ import typer
 from sync_hermes.core.errors import SyncError, notes_of
 from sync_hermes.core.settings import Settings
 from sync_hermes.core.text import count_of
-from sync_hermes.hosts.doctor.findings import Finding, failed, passed
+from sync_hermes.hosts.doctor.findings import Finding, any_failed, failed, passed
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.options import HermesHome, Json
 
@@ -35,45 +35,85 @@ def doctor(
 
     It names the fix for a broken one, and then exits 1.
     """
-    from itertools import chain
-
-    from sync_hermes.hosts.doctor.examination import examine
-
     if home and project:
         raise typer.BadParameter("Give --home or --project, not both.")
+    findings = gathered(checks(_host(home, project), live), as_json)
+    if as_json:
+        print(json.dumps(summary(findings), indent=2))
+    refuse_if_broken(findings)
+
+
+def checks(host: "Host", live: bool = False) -> Iterator[Finding]:
+    from sync_hermes.hosts.doctor.examination import examine
+
+    yield from local_store()
+    for finding in examine(host, live):
+        is_down = finding.name == "service" and finding.status == "failed"
+        yield finding._replace(fix=_how_to_restart(host) or finding.fix) if is_down else finding
+
+
+def gathered(found: Iterable[Finding], as_json: bool) -> list[Finding]:
+    """Shows each as it comes, since some take a while."""
     findings = []
-    for finding in chain(_local_store(), examine(_host(home, project), live)):
+    for finding in found:
         findings.append(finding)
         if not as_json:
             _show(finding)
-    broken = [finding.name for finding in findings if finding.status == "failed"]
-    if as_json:
-        print(json.dumps({"ok": not broken, "checks": [f._asdict() for f in findings]}, indent=2))
-    if broken:
+    return findings
+
+
+def summary(findings: list[Finding]) -> dict[str, object]:
+    return {"ok": not any_failed(findings), "checks": [one._asdict() for one in findings]}
+
+
+def refuse_if_broken(findings: list[Finding]) -> None:
+    if broken := [finding.name for finding in findings if finding.status == "failed"]:
         raise SyncError(f"{count_of(len(broken), 'check')} failed: {', '.join(broken)}.")
 
 
+def _how_to_restart(host: "Host") -> str | None:
+    """Where the agent's service is one that `service install` keeps."""
+    from sync_hermes.hosts.supervision.keeping import status
+
+    kept, connection = status(Settings.from_environment().home), host.connection()
+    if connection and connection.url == kept.url:
+        how = "service install" + (" --background" if kept.supervisor == "background" else "")
+        return f"Start it again with `sync-hermes {how}`. Its log is {kept.log}."
+    return None
+
+
 def _host(home: Path | None, folder: Path | None) -> "Host":
-    """Unless one is named: Hermes, or else this folder if Claude Code has our skill in it."""
+    """Unless one is named: Hermes, this folder or that of `setup`, the first that is set up."""
     from sync_hermes.hosts import skill
     from sync_hermes.hosts.claude_code.project import Project
     from sync_hermes.hosts.doctor.in_claude_code import InClaudeCode
     from sync_hermes.hosts.doctor.in_hermes import InHermes
     from sync_hermes.hosts.hermes.home import Home
+    from sync_hermes.surfaces.cli.setup.agents import agent_of
+    from sync_hermes.surfaces.cli.setup.memory import Memory
 
     hermes, project = Home.at(home), Project((folder or Path()).expanduser().absolute())
     only_here = skill.PROFILE.path_in(project.skills).exists() and not hermes.plugin.exists()
+    if not (home or folder or only_here or hermes.plugin.exists()):
+        last = Memory.kept_in(Settings.from_environment().home)
+        if agent := last and agent_of(last.agent or "none", last.folder):
+            return agent.host()
     return InClaudeCode(project) if folder or (only_here and not home) else InHermes(hermes)
 
 
-def _local_store() -> Iterator[Finding]:
+def has_store(settings: Settings) -> bool:
+    from sync_hermes.core.database import SQLITE_FILE
+
+    return bool(settings.database_url) or (settings.home / SQLITE_FILE).exists()
+
+
+def local_store() -> Iterator[Finding]:
     """Only where there is one: the service may run on another machine."""
     from sync_hermes.app.service import Service
-    from sync_hermes.core.database import SQLITE_FILE
     from sync_hermes.language.embedder import Embedder
 
     settings = Settings.from_environment()
-    if settings.url or not (settings.database_url or (settings.home / SQLITE_FILE).exists()):
+    if settings.url or not has_store(settings):
         return
     name = "store"
     try:

@@ -14,7 +14,9 @@ from sync_hermes.surfaces.cli.options import HermesHome, Json
 
 if TYPE_CHECKING:
     from sync_hermes.api.access import Identity
+    from sync_hermes.hosts.claude_code.project import Project
     from sync_hermes.hosts.connection import Connection
+    from sync_hermes.hosts.hermes.home import Home
 
 hermes_group = typer.Typer(name="hermes", help="Give your Hermes Agent your profile.")
 claude_code_group = typer.Typer(name="claude-code", help="Give Claude Code your profile.")
@@ -43,12 +45,24 @@ def install_in_hermes(
     Safe to run again. The key comes from SYNC_API_KEY, or the last install, or is asked for.
     """
     from sync_hermes.hosts.hermes.home import Home
-    from sync_hermes.hosts.hermes.install import install
     from sync_hermes.hosts.plugin.installation import key_in
-    from sync_hermes.hosts.skill_folder import keep
 
     at = Home.at(home)
     connection = _connection(url, key_in(at.folder))
+    identity, remarks = put_in_hermes(at, connection, owner, orchestrator)
+    _installed(at.folder, connection, identity, remarks, "--home", as_json)
+
+
+def put_in_hermes(
+    at: "Home",
+    connection: "Connection",
+    owners: list[str] | None = None,
+    orchestrator: str | None = None,
+) -> tuple["Identity | None", list[str]]:
+    """Gives whose key it is, if the service answers, and remarks for the user."""
+    from sync_hermes.hosts.hermes.install import install
+    from sync_hermes.hosts.skill_folder import keep
+
     identity, remarks = _identity(connection)
     address = orchestrator and service_url(orchestrator)
     if address is None and identity:
@@ -58,8 +72,8 @@ def install_in_hermes(
                 f"The orchestrator is at {address} on its own host. Give --orchestrator."
             )
             address = None
-    remarks += install(at, connection, owner, address, partial(keep, at.skills, connection))
-    _installed(at.folder, connection, identity, remarks, "--home", as_json)
+    remarks += install(at, connection, owners, address, partial(keep, at.skills, connection))
+    return identity, remarks
 
 
 @hermes_group.command("uninstall")
@@ -78,14 +92,21 @@ def install_in_claude_code(url: Url, folder: ProjectFolder = Path(), as_json: Js
 
     The key comes from SYNC_API_KEY, or the last install, or is asked for.
     """
-    from sync_hermes.hosts.claude_code.install import install
     from sync_hermes.hosts.claude_code.project import Project
 
     project = Project(folder.expanduser().absolute())
     connection = _connection(url, project.key())
-    identity, remarks = _identity(connection)
-    remarks += install(project, connection)
+    identity, remarks = put_in_claude_code(project, connection)
     _installed(project.folder, connection, identity, remarks, "--project", as_json)
+
+
+def put_in_claude_code(
+    project: "Project", connection: "Connection"
+) -> tuple["Identity | None", list[str]]:
+    from sync_hermes.hosts.claude_code.install import install
+
+    identity, remarks = _identity(connection)
+    return identity, remarks + install(project, connection)
 
 
 @claude_code_group.command("uninstall")

@@ -36,7 +36,7 @@ def demo(port: Port = DEFAULT_PORT) -> None:
             show_block(read)
             output.say()
         url = addresses.local_url(listener.getsockname()[1])
-        command, link = _own_command(), open_console(settings, url)
+        command, link = own_command(), open_console(settings, url)
         output.say(
             f"Serving until Ctrl-C. This signs you in to the console as {link.person}:", "bold"
         )
@@ -56,7 +56,7 @@ def demo(port: Port = DEFAULT_PORT) -> None:
         server.serve(settings, addresses, listener, workers=1)
 
 
-def _own_command() -> str:
+def own_command() -> str:
     if shutil.which("sync-hermes"):
         return "sync-hermes"
     as_module = sys.argv[0].endswith(".py")

@@ -1,0 +1,1 @@
+"""Keeps the service running: under systemd, under launchd, or as a process in the background."""
