@@ -3,8 +3,8 @@
     python -m benchmarks.first_day [FILE --person HANDLE]
 
 It clones the last commit. The wheels and the embedding model are fetched first, untimed, and the
-install may use nothing else. Hermes is the real one of the tests, installed already, with a scripted
-model. CPU time is that of all a step's processes, the service's included.
+install may use nothing else. Hermes is the real one of the tests, installed already, with a
+scripted model. CPU time is that of all a step's processes, the service's included.
 """
 
 import argparse
@@ -109,8 +109,8 @@ def measure(home: Path, file: Path, person: str) -> None:
         sys.exit("The block did not reach the model.")
     print(f"| In all | {watch.wall:.1f} | {watch.cpu:.1f} |\n")
     print(
-        f"{done['imported']['choices']:,} choices imported, and {person}'s block reached the model. "
-        f"The aim of {AIM_SECONDS} s is {'met' if watch.wall < AIM_SECONDS else 'missed'}."
+        f"{done['imported']['choices']:,} choices imported, and {person}'s block reached the "
+        f"model. The aim of {AIM_SECONDS} s is {'met' if watch.wall < AIM_SECONDS else 'missed'}."
     )
 
 
