@@ -16,6 +16,7 @@ from sync_hermes.core.text import fold, printable
 from sync_hermes.hosts.connection import Connection
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.importing import show_recorded
+from sync_hermes.surfaces.cli.interview import converse
 from sync_hermes.surfaces.cli.setup import agents
 from sync_hermes.surfaces.cli.setup.agent_key import Standing, standing_of
 from sync_hermes.surfaces.cli.setup.agents import Agent
@@ -69,8 +70,6 @@ def set_up(flags: Flags, may_ask: bool, as_json: bool) -> None:
             memory.keys[digest_of(agent.key())] = fold(member.person)
             memory.keep_in(settings.home)
         if wishes.interview:
-            from sync_hermes.surfaces.cli.interview import converse
-
             output.remark("")
             converse(operator, member.person, flags.questions)
         finish(operator, memory, agent, running, recorded, flags.human_key, as_json)
