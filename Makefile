@@ -4,7 +4,11 @@ PORT ?= 8420
 BIN := .venv/bin
 INSTALL := -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo install test lint reference
+.PHONY: setup demo install test lint reference
+
+# From nothing to a first profile in your agent. Flags go in FLAGS, as in FLAGS='--port 8500'.
+setup: install
+	@$(BIN)/sync-hermes setup $(FLAGS)
 
 # Show two profiles of a made-up team, and serve them.
 demo: install

@@ -43,7 +43,7 @@ def test_three_people_go_from_their_invites_to_voice_equity(tmp_path):
             [visitor.agent_key] = re.findall(r"sync_(?:agent|human|link|session)_\w{20,}", written)
             people[joined["person"]] = visitor
 
-        made = people["ada"].send("/profile/settings", "create_key", human="true").text
+        made = people["ada"].send("/profile/settings", "key", kind="human").text
         as_ada = {"SYNC_URL": url, "SYNC_API_KEY": re.search(r"sync_human_\w+", made)[0]}
         run(ask, **as_ada)
         for person, (choice, why) in FIRST.items():

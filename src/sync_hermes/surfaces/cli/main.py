@@ -63,7 +63,7 @@ def _root(
     """A measured profile of how you decide, delivered to your agent.
 
     With SYNC_URL and SYNC_API_KEY set, a command calls that service as the key's person.
-    Without, it opens the store in SYNC_HOME as the operator. New here? Try `sync-hermes demo`.
+    Without, it opens the store in SYNC_HOME as the operator. New here? Try `sync-hermes setup`.
     """
 
 
