@@ -1,12 +1,15 @@
-"""Finding and creating tenants, people and teams by their handles."""
+"""Finding and creating tenants, people and teams by their handles.
 
-from collections.abc import Collection
+An alias finds its person, so nothing creates a merged handle anew.
+"""
+
+from collections.abc import Collection, Mapping
 from datetime import datetime
 
-from sqlalchemy import Connection, Table, select, update
+from sqlalchemy import ColumnElement, Connection, Table, select, update
 
 from sync_hermes.access.call import Call
-from sync_hermes.access.tables import people, teams, tenants
+from sync_hermes.access.tables import aliases, people, teams, tenants
 from sync_hermes.core.named import Named
 from sync_hermes.core.sql import chunks, insert_missing
 from sync_hermes.core.text import fold
@@ -29,12 +32,41 @@ def lock_tenant(call: Call) -> None:
 
 
 def find_person(call: Call, handle: str) -> Named | None:
-    return _find(call, people, [handle]).get(fold(handle))
+    return find_people(call, [handle]).get(fold(handle))
 
 
 def find_people(call: Call, handles: Collection[str]) -> dict[str, Named]:
-    """Those who exist, by folded handle."""
-    return _find(call, people, handles)
+    """Those who exist, by the folded handle or alias that was given."""
+    found = _find(call, people, handles)
+    return found | find_aliased(call, [handle for handle in handles if fold(handle) not in found])
+
+
+def find_aliased(call: Call, handles: Collection[str]) -> dict[str, Named]:
+    """For each of these that is an alias, folded, its person."""
+    in_tenant = (
+        select(aliases.c.folded, people.c.id, people.c.handle)
+        .join_from(aliases, people)
+        .where(aliases.c.tenant_id == call.caller.tenant_id)
+    )
+    return {
+        row.folded: Named(row.id, row.handle)
+        for part in chunks({fold(handle) for handle in handles})
+        for row in call.db.execute(in_tenant.where(aliases.c.folded.in_(part)))
+    }
+
+
+def with_aliases(call: Call, by_handle: Mapping[str, Named]) -> dict[str, Named]:
+    """The same people, by their folded aliases too."""
+    by_id = {one.id: one for one in by_handle.values()}
+    listed = select(*aliases.c["folded", "person_id"]).filter_by(tenant_id=call.caller.tenant_id)
+    found = {folded: by_id[id_] for folded, id_ in call.db.execute(listed) if id_ in by_id}
+    return {**by_handle, **found}
+
+
+def goes_by(handle: str) -> ColumnElement[bool]:
+    """Of the person in the outer query: this is their handle, or an alias of theirs."""
+    aliased = select(aliases.c.person_id).filter_by(folded=fold(handle))
+    return (people.c.folded == fold(handle)) | people.c.id.in_(aliased)
 
 
 def find_team(call: Call, handle: str) -> Named | None:
@@ -42,8 +74,9 @@ def find_team(call: Call, handle: str) -> Named | None:
 
 
 def ensure_people(call: Call, handles: Collection[str]) -> dict[str, Named]:
-    """All of them, by folded handle."""
-    return _ensure(call, people, handles)
+    """All of them, by the folded handle or alias that was given."""
+    aliased = find_aliased(call, handles)
+    return aliased | _ensure(call, people, [one for one in handles if fold(one) not in aliased])
 
 
 def ensure_team(call: Call, handle: str) -> Named:

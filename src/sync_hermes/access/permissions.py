@@ -101,7 +101,8 @@ def visible_person(call: Call, handle: str | None) -> Named:
         )
     if handle is not None and fold(handle) != fold(own.handle):
         call.target.person = directory.find_person(call, handle)
-        raise NotFound(f"No person '{handle}' is visible to this key, which is {own.handle}'s.")
+        if call.target.person != own:  # Else it is an alias of theirs.
+            raise NotFound(f"No person '{handle}' is visible to this key, which is {own.handle}'s.")
     return own
 
 
@@ -155,24 +156,37 @@ def cannot_speak_for(call: Call, role: Role, handles: Collection[str]) -> list[s
     """Those of `handles` whose choices the caller, who has `role` in the team, may not record.
 
     Whoever has held a key or signed in speaks for themselves, also after that has ended: else the
-    time between two keys would be open to others.
+    time between two keys would be open to others. An alias counts as its person.
     """
     own = call.caller.person
     if own is None:
         return []
-    others = [handle for handle in handles if fold(handle) != fold(own.handle)]
+    meant = {
+        alias: fold(one.handle) for alias, one in directory.find_aliased(call, handles).items()
+    }
+    named = {handle: meant.get(fold(handle), fold(handle)) for handle in handles}
+    others = {handle: folded for handle, folded in named.items() if folded != fold(own.handle)}
     if not role.covers(Role.ADMIN):
-        return others
-    has_key = exists().where(keys.c.person_id == people.c.id) | sign_ins.has_signed_in()
-    is_elsewhere = exists().where(
-        members.c.person_id == people.c.id, members.c.team_id.not_in(membership.teams_run_by(own))
-    )
+        return list(others)
     independent = select(people.c.folded).where(
-        people.c.tenant_id == call.caller.tenant_id, has_key | is_elsewhere
+        people.c.tenant_id == call.caller.tenant_id, is_independent_of(own)
     )
     refused = {
         folded
-        for part in chunks([fold(handle) for handle in others])
+        for part in chunks(others.values())
         for folded in call.db.scalars(independent.where(people.c.folded.in_(part)))
     }
-    return [handle for handle in others if fold(handle) in refused]
+    return [handle for handle, folded in others.items() if folded in refused]
+
+
+def is_independent_of(admin: Named) -> ColumnElement[bool]:
+    """Of the person in the outer query: that admin does not speak for them."""
+    is_elsewhere = exists().where(
+        members.c.person_id == people.c.id, members.c.team_id.not_in(membership.teams_run_by(admin))
+    )
+    return has_had_a_way_in() | is_elsewhere
+
+
+def has_had_a_way_in() -> ColumnElement[bool]:
+    """Of the person in the outer query: they have held a key, or signed in."""
+    return exists().where(keys.c.person_id == people.c.id) | sign_ins.has_signed_in()

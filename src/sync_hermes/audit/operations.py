@@ -1,9 +1,10 @@
 from datetime import UTC, datetime, time
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, false, func, select
+from sqlalchemy import ColumnElement, Select, func, select
 
 from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.access.directory import find_person
 from sync_hermes.access.membership import teams_run_by
 from sync_hermes.access.tables import people, teams
 from sync_hermes.api import audit as api
@@ -11,7 +12,9 @@ from sync_hermes.api.registry import OPERATIONS
 from sync_hermes.api.sign_ins import CONSOLE
 from sync_hermes.audit.log import OK
 from sync_hermes.audit.tables import audit_log as log
+from sync_hermes.audit.tables import former_people
 from sync_hermes.core.errors import Invalid, NotFound
+from sync_hermes.core.named import Named
 from sync_hermes.core.spreadsheets import safe_csv
 from sync_hermes.core.text import fold
 
@@ -45,26 +48,34 @@ def export_audit(call: Call, query: api.AuditFilters) -> api.AuditExport:
 
 
 def _matching(call: Call, query: api.AuditFilters) -> Select[*tuple[Any, ...]]:
-    """Newest first."""
+    """Newest first. A row shows the handles of its own time, whatever was merged since."""
     caller, person = people.alias(), people.alias()
+    former_caller, former_person = former_people.alias(), former_people.alias()
+    own = _ids_of(call, call.caller.person)
+    may_tell = ~_is_guess_of(own)
+    about = (person.c.handle, former_person.c.handle, teams.c.handle, log.c.object_id)
     listed = (
         select(
             *log.c["seq", "id", "at", "caller_kind", "key_id", "surface", "operation", "outcome"],
             log.c.service_key_id,
-            func.coalesce(caller.c.handle, log.c.caller_kind).label("caller"),
-            func.coalesce(person.c.handle, teams.c.handle, log.c.object_id).label("target"),
+            func.coalesce(caller.c.handle, former_caller.c.handle, log.c.caller_kind).label(
+                "caller"
+            ),
+            func.coalesce(*about).label("target"),
             teams.c.handle.label("team"),
             log.c.object_id.label("object"),
         )
         .outerjoin_from(log, caller, caller.c.id == log.c.caller_id)
-        .outerjoin(person, (person.c.id == log.c.person_id) & ~_own_guess(call))
-        .outerjoin(teams, (teams.c.id == log.c.team_id) & ~_own_guess(call))
-        .where(_visible(call))
+        .outerjoin(former_caller, former_caller.c.id == log.c.caller_id)
+        .outerjoin(person, (person.c.id == log.c.person_id) & may_tell)
+        .outerjoin(former_person, (former_person.c.id == log.c.person_id) & may_tell)
+        .outerjoin(teams, (teams.c.id == log.c.team_id) & may_tell)
+        .where(_visible(call, own))
         .order_by(log.c.seq.desc())
     )
     if query.person:
-        folded = fold(query.person)
-        listed = listed.where((caller.c.folded == folded) | (person.c.folded == folded))
+        named = _ids_of(call, find_person(call, query.person))
+        listed = listed.where(_is_by(named) | (log.c.person_id.in_(named) & may_tell))
     if query.team:
         listed = listed.where(teams.c.folded == fold(query.team))
     if query.operation:
@@ -78,29 +89,33 @@ def _matching(call: Call, query: api.AuditFilters) -> Select[*tuple[Any, ...]]:
     if query.about_me:
         if call.caller.person is None:
             raise Invalid("No call is about the operator, who is nobody. Name a person instead.")
-        listed = listed.where(log.c.person_id == call.caller.person.id)
+        listed = listed.where(log.c.person_id.in_(own))
     if not query.own_visits and call.caller.person:
-        is_own = log.c.caller_id.is_not_distinct_from(call.caller.person.id)
         is_read = log.c.operation.in_(_READS) & (log.c.outcome == OK)
-        listed = listed.where(~(is_own & is_read & (log.c.surface == CONSOLE)))
+        listed = listed.where(~(_is_by(own) & is_read & (log.c.surface == CONSOLE)))
     return listed
 
 
-def _own_guess(call: Call) -> ColumnElement[bool]:
+def _ids_of(call: Call, person: Named | None) -> list[int]:
+    """Their own, and those of all who were merged into them."""
+    if person is None:
+        return []
+    return [person.id, *call.db.scalars(select(former_people.c.id).filter_by(person_id=person.id))]
+
+
+def _is_by(ids: list[int]) -> ColumnElement[bool]:
+    """Never null, so that it can be negated."""
+    return log.c.caller_id.is_not(None) & log.c.caller_id.in_(ids)
+
+
+def _is_guess_of(own: list[int]) -> ColumnElement[bool]:
     """Someone who was told "not found" must not learn from their log what does exist."""
-    own = call.caller.person
-    if own is None:
-        return false()
-    return (log.c.outcome == NotFound.code) & log.c.caller_id.is_not_distinct_from(own.id)
+    return (log.c.outcome == NotFound.code) & _is_by(own)
 
 
-def _visible(call: Call) -> ColumnElement[bool]:
-    own = call.caller.person
-    if own is None:
+def _visible(call: Call, own: list[int]) -> ColumnElement[bool]:
+    if call.caller.person is None:
         # A sign-in with an unknown key belongs to no tenant, and concerns the operator.
         return (log.c.tenant_id == call.caller.tenant_id) | log.c.tenant_id.is_(None)
-    return (
-        (log.c.caller_id == own.id)
-        | (log.c.person_id == own.id)
-        | log.c.team_id.in_(teams_run_by(own))
-    )
+    of_their_teams = log.c.team_id.in_(teams_run_by(call.caller.person))
+    return _is_by(own) | log.c.person_id.in_(own) | of_their_teams

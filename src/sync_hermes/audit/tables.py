@@ -1,6 +1,6 @@
-from sqlalchemy import Column, Table, Text
+from sqlalchemy import Column, Index, Table, Text
 
-from sync_hermes.core.schema import Id, Instant, metadata, partial_index
+from sync_hermes.core.schema import Id, Instant, metadata, owned_by, partial_index
 
 IS_PROFILE_READ = "operation = 'get_profile'"
 
@@ -24,4 +24,14 @@ audit_log = Table(
     Column("service_key_id", Text),
     # Only a read is looked up by its id, for feedback. Every other call is spared an index.
     partial_index("ix_audit_log_reads", "id", where=IS_PROFILE_READ, unique=True),
+)
+
+# Those who were merged into another. The log goes on naming them, also once their alias is dropped.
+former_people = Table(
+    "former_people",
+    metadata,
+    Column("id", Id, primary_key=True, autoincrement=False),
+    Column("handle", Text, nullable=False),
+    owned_by("person_id", "people"),
+    Index(None, "person_id"),
 )

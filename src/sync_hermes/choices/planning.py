@@ -130,7 +130,7 @@ def _add(plan: Plan, row: ChoiceRow, answer: Answer, stored: Stored | None) -> N
     person = fold(row.person)
     plan.people.setdefault(person, row.person)
     present = stored.answers.get(person) if stored else None
-    if present and not _supersedes(answer, present):
+    if present and not supersedes(answer, present):
         plan.unchanged += 1
         plan.outdated += not _says_the_same(answer, present)
         return
@@ -141,7 +141,8 @@ def _add(plan: Plan, row: ChoiceRow, answer: Answer, stored: Stored | None) -> N
         plan.replaced.append((person, row.scenario_id))
 
 
-def _supersedes(new: Answer, old: Answer) -> bool:
+def supersedes(new: Answer, old: Answer) -> bool:
+    """Whether an answer takes the place of one that was recorded before it."""
     if new.dated and not old.dated and new.choice == old.choice:
         return True  # The same decision, now with its real date.
     if _says_the_same(new, old):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from sqlalchemy import select, update
 
 from sync_hermes.access.call import Call
-from sync_hermes.access.directory import lock_tenant
+from sync_hermes.access.directory import lock_tenant, with_aliases
 from sync_hermes.access.membership import members_by_handle
 from sync_hermes.api import captures as api
 from sync_hermes.core.errors import Invalid
@@ -23,13 +23,14 @@ class Speakers:
 
     def __init__(self, call: Call) -> None:
         self._call = call
-        self.members = members_by_handle(call)
+        self.members = with_aliases(call, members_by_handle(call))
         by_id = {one.id: one for one in self.members.values()}
         listed = select(speakers).filter_by(team_id=call.team.id).order_by(speakers.c.folded)
         self.known = {row.folded: row for row in call.db.execute(listed)}
         settled = [row for row in self.known.values() if row.settled]
         self._settled = {row.folded: by_id.get(row.person_id) for row in settled}
-        aliases = [(row.name, by_id[row.person_id]) for row in settled if row.person_id in by_id]
+        aliases = [(name, one) for name, one in self.members.items() if name != fold(one.handle)]
+        aliases += [(row.name, by_id[row.person_id]) for row in settled if row.person_id in by_id]
         self.roster = Roster(by_id.values(), aliases)
 
     def person(self, name: str) -> Named | None:

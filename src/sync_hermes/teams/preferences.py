@@ -30,7 +30,7 @@ def handlers() -> list[Handler]:
 def set_preference(call: Call, new: api.NewPreference) -> api.Preference:
     call.target.person = permissions.visible_person(call, new.person)
     directory.lock_tenant(call)
-    crew = membership.members_by_handle(call)
+    crew = directory.with_aliases(call, membership.members_by_handle(call))
     if strangers := [one for one in (call.person.handle, *new.delegates) if fold(one) not in crew]:
         raise Invalid(f"{_no_member(call, strangers[0])}. `sync-hermes team members` lists them.")
     delegates = list(dict.fromkeys(crew[fold(handle)] for handle in new.delegates))
@@ -57,7 +57,7 @@ def list_preferences(call: Call, query: api.PreferenceQuery) -> api.Preferences:
 def import_preferences(call: Call, new: api.NewPreferences) -> api.ImportedPreferences:
     directory.lock_tenant(call)
     role = permissions.enter_team(call, new.team)
-    crew = membership.members_by_handle(call)
+    crew = directory.with_aliases(call, membership.members_by_handle(call))
     bad_rows = [
         BadRow(line=row.line or position, cause=_no_member(call, handle))
         for position, row in enumerate(new.rows, 1)

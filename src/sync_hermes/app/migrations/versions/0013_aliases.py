@@ -27,3 +27,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("tenant_id", "folded", name="pk_aliases"),
     )
     op.create_index("ix_aliases_person_id", "aliases", ["person_id"])
+    op.create_table(
+        "former_people",
+        sa.Column("id", _ID, nullable=False, autoincrement=False),
+        sa.Column("handle", sa.Text(), nullable=False),
+        sa.Column("person_id", _ID, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["person_id"], ["people.id"], name="fk_former_people_person_id", ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name="pk_former_people"),
+    )
+    op.create_index("ix_former_people_person_id", "former_people", ["person_id"])
