@@ -1,0 +1,66 @@
+"""Grants, keys and sessions in a merge. A way in under one handle would open the other's data."""
+
+from typing import Any
+
+from sqlalchemy import Column, delete, select, update
+
+from sync_hermes.access import membership, permissions
+from sync_hermes.access.keys import Credential
+from sync_hermes.access.tables import grants, keys, people, sign_ins
+from sync_hermes.core.text import count_of
+from sync_hermes.merging.models import Merge
+from sync_hermes.merging.moving import Move, keep_highest, move
+
+
+def move_grants(merge: Merge, column: Column[Any]) -> None:
+    """The longer one stands. A member keeps none, since it would outlast their removal."""
+    Move(keep_highest(lambda row: (row.expires_at is None, row.expires_at or 0)))(merge, column)
+    needless = grants.c.team_id.in_(membership.teams_of(merge.into))
+    merge.call.db.execute(delete(grants).where(column == merge.into.id, needless))
+
+
+def move_keys(merge: Merge, column: Column[Any]) -> None:
+    """If both have had a way in, they may be two people after all: the old one's are ended.
+
+    Ended rows move too, for they show that the person speaks for themselves.
+    """
+    call, old, into = merge.call, merge.old, merge.into
+    live = (column == old.id) & keys.c.revoked_at.is_(None)
+    sessions = (
+        (sign_ins.c.person_id == old.id)
+        & (sign_ins.c.form == Credential.SESSION)
+        & sign_ins.c.ended_at.is_(None)
+        & (sign_ins.c.expires_at > call.at)
+    )
+    key_ids = sorted(call.db.scalars(select(keys.c.id).where(live)))
+    session_ids = call.db.scalars(select(sign_ins.c.id).where(sessions)).all()
+    theirs = (
+        f"{count_of(len(key_ids), 'key')} and {count_of(len(session_ids), 'console session')} "
+        f"of {old.handle}"
+    )
+    has_own = select(permissions.has_had_a_way_in()).where(people.c.id == into.id)
+    goes_on = merge.keep_keys or not call.db.scalar(has_own)
+    if (key_ids or session_ids) and goes_on:
+        merge.reply.notes.append(f"{theirs} go on working, as {into.handle}.")
+    elif key_ids or session_ids:
+        call.db.execute(update(keys).where(live).values(revoked_at=call.at))
+        call.db.execute(update(sign_ins).where(sessions).values(ended_at=call.at))
+        merge.reply.revoked_keys = key_ids
+        merge.reply.notes.append(
+            f"{theirs} end, because {into.handle} has had a key or signed in. "
+            "`sync-hermes key create` makes new keys; a merge with --keep-keys ends none."
+        )
+    move(merge, column)
+
+
+def move_sign_ins(merge: Merge, column: Column[Any]) -> None:
+    """An unused link of either would open more than it was sent for."""
+    unused = (
+        (sign_ins.c.form == Credential.LINK)
+        & sign_ins.c.ended_at.is_(None)
+        & (sign_ins.c.expires_at > merge.call.at)
+    )
+    ended = update(sign_ins).where(column.in_(merge.ids), unused).values(ended_at=merge.call.at)
+    if merge.call.db.execute(ended).rowcount:
+        merge.reply.notes.append("Unused login links end. `sync-hermes login-link` makes another.")
+    move(merge, column)
