@@ -34,21 +34,19 @@ def move_keys(merge: Merge, column: Column[Any]) -> None:
     )
     key_ids = sorted(call.db.scalars(select(keys.c.id).where(live)))
     session_ids = call.db.scalars(select(sign_ins.c.id).where(sessions)).all()
-    theirs = (
-        f"{count_of(len(key_ids), 'key')} and {count_of(len(session_ids), 'console session')} "
-        f"of {old.handle}"
-    )
+    counts = ((len(key_ids), "key"), (len(session_ids), "console session"))
+    ways_in = " and ".join(count_of(number, noun) for number, noun in counts if number)
     has_own = select(permissions.has_had_a_way_in()).where(people.c.id == into.id)
     goes_on = merge.keep_keys or not call.db.scalar(has_own)
-    if (key_ids or session_ids) and goes_on:
-        merge.reply.notes.append(f"{theirs} go on working, as {into.handle}.")
-    elif key_ids or session_ids:
+    if ways_in and goes_on:
+        merge.reply.notes.append(f"Still valid, as {into.handle}: {ways_in} of {old.handle}.")
+    elif ways_in:
         call.db.execute(update(keys).where(live).values(revoked_at=call.at))
         call.db.execute(update(sign_ins).where(sessions).values(ended_at=call.at))
         merge.reply.revoked_keys = key_ids
         merge.reply.notes.append(
-            f"{theirs} end, because {into.handle} has had a key or signed in. "
-            "`sync-hermes key create` makes new keys; a merge with --keep-keys ends none."
+            f"Revoked, since {into.handle} has had a key or signed in: {ways_in} of {old.handle}. "
+            "`sync-hermes key create` makes new keys; a merge with --keep-keys revokes none."
         )
     move(merge, column)
 

@@ -1,6 +1,7 @@
 """The policies that fit most tables. Which rows would collide is read from a table's own keys."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -39,7 +40,8 @@ class Key(NamedTuple):
     among: ColumnElement[bool]  # The rows of a partial index.
 
 
-class Move(NamedTuple):
+@dataclass(frozen=True)
+class Move:
     """The rows become the other handle's. Where a key can collide, `on_clash` must be given."""
 
     on_clash: Settle | None = None

@@ -37,7 +37,8 @@ def move_preferences(merge: Merge, column: Column[Any]) -> None:
     db, old, into = merge.call.db, merge.old, merge.into
     place = preferences.c["team_id", "folded", "category"]
     lists = select(*place, func.max(preferences.c.rank)).where(column == into.id).group_by(*place)
-    for team_id, folded, category, last in db.execute(lists).all():
+    for row in db.execute(lists).all():
+        team_id, folded, category, last = tuple(row)
         theirs = update(preferences).filter_by(team_id=team_id, person_id=old.id, folded=folded)
         db.execute(theirs.values(category=category, rank=preferences.c.rank + last + 1))
     Move(keep_intos)(merge, column)
