@@ -5,9 +5,12 @@ import pytest
 from sync_hermes.api.access import ADD_MEMBER, LIST_MEMBERS
 from sync_hermes.api.captures import MATCH_SPEAKER
 from sync_hermes.api.choices import LIST_CHOICES
-from sync_hermes.api.decisions import ENTER_DECISION
+from sync_hermes.api.decisions import ENTER_DECISION, QUERY_HISTORY
+from sync_hermes.api.ledger.importing import IMPORT_TASKS
+from sync_hermes.api.ledger.tasks import LIST_TASKS
 from sync_hermes.api.merging import DROP_ALIAS, LIST_ALIASES
 from sync_hermes.api.trust import IMPORT_PREFERENCES, LIST_PREFERENCES
+from sync_hermes.api.visibility import GRANT_ACCESS, REVOKE_ACCESS
 from sync_hermes.core.errors import Conflict
 from tests.support.samples import row
 from tests.support.site import command, command_json
@@ -52,6 +55,19 @@ def test_an_alias_is_its_person_to_other_commands(merged):
     assert call(MATCH_SPEAKER, team="crew", name="Someone", person="old").person == "new"
     entered = call(ENTER_DECISION, team="crew", text="Go.", owner="Old")
     assert entered.participants[0].person == "new"
+
+
+def test_an_alias_is_its_person_in_filters_trackers_and_grants(merged):
+    call = merged.operator.call
+    task = {"id": "a", "title": "A", "state": "open", "status": "open", "assignee": "old"}
+    call(IMPORT_TASKS, team="crew", source="beads", tasks=[task])
+    call(ENTER_DECISION, team="crew", text="Go.", owner="new")
+    call(ADD_MEMBER, team="another", person="mate")
+    call(GRANT_ACCESS, team="another", person="new")
+
+    assert [one.assignee for one in call(LIST_TASKS, assignee="old").tasks] == ["new"]
+    assert len(call(QUERY_HISTORY, team="crew", participant="old").decisions) == 1
+    assert call(REVOKE_ACCESS, team="another", person="old").person == "new"
 
 
 def test_an_alias_is_no_way_to_speak_for_someone_with_a_key(merged):

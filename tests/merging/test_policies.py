@@ -6,6 +6,8 @@ from sqlalchemy import Column, Integer, MetaData, Table
 from sync_hermes.api.access import ADD_MEMBER, LIST_KEYS
 from sync_hermes.api.audit import LIST_AUDIT
 from sync_hermes.api.decisions import ENTER_DECISION, GET_DECISION
+from sync_hermes.api.drafts import CONFIRM_DRAFT, FILE_DRAFT, LIST_DRAFTS
+from sync_hermes.api.interview import LIST_INTERVIEW_ANSWERS as ANSWERS
 from sync_hermes.api.ledger.origins import LIST_INSTANCES, REGISTER_INSTANCE
 from sync_hermes.api.ledger.tasks import GET_TASK
 from sync_hermes.api.merging import DROP_ALIAS
@@ -25,6 +27,7 @@ from sync_hermes.core.errors import Conflict
 from sync_hermes.core.schema import metadata, partial_index
 from sync_hermes.merging.moving import Move, keys_with
 from sync_hermes.merging.policies import POLICIES
+from tests.support.interview import sit
 from tests.support.samples import row
 from tests.support.work import create, do
 
@@ -88,6 +91,23 @@ def test_all_that_either_wrote_is_kept(site, merge):
     assert (worked.requester, worked.worker) == ("new", "new")
     assert call(GET_DECISION, team="crew", id=decision.id).participants[0].person == "new"
     assert not call(GET_NAMING, **new).named
+
+
+def test_interviews_drafts_and_private_choices_come_along(site, merge):
+    call = site.operator.call
+    for person, why in (("old", "Too risky."), ("new", "Too dear.")):
+        agent = site.agent(person)
+        sit(site, person, "caution", 2)
+        for question in ("Go?", "Stay?"):
+            filed = agent.call(FILE_DRAFT, question=question, choice="No", rationale=why)
+        call(CONFIRM_DRAFT, id=filed.id)
+    answered = {one.dilemma for p in ("old", "new") for one in call(ANSWERS, person=p).answers}
+
+    merge(site)
+
+    profile = site.profile("new")
+    assert (profile.choices_count, profile.interview.answers) == (2, len(answered))
+    assert call(LIST_DRAFTS, person="new").total == 2
 
 
 def test_the_higher_role_and_the_longer_grant_stand(site, merge):

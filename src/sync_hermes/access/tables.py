@@ -63,7 +63,6 @@ aliases = Table(
     Column("folded", Text, primary_key=True),
     Column("handle", Text, nullable=False),
     owned_by("person_id", "people"),
-    Column("former_id", Id),  # Which the audit log goes on naming.
     Column("created_at", Instant, nullable=False),
     Index(None, "person_id"),
 )

@@ -14,7 +14,6 @@ from sync_hermes.api.rules import Role
 from sync_hermes.core.errors import Conflict, Invalid, NotFound
 from sync_hermes.core.paging import page_of
 from sync_hermes.core.sql import upsert
-from sync_hermes.core.text import fold
 
 
 def handlers() -> list[Handler]:
@@ -46,7 +45,7 @@ def grant_access(call: Call, new: api.NewGrant) -> api.Grant:
 
 
 def revoke_access(call: Call, named: Membership) -> api.Grant:
-    theirs = _in_force(call).where(people.c.folded == fold(named.person))
+    theirs = _in_force(call).where(directory.goes_by(named.person))
     found = call.db.execute(theirs).mappings().first()
     person = directory.find_person(call, named.person)
     if not (found and person):

@@ -8,6 +8,7 @@ import numpy as np
 from sqlalchemy import ColumnElement, Row, func, or_, select
 
 from sync_hermes.access.call import Call
+from sync_hermes.access.directory import goes_by
 from sync_hermes.access.tables import people
 from sync_hermes.api import decisions as api
 from sync_hermes.api.decisions import Outcome, Standing
@@ -97,9 +98,7 @@ def _conditions(call: Call, filters: api.Filters) -> list[ColumnElement[bool]]:
     if filters.participant:
         folded, parts = fold(filters.participant), decision_participants
         theirs = select(parts.c.decision_id).outerjoin_from(parts, people)
-        where.append(
-            log.c.id.in_(theirs.where(or_(parts.c.folded == folded, people.c.folded == folded)))
-        )
+        where.append(log.c.id.in_(theirs.where(or_(parts.c.folded == folded, goes_by(folded)))))
 
     tags = decision_outcomes
     latest = select(tags).where(tags.c.decision_id == log.c.id).order_by(tags.c.id.desc()).limit(1)

@@ -4,7 +4,7 @@ from sqlalchemy import func, select
 
 from sync_hermes.access import directory
 from sync_hermes.access.call import Call, Handler, handles
-from sync_hermes.access.membership import teams_of
+from sync_hermes.access.membership import teams_with_private
 from sync_hermes.access.permissions import enter_team, visible_person
 from sync_hermes.access.tables import teams
 from sync_hermes.api import forecasts as api
@@ -108,7 +108,7 @@ def _busiest_team(call: Call) -> str | None:
         .join_from(choices, scenarios)
         .where(choices.c.person_id == call.person.id, scenarios.c.team_id == teams.c.id)
     )
-    listed = select(teams.c.handle).where(teams.c.id.in_(teams_of(call.person)))
+    listed = select(teams.c.handle).where(teams.c.id.in_(teams_with_private(call.person)))
     busiest = listed.order_by(theirs.scalar_subquery().desc(), teams.c.id).limit(1)
     handle: str | None = call.db.scalar(busiest)
     return handle

@@ -5,13 +5,12 @@ from collections.abc import Iterable
 
 from sqlalchemy import delete, select
 
+from sync_hermes.access import directory, membership
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.permissions import enter_or_found_team
-from sync_hermes.access.tables import members, people
 from sync_hermes.api.ledger import importing as api
 from sync_hermes.api.ledger.models import BLOCKS, Cause
 from sync_hermes.core.errors import Invalid
-from sync_hermes.core.named import Named
 from sync_hermes.core.sql import chunks, insert_missing
 from sync_hermes.core.text import fold
 from sync_hermes.ledger import dependencies, store
@@ -49,9 +48,7 @@ class _Import:
         self._prefix = f"{fold(given.source)}:"
         self._counts: Counter[str] = Counter()
         self._kept: list[str] = []
-        listed = select(people.c.folded, people.c.id, people.c.handle).join_from(members, people)
-        in_team = call.db.execute(listed.where(members.c.team_id == call.team.id))
-        self._members = {folded: Named(id_, handle) for folded, id_, handle in in_team}
+        self._members = directory.with_aliases(call, membership.members_by_handle(call))
         self._known = self._imported_before()
 
     def run(self) -> api.ImportReport:

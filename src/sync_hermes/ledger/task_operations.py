@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from sqlalchemy import func, select
 
 from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.access.directory import goes_by
 from sync_hermes.access.permissions import enter_team
 from sync_hermes.access.tables import people
 from sync_hermes.api.ledger import tasks as api
 from sync_hermes.api.ledger.models import AboutTask, State, TaskSummary
 from sync_hermes.core.errors import Conflict, Invalid
 from sync_hermes.core.paging import page_of
-from sync_hermes.core.text import fold
 from sync_hermes.ledger import dependencies, store
 from sync_hermes.ledger.creation import new_task
 from sync_hermes.ledger.instances import checked_origin
@@ -77,7 +77,7 @@ def list_tasks(call: Call, query: api.TaskQuery) -> api.Tasks:
         listed = listed.where(tasks.c.priority == query.priority)
     for part in ("requester", "assignee", "worker"):
         if handle := getattr(query, part):
-            named = select(people.c.id).where(people.c.folded == fold(handle))
+            named = select(people.c.id).where(goes_by(handle))
             listed = listed.where(tasks.c[f"{part}_id"].in_(named))
 
     stuck = stuck_tasks(call.at)

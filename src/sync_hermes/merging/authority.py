@@ -15,11 +15,11 @@ from sync_hermes.merging.moving import leave
 from sync_hermes.merging.policies import POLICIES
 from sync_hermes.shadow.tables import contexts
 from sync_hermes.signals.store import teams_chosen_in
-from sync_hermes.signals.tables import disputes
+from sync_hermes.signals.tables import disputes, interview_answers
 from sync_hermes.skills.tables import skills
 
 # For someone with no key, only the operator can have stored these. No admin is to get at them.
-_PERSONAL = (contexts, disputes, skills)
+_PERSONAL = (contexts, disputes, interview_answers, skills)
 
 
 def pair_to_merge(call: Call, new: NewMerge) -> tuple[Named, Named]:
@@ -71,7 +71,7 @@ def _obstacle(call: Call, own: Named, person: Named) -> str | None:
     if not _teams_naming(call, person) <= run:
         return f"{person.handle} has a grant, choices or a part in a team that you do not run"
     if any(call.db.scalar(select(exists().where(t.c.person_id == person.id))) for t in _PERSONAL):
-        return f"{person.handle} has personal context, disputes or skills, which are theirs alone"
+        return f"{person.handle} has context, interview answers, disputes or skills of their own"
     return None
 
 

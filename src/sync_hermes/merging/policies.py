@@ -7,11 +7,13 @@ from typing import Any
 
 from sqlalchemy import Column
 
-from sync_hermes.access.tables import aliases, grants, keys, members, sign_ins
+from sync_hermes.access.private_teams import private_teams
+from sync_hermes.access.tables import aliases, grants, invites, keys, members, sign_ins
 from sync_hermes.api.rules import Role
 from sync_hermes.audit.tables import audit_log, former_people
 from sync_hermes.choices.tables import choices
 from sync_hermes.decisions import tables as decisions
+from sync_hermes.drafts.tables import drafts
 from sync_hermes.hosts.plugin.locks.files import folded
 from sync_hermes.inquiries.tables import inquiries
 from sync_hermes.ledger import tables as ledger
@@ -21,8 +23,9 @@ from sync_hermes.merging.models import Policy
 from sync_hermes.merging.moving import Move, drop, keep_both, keep_highest, keep_intos, leave, move
 from sync_hermes.merging.statements import join_notes, move_contexts, move_preferences
 from sync_hermes.profiles.tables import feedback, profiles
+from sync_hermes.questions.tables import questions, sealed_answers
 from sync_hermes.shadow.tables import contexts, snapshots
-from sync_hermes.signals.tables import disputes, reasons, withdrawals
+from sync_hermes.signals.tables import disputes, interview_answers, reasons, withdrawals
 from sync_hermes.skills.tables import contents, skills
 from sync_hermes.teams.tables import preferences
 
@@ -34,6 +37,9 @@ POLICIES: dict[Column[Any], Policy] = {
     grants.c.person_id: move_grants,
     keys.c.person_id: move_keys,
     sign_ins.c.person_id: move_sign_ins,
+    invites.c.person_id: drop,
+    invites.c.inviter_id: move,
+    private_teams.c.person_id: move,
     # Derived, and learned again.
     profiles.c.person_id: drop,
     reasons.c.person_id: drop,
@@ -44,6 +50,11 @@ POLICIES: dict[Column[Any], Policy] = {
     withdrawals.c.person_id: leave,  # They go along with the choices.
     choices.c.recorded_by: move,
     # What else they have said or made.
+    interview_answers.c.person_id: Move(
+        keep_highest(lambda row: (bool(row.taken), row.answered_at))
+    ),
+    drafts.c.person_id: move,
+    sealed_answers.c.person_id: Move(keep_intos),
     disputes.c.person_id: Move(join_notes),
     feedback.c.person_id: move,
     contexts.c.person_id: move_contexts,
@@ -53,6 +64,7 @@ POLICIES: dict[Column[Any], Policy] = {
     contents.c.person_id: Move(keep_intos),  # The same bytes.
     inquiries.c.person_id: move,
     # Their part in a team's work.
+    questions.c.asker_id: move,
     ledger.tasks.c.requester_id: move,
     ledger.tasks.c.assignee_id: move,
     ledger.tasks.c.worker_id: move,

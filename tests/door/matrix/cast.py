@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from itertools import count
+from secrets import token_hex
 from typing import NamedTuple
 
 from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
@@ -18,6 +19,7 @@ from sync_hermes.api.ledger.origins import REGISTER_INSTANCE
 from sync_hermes.api.ledger.tasks import CANCEL_TASK
 from sync_hermes.api.ledger.work import ADD_TASK_EVIDENCE, ASK_ON_TASK
 from sync_hermes.api.ledger.workflows import START_WORKFLOW
+from sync_hermes.api.merging import MERGE_PEOPLE
 from sync_hermes.api.profiles import DISPUTE_SIGNAL
 from sync_hermes.api.questions import ANSWER_QUESTION, ASK_TEAM, REVEAL_ANSWERS, WITHDRAW_QUESTION
 from sync_hermes.api.rules import CallerKind
@@ -100,6 +102,8 @@ class Cast:
             "OPEN_TEAM": lambda: operator.call(SET_VIEW_ACCESS, team="crew", closed=False).team,
             "LEAVER": lambda: self._enrol("leaver", "member"),
             "CO_OWNER": lambda: self._enrol("co-owner", "owner"),
+            "TWIN": self._twin,
+            "ALIAS": lambda: operator.call(MERGE_PEOPLE, old=self._twin(), into="keyless").alias,
             "READER": lambda: self._grant("reader"),
             "INVITEE": lambda: operator.call(CREATE_INVITE, team="crew", **INVITED).person,
             "CAPTURE": lambda: self._captured().id,
@@ -135,6 +139,9 @@ class Cast:
 
     def _enrol(self, person, role):
         return self._operator.call(ADD_MEMBER, team="crew", person=person, role=role).person
+
+    def _twin(self):
+        return self._enrol(f"twin-{token_hex(4)}", "member")
 
     def _grant(self, person):
         return self._operator.call(GRANT_ACCESS, team="crew", person=person).person

@@ -60,6 +60,10 @@ OWN_WORD     = Statuses(404, 404, 403, 403, 200, 403, 403)  # Nobody speaks for 
 WORKERS      = Statuses(404, 404, 404, 200, 200, 200, 200)
 STEERERS     = Statuses(404, 404, 404, 403, 200, 200, 200)  # The requester, and admins.
 LEASE_HOLDER = Statuses(404, 404, 404, 409, 200, 409, 409)
+# Nor who is in the team.
+SPOKESPEOPLE = Statuses(404, 404, 404, 403, 403, 200, 200)  # For someone who has no key.
+THEIR_ADMINS = Statuses(404, 404, 404, 404, 404, 200, 200)
+HAS_A_KEY    = Statuses(404, 404, 404, 403, 403, 403, 403)
 # fmt: on
 
 NO_COMMAND = None
@@ -318,6 +322,16 @@ ENTRIES = [Entry(*entry) for entry in (
     ("get_invite", INVITE, NOBODY, {}, NO_COMMAND),
     ("accept_invite", INVITE, NOBODY, {"url": "https://sync.example.com"}, NO_COMMAND),
     ("sign_in_by_invite", NO_KEY, NOBODY, {}, NO_COMMAND),
+
+    # Two handles of one person
+    ("merge_people", HUMAN, SPOKESPEOPLE, {"old": "TWIN", "into": "keyless"},
+        "person merge {old} keyless"),
+    ("merge_people", HUMAN, HAS_A_KEY, {"old": "TWIN", "into": "member"},
+        "person merge {old} member"),
+    ("preview_merge", HUMAN, SPOKESPEOPLE, {"old": "TWIN", "into": "keyless"},
+        "person merge {old} keyless --dry-run"),
+    ("list_aliases", HUMAN, THEIR_OWN, MEMBER, "person aliases member"),
+    ("drop_alias", HUMAN, THEIR_ADMINS, {"alias": "ALIAS"}, "person drop-alias {alias}"),
 
     # Orchestrators, and their bookkeeping
     ("register_orchestrator", NO_KEY, NOBODY, {"url": "http://127.0.0.1:8421"}, NO_COMMAND),

@@ -16,7 +16,6 @@ def upgrade() -> None:
         sa.Column("folded", sa.Text(), nullable=False),
         sa.Column("handle", sa.Text(), nullable=False),
         sa.Column("person_id", _ID, nullable=False),
-        sa.Column("former_id", _ID),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.ForeignKeyConstraint(
             ["tenant_id"], ["tenants.id"], name="fk_aliases_tenant_id", ondelete="CASCADE"
