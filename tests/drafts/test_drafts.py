@@ -73,6 +73,7 @@ def test_a_confirmed_draft_is_private_unless_a_team_is_named(sqlite_site):
     assert [choice["question"] for choice in in_crew] == ["Change our bank?"]
     assert admin.get(f"/team/{private}/fault-lines").status_code == 404
     assert [team["team"] for team in person.get("/teams").json()["teams"]] == ["crew"]
+    assert person.post("/tasks", json={"team": private, "title": "Lost"}).status_code == 409
     assert site.operator.call(LIST_TEAMS).total == 1
     for operation in (ADD_MEMBER, GRANT_ACCESS):
         with pytest.raises(Conflict, match="private"):
@@ -98,9 +99,10 @@ def test_private_choices_are_forecast_from_and_scored(sqlite_site):
     assert forecast["own_choices"] == 3
 
 
-def test_a_team_that_has_the_private_ones_name_gets_nothing(sqlite_site):
+def test_no_team_can_pass_for_a_private_one(sqlite_site):
     person = sqlite_site.member("member")
-    sqlite_site.member("squatter", "owner", team="~member")
+    assert person.post("/team/~admin/members", json={"person": "admin"}).status_code == 422
+    sqlite_site.sql("UPDATE teams SET handle = '~member', folded = '~member'")  # From before.
     id_ = person.post("/drafts", json=HEARD).json()["id"]
 
     assert person.post(f"/drafts/{id_}/confirm").json()["recorded"]["team"] != "~member"
@@ -129,7 +131,13 @@ def test_duplicates_merge(sqlite_site, again, choice, rationale, revision):
 
 @pytest.mark.parametrize(
     "questions",
-    [("Buy the red car?", "Buy the blue car?"), ("Pay $5?", "Pay €5?"), ("Plan 1?", "Plan 2?")],
+    [
+        ("Buy the red car?", "Buy the blue car?"),
+        ("Pay $5?", "Pay €5?"),
+        ("Plan 1?", "Plan 2?"),
+        ("Grade it A?", "Grade it A-?"),
+        ("Tea before coffee?", "Coffee before tea?"),
+    ],
 )
 def test_decisions_that_only_look_alike_stay_apart(sqlite_site, questions):
     agent = sqlite_site.agent("member")

@@ -138,6 +138,22 @@ def test_a_change_that_makes_no_sense_is_refused(crew, answer, cause):
     assert crew.get("member")["answers"] == before
 
 
+def test_no_import_rewrites_an_answer(crew):
+    crew.reveal()
+    [own] = crew.get("member", "/choices")["choices"]
+    row = {
+        "person": "member",
+        "scenario": own["scenario"],
+        "choice": "Wait",
+        "first_choice": "Wait",
+    }
+
+    refused = crew.http["member"].post("/choices", json={"team": "crew", "choices": [row]})
+
+    assert refused.status_code == 409
+    assert crew.get("member")["first_counts"] == {"Ship": 2, "Wait": 1}
+
+
 def test_the_steps_come_in_their_order(crew):
     assert "Nobody has answered" in crew.do("asker", "reveal", 409)["detail"]
     crew.do("member", "answer", 422, choice="Ship", rationale="Hm.", moved_by=["admin"])

@@ -5,12 +5,11 @@ from datetime import timedelta
 
 from sqlalchemy import RowMapping, delete, func, insert, select
 
-from sync_hermes.access import directory, joining, membership, open_invites, sign_ins
+from sync_hermes.access import directory, joining, open_invites, sign_ins
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.claiming import check_claim
 from sync_hermes.access.keys import digest_of
 from sync_hermes.access.permissions import enter_or_found_team, enter_team
-from sync_hermes.access.private_teams import check_shared
 from sync_hermes.access.tables import invites
 from sync_hermes.api import invites as api
 from sync_hermes.api.access import MemberQuery, Membership
@@ -41,7 +40,6 @@ def create_invite(call: Call, new: api.NewInvite) -> api.IssuedInvite:
         check_claim(call, known, inviter)
     is_new_team = directory.find_team(call, new.team) is None
     _check_rank(enter_or_found_team(call, new.team, Role.ADMIN), new.role)
-    check_shared(call, call.team)
     _make_room(call, known)
 
     [call.target.person] = directory.ensure_people(call, [new.person]).values()
@@ -54,7 +52,6 @@ def create_invite(call: Call, new: api.NewInvite) -> api.IssuedInvite:
             team_id=call.team.id,
             person_id=call.person.id,
             role=new.role,
-            was_member=membership.role_of(call, call.team, call.person) is not None,
             inviter_id=inviter and inviter.id,
             key_id=sign_ins.key_behind(call),
             expires_at=call.at + timedelta(days=new.days),

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, CompoundSelect, Select, delete, func, sele
 
 from sync_hermes.access.call import Call
 from sync_hermes.access.private_teams import check_shared, private_teams_of, whose_private
-from sync_hermes.access.tables import grants, members, people, teams
+from sync_hermes.access.tables import grants, invites, members, people, teams
 from sync_hermes.api.rules import Role
 from sync_hermes.core.named import Named
 from sync_hermes.core.sql import insert_missing, run_on_driver
@@ -105,9 +105,16 @@ def enrol(call: Call, team: Named, joining: Iterable[Named], role: Role = Role.M
 
 def remove(call: Call, team: Named, person: Named) -> None:
     call.db.execute(delete(members).filter_by(team_id=team.id, person_id=person.id))
+    _end_invite(call, team, person)
     revise(call, [team.id])
 
 
 def set_role(call: Call, team: Named, person: Named, role: Role) -> None:
     theirs = (members.c.team_id == team.id) & (members.c.person_id == person.id)
     call.db.execute(update(members).where(theirs).values(role=role))
+    _end_invite(call, team, person)
+
+
+def _end_invite(call: Call, team: Named, person: Named) -> None:
+    """Accepted later, it would undo what an admin has just decided."""
+    call.db.execute(delete(invites).filter_by(team_id=team.id, person_id=person.id))

@@ -25,8 +25,7 @@ def is_open(at: datetime) -> ColumnElement[bool]:
         (members.c.role == Role.OWNER)
         | ((members.c.role == Role.ADMIN) & (invites.c.role != Role.OWNER)),
     )
-    was_removed = invites.c.was_member & ~in_team.where(members.c.person_id == invites.c.person_id)
-    return (invites.c.expires_at > at) & ~is_revoked & may_still_invite & ~was_removed
+    return (invites.c.expires_at > at) & ~is_revoked & may_still_invite
 
 
 def listed(at: datetime) -> Select[*tuple[Any, ...]]:

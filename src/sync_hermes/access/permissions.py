@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, exists, select
 
-from sync_hermes.access import directory, membership, orchestrators, sign_ins
+from sync_hermes.access import directory, membership, orchestrators, private_teams, sign_ins
 from sync_hermes.access.call import Call, Caller
 from sync_hermes.access.tables import keys, members, people, teams
 from sync_hermes.api.fields import Input
@@ -82,6 +82,8 @@ def check_target(call: Call, rule: Rule, arguments: Input) -> None:
             _enter_views(call, handle)
         elif not rule.founds_team or directory.find_team(call, handle):
             enter_team(call, handle, rule.role)
+        if call.target.team and not rule.private_too:
+            private_teams.check_shared(call, call.team)
     if _is_gated(call.caller, rule) and (url := orchestrators.address_for(call.db, call.caller)):
         raise Forbidden(
             f"Agents ask this of the team's orchestrator, over A2A at {url}, with the same key. "
@@ -98,8 +100,8 @@ def visible_person(call: Call, handle: str | None) -> Named:
         if person := directory.find_person(call, handle):
             return person
         raise NotFound(
-            f"There is no person '{handle}' in this tenant. Import their choices, or add them "
-            "with `sync-hermes team add-member TEAM PERSON`."
+            f"There is no person '{handle}' in this tenant. Start with `sync-hermes setup`, "
+            "import their choices, or add them with `sync-hermes team add-member TEAM PERSON`."
         )
     if handle is not None and fold(handle) != fold(own.handle):
         call.target.person = directory.find_person(call, handle)
@@ -148,6 +150,7 @@ def enter_or_found_team(call: Call, handle: str, least: Role) -> Role:
     """Takes the tenant's lock. A team that does not exist is created, and the caller owns it."""
     directory.lock_tenant(call)
     if directory.find_team(call, handle) is None:
+        private_teams.check_name(handle)
         team = directory.ensure_team(call, handle)
         if call.caller.person:
             membership.enrol(call, team, [call.caller.person], Role.OWNER)

@@ -8,9 +8,12 @@ from sqlalchemy import Index, Select, Table, insert, select
 from sync_hermes.access import directory
 from sync_hermes.access.call import Call
 from sync_hermes.access.tables import teams
-from sync_hermes.core.errors import Conflict
+from sync_hermes.core.errors import Conflict, Invalid
 from sync_hermes.core.named import Named
 from sync_hermes.core.schema import metadata, owned_by
+from sync_hermes.core.text import fold
+
+_MARK = "~"
 
 private_teams = Table(
     "private_teams",
@@ -30,7 +33,7 @@ def ensure_private_team(call: Call, person: Named) -> Named:
     theirs = select(teams.c.id, teams.c.handle).where(teams.c.id.in_(private_teams_of(person)))
     if found := call.db.execute(theirs.order_by(teams.c.id)).first():
         return Named(*found)
-    handle = "~" + person.handle.replace("/", "-")[:150]
+    handle = _MARK + person.handle.replace("/", "-")[:150]
     if directory.find_team(call, handle):
         handle += f"-{call.id}"
     team = directory.ensure_team(call, handle)
@@ -39,7 +42,16 @@ def ensure_private_team(call: Call, person: Named) -> Named:
 
 
 def whose_private(call: Call, team: Named) -> int | None:
-    return call.db.scalar(select(private_teams.c.person_id).filter_by(team_id=team.id))
+    if not team.handle.startswith(_MARK):
+        return None
+    owner: int | None = call.db.scalar(select(private_teams.c.person_id).filter_by(team_id=team.id))
+    return owner
+
+
+def check_name(handle: str) -> None:
+    """Of a team that is to be founded. It could else pass for someone's private one."""
+    if fold(handle).startswith(_MARK):
+        raise Invalid(f"A name that starts with {_MARK} is kept for private choices. Take another.")
 
 
 def check_shared(call: Call, team: Named) -> None:

@@ -124,7 +124,6 @@ invites = Table(
     owned_by("team_id", "teams"),
     owned_by("person_id", "people"),
     Column("role", Text, nullable=False),
-    Column("was_member", Boolean, nullable=False),  # If so, it does not undo their removal.
     Column("inviter_id", Id, ForeignKey("people.id", ondelete="CASCADE")),  # None: the operator.
     Column("key_id", Text, ForeignKey("api_keys.id", ondelete="CASCADE")),
     Column("expires_at", Instant, nullable=False),

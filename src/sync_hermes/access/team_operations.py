@@ -3,7 +3,7 @@ from sqlalchemy import exists, func, select, true
 from sync_hermes.access import directory, membership
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.permissions import enter_or_found_team, enter_team
-from sync_hermes.access.private_teams import check_shared, private_teams
+from sync_hermes.access.private_teams import private_teams
 from sync_hermes.access.tables import grants, members, people, teams
 from sync_hermes.api import access as api
 from sync_hermes.api.fields import Page
@@ -24,7 +24,6 @@ def handlers() -> list[Handler]:
 
 def add_member(call: Call, new: api.NewMember) -> api.Member:
     own_role = enter_or_found_team(call, new.team, api.ADD_MEMBER.rule.role)
-    check_shared(call, call.team)
     [person] = directory.ensure_people(call, [new.person]).values()
     call.target.person = person
     membership.enrol(call, call.team, [person])

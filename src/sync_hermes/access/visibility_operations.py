@@ -5,7 +5,6 @@ from sqlalchemy import Select, delete, select, update
 from sync_hermes.access import directory, membership
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.permissions import enter_team
-from sync_hermes.access.private_teams import check_shared
 from sync_hermes.access.tables import grants, people, teams
 from sync_hermes.api import visibility as api
 from sync_hermes.api.access import MemberQuery, Membership
@@ -32,7 +31,6 @@ def grant_access(call: Call, new: api.NewGrant) -> api.Grant:
         raise Invalid("expires_at is in the past. Give a later time, or none.")
     directory.lock_tenant(call)
     enter_team(call, new.team, Role.ADMIN)  # Again, now that no removal can come between.
-    check_shared(call, call.team)
     is_new = directory.find_person(call, new.person) is None
     [person] = directory.ensure_people(call, [new.person]).values()
     call.target.person = person

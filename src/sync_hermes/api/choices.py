@@ -104,7 +104,7 @@ RECORD_CHOICES = Operation(
     "Record choices, all or none. Profiles are current when it returns.",
     NewChoices,
     Recorded,
-    Rule(PEOPLE, About.TEAM, founds_team=True),
+    Rule(PEOPLE, About.TEAM, founds_team=True, private_too=True),
     Route("POST", "/choices", max_body=_LARGEST_BODY),
     writes=True,
 )

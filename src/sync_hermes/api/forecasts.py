@@ -93,7 +93,7 @@ PREDICT_CHOICES = Operation(
     "Forecast each row of a choice table whose choices are empty. A key asks about its own person.",
     Asked,
     Predictions,
-    Rule(ANYONE, About.TEAM),
+    Rule(ANYONE, About.TEAM, private_too=True),
     Route("POST", "/team/{team}/predictions", max_body=16 << 20),
 )
 FIT_FORECASTS = Operation(
@@ -101,7 +101,7 @@ FIT_FORECASTS = Operation(
     "Fit the weights of a team's forecasts again. The service does so as the team's choices grow.",
     AboutTeam,
     Fitted,
-    Rule(OPERATOR | {CallerKind.SERVICE}, About.TEAM),
+    Rule(OPERATOR | {CallerKind.SERVICE}, About.TEAM, private_too=True),
     writes=True,
 )
 

@@ -29,7 +29,7 @@ class Interview(Output):
     )
 
 
-class NewAnswer(AboutPerson):
+class NewDilemmaAnswer(AboutPerson):
     dilemma: PathName
     choice: Line | None = Field(None, description="One of its options, as it is written.")
     why: Remark = Field("", description="The person's own words.")
@@ -42,7 +42,7 @@ class NewAnswer(AboutPerson):
         return self
 
 
-class Answer(Output):
+class DilemmaAnswer(Output):
     dilemma: str
     question: str
     choice: str | None = Field(description="None if it was skipped.")
@@ -50,12 +50,12 @@ class Answer(Output):
     answered_at: datetime
 
 
-class AnswerQuery(AboutPerson, Page):
+class DilemmaAnswerQuery(AboutPerson, Page):
     pass
 
 
-class Answers(Output):
-    answers: list[Answer]
+class DilemmaAnswers(Output):
+    answers: list[DilemmaAnswer]
     total: int
 
 
@@ -76,7 +76,7 @@ GET_INTERVIEW = Operation(
 ANSWER_DILEMMA = Operation(
     "answer_dilemma",
     "Answer or skip a dilemma, in place of any earlier answer. The profile is then current.",
-    NewAnswer,
+    NewDilemmaAnswer,
     Interview,
     _OWN,
     Route("POST", "/interview/answers"),
@@ -85,8 +85,8 @@ ANSWER_DILEMMA = Operation(
 LIST_INTERVIEW_ANSWERS = Operation(
     "list_interview_answers",
     "A person's answers in the interview, newest first.",
-    AnswerQuery,
-    Answers,
+    DilemmaAnswerQuery,
+    DilemmaAnswers,
     _OWN,
     Route("GET", "/interview/answers"),
 )

@@ -32,12 +32,14 @@ class Stage(StrEnum):
 
 class NewQuestion(AboutTeam):
     question: Annotated[Line, Field(max_length=1_000)]
-    options: tuple[Name, ...] = Field(min_length=2, max_length=20)
+    options: tuple[Name, ...] = Field(max_length=20, description="Two or more.")
     context: Remark = Field("", description="What the team should know before answering.")
     category: Name | None = None
 
     @model_validator(mode="after")
     def _options_differ(self) -> Self:
+        if len(self.options) < 2:
+            raise ValueError("give two or more options, each as an option of its own")
         if len({fold(option) for option in self.options}) < len(self.options):
             raise ValueError("two options are the same")
         return self
@@ -81,7 +83,7 @@ class Question(Output):
     team: str
     question: str
     stage: Stage
-    asked_by: str | None = Field(description="None for the operator.")
+    asked_by: str | None = Field(description="None for the operator, or someone who opted out.")
     asked_at: datetime
     answered: int = Field(description="How many members have.")
     members: int

@@ -57,6 +57,7 @@ class Rule:
     scope: Scope | None = None  # What an agent key needs besides.
     team_view: bool = False  # A read grant opens it too, and an owner can close it to agents.
     gate: Gate = Gate.NOBODY
+    private_too: bool = False  # Whether the team may be a person's private one.
 
 
 TEAM_VIEW = Rule(ANYONE, About.TEAM, team_view=True)

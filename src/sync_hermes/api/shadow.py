@@ -161,7 +161,7 @@ REPLAY_CHOICES = Operation(
     "Predict the next of a team's choices that have no snapshot yet, as the service's job does.",
     AboutTeam,
     Replayed,
-    Rule(PEOPLE | {CallerKind.SERVICE}, About.TEAM),
+    Rule(PEOPLE | {CallerKind.SERVICE}, About.TEAM, private_too=True),
     Route("POST", "/team/{team}/replay"),
     writes=True,
 )

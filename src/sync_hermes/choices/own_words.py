@@ -3,15 +3,33 @@
 Whose they are was settled then, so nobody is checked or enrolled here.
 """
 
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
 
 from sync_hermes.access import directory
 from sync_hermes.access.call import Call
 from sync_hermes.api.choice_table import ChoiceRow
 from sync_hermes.choices import store
-from sync_hermes.choices.models import Learner
+from sync_hermes.choices.models import Learner, Plan
 from sync_hermes.choices.planning import Say, plan_rows
-from sync_hermes.core.errors import Invalid
+from sync_hermes.core.errors import Conflict, Invalid
+
+_ASKED = re.compile(r"ask-\d+-[0-9a-f]{8}")
+
+
+def ref_for_question(call: Call, question_id: int) -> str:
+    """Unguessable, so that it is nobody's yet."""
+    return f"ask-{question_id}-{call.id[-8:]}"
+
+
+def check_none_asked(plan: Plan, stored: Collection[str]) -> None:
+    """Else an import could rewrite a first choice, or the answers behind a logged decision."""
+    for ref in plan.changed_scenarios.union(ref for _, ref in plan.writes):
+        if ref in stored and _ASKED.fullmatch(ref):
+            raise Conflict(
+                f"Nothing was recorded: '{ref}' is a question that was put to the team. Each "
+                "person answers that themselves, in the console or with `question answer`."
+            )
 
 
 def study(call: Call, rows: Sequence[ChoiceRow], learner: Learner) -> None:

@@ -9,6 +9,7 @@ from sync_hermes.api.choices import Recorded
 from sync_hermes.api.rules import Role
 from sync_hermes.choices import store
 from sync_hermes.choices.models import Learner, Plan
+from sync_hermes.choices.own_words import check_none_asked
 from sync_hermes.choices.planning import Say, plan_rows
 from sync_hermes.choices.renaming import under_present_handles
 from sync_hermes.core.errors import Forbidden
@@ -50,6 +51,7 @@ def _plan(call: Call, role: Role, rows: Sequence[ChoiceRow], skip_bad: bool, rew
     known = call.target.team
     stored = store.load(call.db, known.id, {row.scenario_id for row in rows}) if known else {}
     plan = plan_rows(rows, stored, _say_of(call, role), reword, call.at)
+    check_none_asked(plan, stored)
     if plan.bad_rows and not skip_bad:
         raise refuse(plan.bad_rows)
     plan.notes += notes

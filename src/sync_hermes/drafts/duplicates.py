@@ -6,7 +6,7 @@ import re
 from sync_hermes.api.drafts import MOST_OPTIONS, Draft, NewDraft
 from sync_hermes.core.text import fold
 
-_LONGEST_JOINED = 2_000
+_LONGEST_RATIONALE = 20_000
 
 
 def fingerprint(draft: NewDraft | Draft) -> str:
@@ -21,7 +21,9 @@ def repeats(new: NewDraft, old: Draft) -> bool:
         _words(one) == _words(other)
         for one, other in ((new.choice, old.choice), (new.rationale, old.rationale))
     )
-    is_reworded = {*asked} <= {*asked_before} or {*asked} >= {*asked_before}
+    fewer, more = sorted((asked, asked_before), key=len)
+    rest = iter(more)
+    is_reworded = all(word in rest for word in fewer)  # In their order.
     return asked == asked_before or (same_answer and is_reworded)
 
 
@@ -43,9 +45,11 @@ def _joined(old: str, new: str) -> str:
     before, now = (f" {' '.join(_words(text))} " for text in (old, new))
     if now in before:
         return old
-    return new if before in now or len(old + new) > _LONGEST_JOINED else f"{old}\n{new}"
+    if before in now:
+        return new
+    return f"{old}\n{new}" if len(old + new) < _LONGEST_RATIONALE else old
 
 
 def _words(text: str) -> list[str]:
     """Less case, spacing and punctuation. Signs stay: C is not C++, nor $5 €5."""
-    return re.findall(r"\w+|[^\w\s.,;:!?'\"‘’“”-]", fold(text)) or [text]
+    return re.findall(r"[\w+-]+|[^\w\s.,;:!?'\"‘’“”]", fold(text)) or [text]

@@ -6,7 +6,7 @@ from sync_hermes.access import membership
 from sync_hermes.access.call import Call
 from sync_hermes.access.directory import lock_tenant
 from sync_hermes.access.permissions import enter_team, visible_people
-from sync_hermes.access.private_teams import ensure_private_team
+from sync_hermes.access.private_teams import ensure_private_team, whose_private
 from sync_hermes.access.tables import people
 from sync_hermes.api import drafts as api
 from sync_hermes.api.choice_table import ChoiceRow
@@ -28,7 +28,8 @@ def confirm_draft(new_learner: NewLearner, call: Call, edits: api.Confirmation) 
     row = _row_of(call, _find(call, edits), edits)
     if edits.team:
         enter_team(call, edits.team)
-        if not membership.role_of(call, call.team, call.person):
+        is_own = whose_private(call, call.team) == call.person.id
+        if not (is_own or membership.role_of(call, call.team, call.person)):
             raise Conflict(f"{call.person.handle} is no member of {call.team.handle}.")
     else:
         call.target.team = ensure_private_team(call, call.person)

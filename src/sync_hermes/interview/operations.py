@@ -51,7 +51,7 @@ def get_interview(call: Call, _: AboutPerson) -> api.Interview:
     )
 
 
-def answer_dilemma(reader: TextReader, call: Call, new: api.NewAnswer) -> api.Interview:
+def answer_dilemma(reader: TextReader, call: Call, new: api.NewDilemmaAnswer) -> api.Interview:
     if not (dilemma := dilemmas().get(new.dilemma)):
         raise NotFound(f"There is no dilemma '{shorten(new.dilemma)}'. Get the interview's next.")
     by_wording = {fold(text): signal for signal, text in dilemma.options.items()}
@@ -75,14 +75,14 @@ def answer_dilemma(reader: TextReader, call: Call, new: api.NewAnswer) -> api.In
     return _changed(call, new)
 
 
-def list_answers(call: Call, query: api.AnswerQuery) -> api.Answers:
+def list_answers(call: Call, query: api.DilemmaAnswerQuery) -> api.DilemmaAnswers:
     listed = (
-        select(*interview_answers.c[tuple(api.Answer.model_fields)])
+        select(*interview_answers.c[tuple(api.DilemmaAnswer.model_fields)])
         .filter_by(person_id=call.person.id)
         .order_by(interview_answers.c.answered_at.desc(), interview_answers.c.dilemma)
     )
     rows, total = page_of(call.db, listed, query.limit, query.offset)
-    return api.Answers(answers=[api.Answer(**row) for row in rows], total=total)
+    return api.DilemmaAnswers(answers=[api.DilemmaAnswer(**row) for row in rows], total=total)
 
 
 def forget_answer(call: Call, named: api.DilemmaId) -> api.Interview:

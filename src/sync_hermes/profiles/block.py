@@ -149,10 +149,11 @@ def _interview(profile: StoredProfile, interview: Interviewed) -> str:
         f"{_glossed(name)} in {by_name[name].taken} of {by_name[name].offered}"
         for name in interview.leanings[:3]
     ]
+    disputes = any(signal.disputed for signal in profile.signals)
     found = (
         f"they leaned one way beyond chance: where it was on offer, they took {listed(sides)}"
         if sides
-        else "no leaning stood out from chance"
+        else f"no {'undisputed ' * disputes}leaning stood out from chance"
     )
     cited = sorted(_undisputed(profile, interview), key=lambda signal: -signal.reasons)
     counts = [f"{spoken(one.name)} ({one.reasons})" for one in cited[:3] if one.reasons]

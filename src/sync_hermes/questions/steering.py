@@ -6,7 +6,6 @@ from sqlalchemy import delete, func, insert, select, update
 
 from sync_hermes.access.call import Call
 from sync_hermes.access.directory import lock_tenant
-from sync_hermes.access.private_teams import check_shared
 from sync_hermes.api import questions as api
 from sync_hermes.api.choice_table import ChoiceRow
 from sync_hermes.api.decisions import MOST_NAMES, NewDecision
@@ -30,7 +29,6 @@ _NEXT_STEP = {
 
 def ask_team(call: Call, new: api.NewQuestion) -> api.QuestionInFull:
     lock_tenant(call)
-    check_shared(call, call.team)
     still_open = select(func.count()).where(questions.c.team_id == call.team.id, store.IS_OPEN)
     if call.db.execute(still_open).scalar_one() >= api.MOST_OPEN:
         raise Conflict(f"The team has {api.MOST_OPEN} open questions. Close or withdraw one first.")
@@ -48,8 +46,7 @@ def ask_team(call: Call, new: api.NewQuestion) -> api.QuestionInFull:
 def reveal_answers(
     new_learner: NewLearner, call: Call, named: api.QuestionId
 ) -> api.QuestionInFull:
-    # Unguessable, so that the ref is nobody's yet and no import comes to share it by accident.
-    scenario, learner = f"ask-{named.id}-{call.id[-8:]}", new_learner(call)
+    scenario, learner = own_words.ref_for_question(call, named.id), new_learner(call)
     own_words.study(call, _first_choices(call, named, scenario), learner)
     lock_tenant(call)
     own_words.record(call, _first_choices(call, named, scenario), learner, relayed=True)

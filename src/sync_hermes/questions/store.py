@@ -41,7 +41,7 @@ def with_counts(person_id: int | None) -> Select[*tuple[Any, ...]]:
         members.c.person_id.in_(sealed.correlate(questions))
         | members.c.person_id.in_(revealed.correlate(questions))
     )
-    asker = select(people.c.handle).where(people.c.id == questions.c.asker_id)
+    asker = select(people.c.handle).where(people.c.id == questions.c.asker_id, ~people.c.opted_out)
     return select(
         questions,
         teams.c.handle.label("team"),

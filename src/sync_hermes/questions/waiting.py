@@ -25,8 +25,8 @@ def waiting(call: Call, limit: int, offset: int) -> tuple[list[WaitingItem], int
             kind="ask",
             team=asked.team,
             since=asked.revealed_at or asked.asked_at,
-            text=f"{need.format(quoted(asked.question, 20))} `sync-hermes question show "
-            f"{asked.id} --team TEAM` shows it, as does the console.",
+            text=f"{need.format(quoted(asked.question, 20))} `sync-hermes question list` "
+            "shows it, as does the console.",
             memory_writeback=None,
         )
         for asked in call.db.execute(listed.order_by(questions.c.id.desc()))

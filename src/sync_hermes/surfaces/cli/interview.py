@@ -88,7 +88,9 @@ def _put(client: "Client", person: str | None, one: "Dilemma", place: str) -> "I
         if key == _SKIP:
             return client.call(ANSWER_DILEMMA, person=person, dilemma=one.id, skip=True)
         if key in options:
-            answer = {"dilemma": one.id, "choice": options[key], "why": _ask("Why? ") or ""}
+            if (why := _ask("Why? ")) is None:
+                break
+            answer = {"dilemma": one.id, "choice": options[key], "why": why}
             try:
                 return client.call(ANSWER_DILEMMA, person=person, **answer)
             except Invalid as error:

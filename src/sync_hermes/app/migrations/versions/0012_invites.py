@@ -17,7 +17,6 @@ def upgrade() -> None:
         sa.Column("team_id", _ID, nullable=False),
         sa.Column("person_id", _ID, nullable=False),
         sa.Column("role", sa.Text(), nullable=False),
-        sa.Column("was_member", sa.Boolean(), nullable=False),
         sa.Column("inviter_id", _ID),
         sa.Column("key_id", sa.Text()),
         sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
