@@ -78,7 +78,7 @@ class TeamAnswer(Output):
     moved_by: list[str]
 
 
-class Question(Output):
+class TeamQuestion(Output):
     id: int
     team: str
     question: str
@@ -91,7 +91,7 @@ class Question(Output):
     decision: int | None = Field(description="Its id in the decision log, once closed.")
 
 
-class QuestionInFull(Question):
+class QuestionInFull(TeamQuestion):
     options: list[str]
     context: str
     category: str | None
@@ -104,7 +104,7 @@ class QuestionInFull(Question):
 
 
 class Questions(Output):
-    questions: list[Question]
+    questions: list[TeamQuestion]
     total: int
 
 

@@ -20,7 +20,7 @@ from sync_hermes.questions.tables import questions
 def list_questions(call: Call, query: api.QuestionQuery) -> api.Questions:
     listed = store.of_team(call).order_by(~store.IS_OPEN, questions.c.id.desc())
     rows, total = page_of(call.db, listed, query.limit, query.offset)
-    found = [api.Question(**_fields(api.Question, dict(row))) for row in rows]
+    found = [api.TeamQuestion(**_fields(api.TeamQuestion, dict(row))) for row in rows]
     return api.Questions(questions=found, total=total)
 
 
@@ -52,7 +52,7 @@ def may_steer(call: Call, asked: Asked) -> bool:
     return bool(role and (role.covers(Role.ADMIN) or (me and me.id == asked.asker_id)))
 
 
-def _fields(model: type[api.Question], row: dict[str, object]) -> dict[str, object]:
+def _fields(model: type[api.TeamQuestion], row: dict[str, object]) -> dict[str, object]:
     known = {**row, "decision": row["decision_id"]}
     return {name: value for name, value in known.items() if name in model.model_fields}
 

@@ -24,7 +24,7 @@ def _answer(visit: Visit, form: Form) -> api.QuestionInFull:
     return visit.send(api.ANSWER_QUESTION, form, moved_by=ticked + typed)
 
 
-def _to_question(visit: Visit, asked: api.Question) -> str:
+def _to_question(visit: Visit, asked: api.TeamQuestion) -> str:
     return path_to("teams", visit.path["team"], "questions", asked.id)
 
 
