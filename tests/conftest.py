@@ -1,16 +1,14 @@
 import gc
 import os
-import secrets
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 
-import psycopg
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
 from sync_hermes.core.settings import Settings
-from tests.needs import postgresql_url
 from tests.support.site import Site
+from tests.support.stores import drop_spares, empty_schema, migrated
 
 # The tests run side by side, and threads of each would only spin.
 threadpool_limits(1)
@@ -25,6 +23,10 @@ def pytest_xdist_auto_num_workers():
     return (os.cpu_count() or 1) + 1
 
 
+def pytest_sessionfinish():
+    drop_spares()
+
+
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
     """No test may touch the developer's own store, service or Hermes."""
@@ -35,20 +37,9 @@ def _own_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("HERMES_HOME", str(tmp_path / "hermes"))
 
 
-@contextmanager
-def _schema():
-    url, name = postgresql_url(), f"sync_test_{secrets.token_hex(6)}"
-    with psycopg.connect(url, autocommit=True) as admin:
-        admin.execute(f"CREATE SCHEMA {name}")
-        try:
-            yield f"{url}{'&' if '?' in url else '?'}options=-csearch_path%3D{name}"
-        finally:
-            admin.execute(f"DROP SCHEMA {name} CASCADE")
-
-
 @pytest.fixture
 def empty_postgresql():
-    with _schema() as url:
+    with empty_schema() as url:
         yield url
 
 
@@ -57,18 +48,18 @@ def any_settings(request, monkeypatch):
     """Of an empty store, on each database in turn."""
     with ExitStack() as stack:
         if request.param == "postgresql":
-            monkeypatch.setenv("SYNC_DATABASE_URL", stack.enter_context(_schema()))
+            monkeypatch.setenv("SYNC_DATABASE_URL", stack.enter_context(empty_schema()))
         yield Settings.from_environment()
 
 
 @pytest.fixture
 def site(any_settings):
     with ExitStack() as stack:
-        yield Site(any_settings, stack)
+        yield Site(stack.enter_context(migrated(any_settings)), stack)
 
 
 @pytest.fixture
 def sqlite_site():
     """For what does not depend on the database."""
     with ExitStack() as stack:
-        yield Site(Settings.from_environment(), stack)
+        yield Site(stack.enter_context(migrated(Settings.from_environment())), stack)

@@ -52,11 +52,12 @@ def test_a_connection_that_postgresql_dropped_is_replaced_unnoticed(empty_postgr
         assert operator.call(LIST_TEAMS).total == 0
 
 
-def test_a_new_store_is_closed_to_other_users(sqlite_site):
-    home = sqlite_site.settings.home
+def test_a_new_store_is_closed_to_other_users(tmp_path):
+    home = tmp_path / "new"
 
-    assert stat.S_IMODE(home.stat().st_mode) == 0o700
-    assert {stat.S_IMODE(file.stat().st_mode) for file in home.iterdir()} == {0o600}
+    with Service(Settings(home)):
+        assert stat.S_IMODE(home.stat().st_mode) == 0o700
+        assert {stat.S_IMODE(file.stat().st_mode) for file in home.iterdir()} == {0o600}
 
 
 def test_a_store_that_cannot_be_opened_says_why(tmp_path):

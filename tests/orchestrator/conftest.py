@@ -8,6 +8,7 @@ from sync_hermes.core.settings import Settings
 from tests.support.a2a import Agent, new_home, orchestrator
 from tests.support.samples import CAUTIOUS, THRIFTY, rows_of
 from tests.support.site import Site
+from tests.support.stores import migrated
 
 PRICING = "Raise the price of the basic plan to 12 euros."
 
@@ -38,7 +39,12 @@ class Crew:
 @pytest.fixture
 def crew_with(tmp_path):
     with ExitStack() as stack:
-        yield lambda settings: Crew(Site(settings, stack), tmp_path / "orchestrator", stack)
+
+        def crew_with(settings):
+            site = Site(stack.enter_context(migrated(settings)), stack)
+            return Crew(site, tmp_path / "orchestrator", stack)
+
+        yield crew_with
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import httpx2
 from sync_hermes.api.access import ADD_MEMBER
 from sync_hermes.api.captures import GET_CAPTURE
 from sync_hermes.api.sign_ins import CREATE_LOGIN_LINK
+from tests.support.site import TLS
 
 
 class Document(HTMLParser):
@@ -38,7 +39,7 @@ def link_for(site, person, **arguments):
 
 class Visitor:
     def __init__(self, site):
-        self.http = site.closing(httpx2.Client(base_url=site.url, timeout=60))
+        self.http = site.closing(httpx2.Client(base_url=site.url, timeout=60, verify=TLS))
 
     @classmethod
     def signed_in(cls, site, person, role=None, team=None):

@@ -29,6 +29,11 @@ from sync_hermes.core.schema import metadata
 from sync_hermes.door.admission import Knock
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.application import create_application
+from tests.support.forked import can_fork, run_forked
+
+_COMMAND_SECONDS = 240
+# Shared, since each client would else spend longer on reading certificates than on its calls.
+TLS = httpx2.create_ssl_context()
 
 
 class MovableClock:
@@ -91,7 +96,7 @@ class Site:
 
     def http(self, key=None):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        client = httpx2.Client(base_url=self.url + PREFIX, headers=headers, timeout=60)
+        client = httpx2.Client(base_url=self.url + PREFIX, headers=headers, timeout=60, verify=TLS)
         return self.closing(client)
 
     def member(self, person, role=None, team="crew", human=True):
@@ -133,14 +138,18 @@ def serving(application):
 
 def command(*arguments, env=None, check=True, **options):
     """Runs `sync-hermes` in a process of its own."""
-    done = subprocess.run(
-        [sys.executable, "-m", "sync_hermes", *map(str, arguments)],
-        env={**os.environ, **(env or {})},
-        capture_output=True,
-        encoding="utf-8",
-        timeout=240,
-        **({"input": ""} | options),
-    )
+    arguments, env = list(map(str, arguments)), {**os.environ, **(env or {})}
+    if can_fork(env, options):
+        done = run_forked(arguments, env, _COMMAND_SECONDS, **options)
+    else:
+        done = subprocess.run(
+            [sys.executable, "-m", "sync_hermes", *arguments],
+            env=env,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=_COMMAND_SECONDS,
+            **({"input": ""} | options),
+        )
     assert "Traceback" not in done.stderr, done.stderr
     assert not (check and done.returncode), done.stdout + done.stderr
     return done
@@ -178,7 +187,7 @@ def free_port():
 
 def _answers(url):
     try:
-        return httpx2.get(f"{url}/healthz", timeout=120).is_success
+        return httpx2.get(f"{url}/healthz", timeout=120, verify=TLS).is_success
     except httpx2.ConnectError:
         return False
 
@@ -188,7 +197,7 @@ def over_mcp(url, key, act, mode="auto", headers=None):
 
     async def session():
         sent = {"Authorization": f"Bearer {key}", **(headers or {})}
-        async with httpx2.AsyncClient(headers=sent, timeout=60) as http:
+        async with httpx2.AsyncClient(headers=sent, timeout=60, verify=TLS) as http:
             transport = streamable_http_client(url + MCP_PATH, http_client=http)
             async with mcp.Client(transport, mode=mode) as client:
                 return await act(client)
