@@ -2,7 +2,11 @@ PYTHON ?= python3
 PORT ?= 8420
 
 BIN := .venv/bin
-INSTALL := -m pip install --quiet --disable-pip-version-check
+PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+
+# Installs $(2) into the environment $(1). uv is several times quicker than pip, but it does not
+# read pip's settings, so behind a mirror pip takes over.
+install_into = $(BIN)/uv pip install --quiet --python $(1) $(2) || $(PIP) --python $(1) install $(2)
 
 .PHONY: demo install test lint reference
 
@@ -13,10 +17,9 @@ demo: install
 # Put the command in .venv/bin.
 install: .venv/.installed
 
-# Compiled first, since the tests start hundreds of processes, which may not write bytecode.
+# The tests start hundreds of processes, so the first to import a module must keep its bytecode.
 test: .venv/.installed-dev .venv-hermes/.installed
-	$(BIN)/python -m compileall -q src
-	$(BIN)/pytest --numprocesses auto --maxprocesses 6 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 6 --dist worksteal
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
@@ -28,19 +31,24 @@ lint: .venv/.installed-dev
 reference: install
 	$(BIN)/python -X utf8 -m sync_hermes.api.reference > docs/api.md
 
-.venv/.installed: pyproject.toml constraints.txt
+$(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Try: make PYTHON=python3.12")'
-	@echo "Installing into .venv, which takes a minute or two."
+	@echo "Installing into .venv, which takes about a minute."
 	$(PYTHON) -m venv .venv
-	$(BIN)/python $(INSTALL) --constraint constraints.txt --editable .
+	$(PIP) install uv==0.13.15
+
+.venv/.installed: export UV_COMPILE_BYTECODE = 1
+.venv/.installed: pyproject.toml constraints.txt | $(BIN)/uv
+	$(call install_into,.venv,--constraint constraints.txt --editable .)
+	$(BIN)/python -m compileall -q src
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed
-	$(BIN)/python $(INSTALL) --constraint constraints.txt --editable '.[dev]'
+	$(call install_into,.venv,--constraint constraints.txt --editable '.[dev]')
 	@touch $@
 
 # The real Hermes, for the tests. It pins an older `mcp`, so it cannot share our environment.
-.venv-hermes/.installed:
-	$(PYTHON) -m venv .venv-hermes
-	.venv-hermes/bin/python $(INSTALL) 'hermes-agent[mcp]==0.19.0'
+.venv-hermes/.installed: | $(BIN)/uv
+	$(PYTHON) -m venv --without-pip .venv-hermes
+	$(call install_into,.venv-hermes,'hermes-agent[mcp]==0.19.0')
 	@touch $@

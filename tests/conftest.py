@@ -1,4 +1,3 @@
-import gc
 import os
 from contextlib import ExitStack
 
@@ -6,13 +5,14 @@ import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+from sync_hermes.core.process import tune_process
 from sync_hermes.core.settings import Settings
 from tests.support.site import Site
 from tests.support.stores import drop_spares, empty_schema, migrated
 
 # The tests run side by side, and threads of each would only spin.
 threadpool_limits(1)
-gc.set_threshold(50_000)  # As the command does for itself.
+tune_process()  # Forked commands inherit it. Their own call comes after NumPy is imported.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -12,6 +12,7 @@ import httpx2
 from a2a.client import ClientConfig, create_client
 
 from sync_hermes.api.orchestrators import REGISTER_ORCHESTRATOR
+from sync_hermes.core.settings import Settings
 from sync_hermes.language.embedder import Embedder
 from sync_hermes.orchestrator.a2a.application import create_application
 from sync_hermes.orchestrator.desk import Desk
@@ -22,8 +23,9 @@ from tests.support.site import serving
 
 
 @cache
-def _router():
-    return Router(Embedder())
+def shared_router():
+    """It takes seconds to fit."""
+    return Router(Embedder(Settings.from_environment().model_dir))
 
 
 def new_home(site, folder, url="http://127.0.0.1:8421"):
@@ -36,7 +38,7 @@ def new_home(site, folder, url="http://127.0.0.1:8421"):
 @contextmanager
 def orchestrator(home, responder=None, **options):
     """In this process. Gives its URL."""
-    responder = responder or Desk(_router(), Reasoner(home, home.read()))
+    responder = responder or Desk(shared_router(), Reasoner(home, home.read()))
     with serving(create_application(home.service(), responder, **options)) as url:
         yield url
 

@@ -1,7 +1,5 @@
 """Makes each call of the matrix, and holds its answer and its audit row to the entry."""
 
-from sqlalchemy import select
-
 from sync_hermes.core.schema import metadata
 from tests.door.matrix.surfaces import BY_NAME
 
@@ -60,9 +58,11 @@ def _row(caller, surface, operation, status):
 
 
 def _contents(site):
+    """Through the driver, since SQLAlchemy would take a third of the matrix's time over it."""
     with site.service.database.connect() as db:
+        driver = db.connection.driver_connection
         return {
-            name: db.execute(select(table).order_by(*table.primary_key)).all()
-            for name, table in metadata.tables.items()
+            name: sorted(map(repr, driver.execute(f"SELECT * FROM {name}")))
+            for name in metadata.tables
             if name not in CHANGED_BY_ANY_CALL
         }

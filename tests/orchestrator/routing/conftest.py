@@ -2,16 +2,15 @@ from datetime import date
 
 import pytest
 
-from sync_hermes.core.settings import Settings
-from sync_hermes.language.embedder import Embedder
-from sync_hermes.orchestrator.routing import Reach, Router
+from sync_hermes.orchestrator.routing import Reach
+from tests.support.a2a import shared_router
 
 TODAY = date(2026, 1, 15)  # A Thursday.
 
 
 @pytest.fixture(scope="session")
 def router():
-    return Router(Embedder(Settings.from_environment().model_dir))
+    return shared_router()
 
 
 @pytest.fixture
