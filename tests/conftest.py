@@ -10,6 +10,8 @@ from sync_hermes.core.settings import Settings
 from tests.support.site import Site
 from tests.support.stores import drop_spares, empty_schema, migrated
 
+pytest.register_assert_rewrite("tests.support.recount")
+
 # The tests run side by side, and threads of each would only spin.
 threadpool_limits(1)
 tune_process()  # Forked commands inherit it. Their own call comes after NumPy is imported.

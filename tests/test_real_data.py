@@ -5,6 +5,7 @@ import csv
 import pytest
 
 from tests.needs import shared_data
+from tests.support.recount import check_counts
 from tests.support.site import call_tool, command_json
 
 
@@ -17,6 +18,7 @@ def test_gnars_from_the_file_to_a_profile_on_every_surface(site):
     totals = command_json("import", path, "--team", "gnars")
 
     assert (totals["choices"], totals["people"], totals["scenarios"]) == (4447, 464, 196)
+    check_counts("gnars", path)
     key = command_json("key", "create", "v001")["key"]
     reads = [
         command_json("profile", "v001"),

@@ -1,38 +1,16 @@
-"""Counts against a recount that shares no code with the product."""
-
-import csv
-from collections import Counter, defaultdict
-from itertools import combinations
+"""Counts against a recount. Gnars is slow to import, so `test_real_data.py` recounts it."""
 
 import pytest
 
 from tests.needs import shared_data
-from tests.support.site import command, command_json
+from tests.support.recount import check_counts
+from tests.support.site import command
 
 
-@pytest.mark.parametrize("name", ["brexit", "ubi", "housing", "biodiversity", "uberx", "gnars"])
+@pytest.mark.parametrize("name", ["brexit", "ubi", "housing", "biodiversity", "uberx"])
 def test_counts_equal_an_independent_recount(name):
     path = shared_data(f"choices/{name}.csv")
-    votes, tallies = defaultdict(dict), defaultdict(Counter)
-    with path.open(encoding="utf-8", newline="") as file:
-        for row in csv.DictReader(file):
-            votes[row["person"]][row["scenario"]] = row["choice"]
-            tallies[row["scenario"]][row["choice"]] += 1
-    answered = [set(theirs) for theirs in votes.values() if len(theirs) >= 5]
+
     command("import", path, "--team", name)
 
-    aligned = command_json("team", "alignment", name, "--limit", 200)
-    split = command_json("team", "fault-lines", name, "--limit", 200)
-
-    pairs = aligned["most_aligned"] + aligned["most_divergent"]
-    assert len(pairs) == 400
-    for pair in pairs:
-        one, other = (votes[person] for person in pair["people"])
-        assert pair["shared"] == len(one.keys() & other.keys())
-        assert pair["agreed"] == len(one.items() & other.items())
-    assert aligned["pairs"] == sum(len(a & b) >= 5 for a, b in combinations(answered, 2))
-    assert (aligned["people"], aligned["scenarios"]) == (len(votes), len(tallies))
-    assert len(split["fault_lines"]) >= 10
-    for line in split["fault_lines"] + split["common_ground"]:
-        assert line["counts"] == tallies[line["scenario"]]
-    assert split["summary"][:40] in command("team", "fault-lines", name).stdout
+    check_counts(name, path)
