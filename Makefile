@@ -34,7 +34,7 @@ reference: install
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed. Try: make PYTHON=python3.12")'
 	@echo "Installing into .venv, which takes about a minute."
-	$(PYTHON) -m venv .venv
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(PIP) install uv==0.13.15
 
 .venv/.installed: export UV_COMPILE_BYTECODE = 1

@@ -10,11 +10,13 @@ import runpy
 import subprocess
 import sys
 import tempfile
+import threading
 from contextlib import suppress
+from multiprocessing.connection import wait
 from pathlib import Path
 
 # Not the hub's client or ONNX Runtime, which read the environment as they load.
-IMPORTED = [
+_IMPORTED = [
     "sync_hermes.surfaces.cli.main",
     "sync_hermes.app.service",
     "sync_hermes.api.http",
@@ -28,7 +30,9 @@ IMPORTED = [
 ]
 
 _forks = multiprocessing.get_context("forkserver")
-_forks.set_forkserver_preload(IMPORTED)
+_forks.set_forkserver_preload(_IMPORTED)
+# A start polls every child, and of two threads that read one exit code, the later reads 255.
+_polling = threading.Lock()
 
 
 def _read_at_start(env):
@@ -48,7 +52,7 @@ def run_forked(arguments, env, timeout, input="", cwd=None):
         outputs = Path(folder, "stdout"), Path(folder, "stderr")
         reading, writing = _forks.Pipe(duplex=False)
         given = arguments, env, cwd or Path.cwd(), reading, outputs
-        with reading:
+        with reading, _polling:
             process = _forks.Process(target=_run, args=given)
             process.start()
         with (
@@ -57,10 +61,11 @@ def run_forked(arguments, env, timeout, input="", cwd=None):
             open(writing.fileno(), "wb", closefd=False) as pipe,
         ):
             pipe.write((input or "").encode())
-        process.join(timeout)
-        if process.exitcode is None:
+        if not wait([process.sentinel], timeout):
             process.kill()
             raise subprocess.TimeoutExpired(arguments, timeout)
+        with _polling:
+            process.join()
         printed = (path.read_text("utf-8") for path in outputs)
         return subprocess.CompletedProcess(arguments, process.exitcode, *printed)
 

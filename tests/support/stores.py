@@ -89,6 +89,9 @@ def _migrated_schema(settings):
             db.execute(f"DROP SCHEMA {name}; ALTER SCHEMA {_spares.pop()} RENAME TO {name}")
         else:
             _migrate(settings)
+            made = db.execute(_RELATIONS, schema)
+            filled = [one for one, kind, size in made if kind == "r" and size]
+            assert filled == [VERSION_TABLE], "emptying would lose the rows that a migration adds"
         definitions = db.execute(_DEFINITIONS, schema).fetchall()
         yield
         relations = db.execute(_RELATIONS, schema).fetchall()
@@ -98,6 +101,7 @@ def _migrated_schema(settings):
 
 
 def _keep(db, name, relations):
+    """Empties the schema and sets it aside, unless its test has changed its version."""
     tables = [one for one, kind, _ in relations if kind == "r" and one != VERSION_TABLE]
     sequences = [one for one, kind, _ in relations if kind == "S"]
     if db.execute(f"TABLE {VERSION_TABLE}").fetchall() != [(HEAD,)]:
