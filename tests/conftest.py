@@ -1,5 +1,6 @@
 import os
 from contextlib import ExitStack
+from functools import cache, lru_cache
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from sync_hermes.core.process import tune_process
 from sync_hermes.core.settings import Settings
+from sync_hermes.language import embedder
 from tests.support.site import Site
 from tests.support.stores import drop_spares, empty_schema, migrated
 
@@ -54,14 +56,26 @@ def any_settings(request, monkeypatch):
         yield Settings.from_environment()
 
 
+@cache
+def _load_remembering(files, load=embedder._load):
+    embed_one = lru_cache(2_000)(load(files))
+    return lambda text: embed_one(text).copy()
+
+
 @pytest.fixture
-def site(any_settings):
+def remembered_vectors(monkeypatch):
+    """The real model, asked once for each text: most tests record the same few rationales."""
+    monkeypatch.setattr(embedder, "_load", _load_remembering)
+
+
+@pytest.fixture
+def site(any_settings, remembered_vectors):
     with ExitStack() as stack:
         yield Site(stack.enter_context(migrated(any_settings)), stack)
 
 
 @pytest.fixture
-def sqlite_site():
+def sqlite_site(remembered_vectors):
     """For what does not depend on the database."""
     with ExitStack() as stack:
         yield Site(stack.enter_context(migrated(Settings.from_environment())), stack)

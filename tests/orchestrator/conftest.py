@@ -37,7 +37,7 @@ class Crew:
 
 
 @pytest.fixture
-def crew_with(tmp_path):
+def crew_with(tmp_path, remembered_vectors):
     with ExitStack() as stack:
 
         def crew_with(settings):
