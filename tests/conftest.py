@@ -1,20 +1,22 @@
-import gc
 import os
-import secrets
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
+from functools import cache, lru_cache
 
-import psycopg
 import pytest
 from hypothesis import settings
 from threadpoolctl import threadpool_limits
 
+from sync_hermes.core.process import tune_process
 from sync_hermes.core.settings import Settings
-from tests.needs import postgresql_url
+from sync_hermes.language import embedder
 from tests.support.site import Site
+from tests.support.stores import drop_spares, empty_schema, migrated
+
+pytest.register_assert_rewrite("tests.support.recount")
 
 # The tests run side by side, and threads of each would only spin.
 threadpool_limits(1)
-gc.set_threshold(50_000)  # As the command does for itself.
+tune_process()  # Forked commands inherit it. Their own call comes after NumPy is imported.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -23,6 +25,10 @@ settings.load_profile("seeded")
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, since many tests wait for a lease, a retry or a process."""
     return (os.cpu_count() or 1) + 1
+
+
+def pytest_sessionfinish():
+    drop_spares()
 
 
 @pytest.fixture(autouse=True)
@@ -35,20 +41,9 @@ def _own_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("HERMES_HOME", str(tmp_path / "hermes"))
 
 
-@contextmanager
-def _schema():
-    url, name = postgresql_url(), f"sync_test_{secrets.token_hex(6)}"
-    with psycopg.connect(url, autocommit=True) as admin:
-        admin.execute(f"CREATE SCHEMA {name}")
-        try:
-            yield f"{url}{'&' if '?' in url else '?'}options=-csearch_path%3D{name}"
-        finally:
-            admin.execute(f"DROP SCHEMA {name} CASCADE")
-
-
 @pytest.fixture
 def empty_postgresql():
-    with _schema() as url:
+    with empty_schema() as url:
         yield url
 
 
@@ -57,18 +52,30 @@ def any_settings(request, monkeypatch):
     """Of an empty store, on each database in turn."""
     with ExitStack() as stack:
         if request.param == "postgresql":
-            monkeypatch.setenv("SYNC_DATABASE_URL", stack.enter_context(_schema()))
+            monkeypatch.setenv("SYNC_DATABASE_URL", stack.enter_context(empty_schema()))
         yield Settings.from_environment()
 
 
+@cache
+def _load_remembering(files, load=embedder._load):
+    embed_one = lru_cache(2_000)(load(files))
+    return lambda text: embed_one(text).copy()
+
+
 @pytest.fixture
-def site(any_settings):
+def remembered_vectors(monkeypatch):
+    """The real model, asked once for each text: most tests record the same few rationales."""
+    monkeypatch.setattr(embedder, "_load", _load_remembering)
+
+
+@pytest.fixture
+def site(any_settings, remembered_vectors):
     with ExitStack() as stack:
-        yield Site(any_settings, stack)
+        yield Site(stack.enter_context(migrated(any_settings)), stack)
 
 
 @pytest.fixture
-def sqlite_site():
+def sqlite_site(remembered_vectors):
     """For what does not depend on the database."""
     with ExitStack() as stack:
-        yield Site(Settings.from_environment(), stack)
+        yield Site(stack.enter_context(migrated(Settings.from_environment())), stack)
