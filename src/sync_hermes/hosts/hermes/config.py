@@ -1,5 +1,7 @@
 """Edits Hermes's `config.yaml`, and leaves the rest of it as its owner wrote it."""
 
+from collections.abc import Sequence
+from difflib import unified_diff
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +10,7 @@ from ruamel.yaml.error import YAMLError
 
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.files import read_text, replace_file
+from sync_hermes.core.redaction import without_keys
 from sync_hermes.core.text import shorten
 from sync_hermes.hosts.connection import AUTHORIZATION, SERVER_NAME, check_name_is_free, service_of
 from sync_hermes.hosts.hermes.home import PLUGIN_NAME
@@ -39,7 +42,30 @@ class Config:
 
     @property
     def plugin_enabled(self) -> bool:
-        return self._lists_plugin("enabled") and not self._lists_plugin("disabled")
+        return self.enables(PLUGIN_NAME)
+
+    def enables(self, plugin: str) -> bool:
+        return self._lists(plugin, "enabled") and not self._lists(plugin, "disabled")
+
+    def enable(self, plugin: str) -> None:
+        self._unlist(plugin, "disabled")
+        if not self._lists(plugin, "enabled"):
+            plugins = self._section(self.settings, "plugins", dict)
+            self._section(plugins, "enabled", list).append(plugin)
+
+    def disable(self, plugin: str) -> bool:
+        """Says whether it was enabled."""
+        if listed := self._unlist(plugin, "enabled"):
+            _drop_if_empty(self.settings["plugins"], "enabled")
+            _drop_if_empty(self.settings, "plugins")
+        return listed
+
+    def set(self, path: Sequence[str], value: object) -> None:
+        section = self.settings
+        for name in path[:-1]:
+            section = self._section(section, name, dict)
+        if section.get(path[-1]) != value:
+            section[path[-1]] = value
 
     def add(self, mcp_url: str) -> None:
         check_name_is_free(self.server, self._path)
@@ -50,10 +76,7 @@ class Config:
         seconds = self.settings.get(DISCOVERY)
         if not isinstance(seconds, int | float) or seconds < DISCOVERY_SECONDS:
             self.settings[DISCOVERY] = DISCOVERY_SECONDS
-        self._unlist_plugin("disabled")
-        if not self._lists_plugin("enabled"):
-            plugins = self._section(self.settings, "plugins", dict)
-            self._section(plugins, "enabled", list).append(PLUGIN_NAME)
+        self.enable(PLUGIN_NAME)
 
     def set_orchestrator(self, url: str | None) -> None:
         """Newer releases of Hermes have an A2A client, which reads this. 0.19 ignores it."""
@@ -75,12 +98,15 @@ class Config:
         if service_of(self.server):
             del self.settings["mcp_servers"][SERVER_NAME]
             _drop_if_empty(self.settings, "mcp_servers")
-        if self._unlist_plugin("enabled"):
-            _drop_if_empty(self.settings["plugins"], "enabled")
-            _drop_if_empty(self.settings, "plugins")
-            if self.settings.get(DISCOVERY) == DISCOVERY_SECONDS:
-                self.settings[DISCOVERY] = discovery_before
-                _drop_if_empty(self.settings, DISCOVERY)
+        if self.disable(PLUGIN_NAME) and self.settings.get(DISCOVERY) == DISCOVERY_SECONDS:
+            self.settings[DISCOVERY] = discovery_before
+            _drop_if_empty(self.settings, DISCOVERY)
+
+    def diff(self) -> str:
+        """Of what `save` would change. With no lines around, since those may hold a key."""
+        sides = (text.splitlines() for text in (self._text, rewritten(self._text, self.settings)))
+        lines = unified_diff(*sides, self._path.name, self._path.name, n=0, lineterm="")
+        return "".join(f"{without_keys(line)}\n" for line in lines)
 
     def save(self) -> None:
         text = rewritten(self._text, self.settings)
@@ -89,12 +115,12 @@ class Config:
                 self._path, text.replace("\n", "\r\n" if "\r\n" in self._original else "\n")
             )
 
-    def _lists_plugin(self, name: str) -> bool:
-        return PLUGIN_NAME in self._peek(self._peek(self.settings, "plugins", dict), name, list)
+    def _lists(self, plugin: str, name: str) -> bool:
+        return plugin in self._peek(self._peek(self.settings, "plugins", dict), name, list)
 
-    def _unlist_plugin(self, name: str) -> bool:
-        if listed := self._lists_plugin(name):
-            self.settings["plugins"][name].remove(PLUGIN_NAME)
+    def _unlist(self, plugin: str, name: str) -> bool:
+        if listed := self._lists(plugin, name):
+            self.settings["plugins"][name].remove(plugin)
         return listed
 
     def _peek(self, parent: dict[str, Any], name: str, kind: type) -> Any:

@@ -75,7 +75,8 @@ def uninstall(home: Home) -> list[str]:
 
 def plugin_files() -> dict[str, str]:
     source = Path(plugin.__file__).parent
-    files = sorted([*source.rglob("*.py"), source / "plugin.yaml"])
+    code = set(source.rglob("*.py")) - set((source / "rules").rglob("*.py"))  # A plugin apart.
+    files = sorted([*code, source / "plugin.yaml"])
     return {file.relative_to(source).as_posix(): file.read_text(encoding="utf-8") for file in files}
 
 

@@ -32,6 +32,9 @@ from sync_hermes.surfaces.cli import (
     orchestrator,
     profiles,
     questions,
+    rules,
+    rules_context,
+    rules_starters,
     serving,
     setup,
     sign_ins,
@@ -104,6 +107,9 @@ def command_line() -> typer.Typer:
     skill_group = typer.Typer(name="skill", help="Version, lock and roll back an agent's skills.")
     for commands in (skills.commands, skill_proposals.commands):
         skill_group.add_typer(commands)
+    rules_group = typer.Typer(name="rules", help="Operating rules for a Hermes home.")
+    for commands in (rules.commands, rules_context.commands, rules_starters.commands):
+        rules_group.add_typer(commands)
     for group in (
         choices.group,
         drafts.group,
@@ -113,6 +119,7 @@ def command_line() -> typer.Typer:
         daos.group,
         profiles.feedback_group,
         skill_group,
+        rules_group,
         tasks.group,
         workflows.group,
         working.worker_group,

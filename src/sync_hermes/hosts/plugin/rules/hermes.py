@@ -1,0 +1,23 @@
+"""Hermes's own functions, where it has them. Its releases differ, and outside it there are none."""
+
+import os
+from importlib import import_module
+from typing import Any
+
+
+def call(module: str, function: str, *args: object, **named: object) -> Any:
+    """None where there is no such function."""
+    try:
+        return getattr(import_module(module), function)(*args, **named)
+    except (ImportError, AttributeError, TypeError):
+        return None
+
+
+def ignores_personal_files() -> bool:
+    """`--ignore-rules` asks for a run that is told nothing of its home or folder. Gates hold."""
+    return os.environ.get("HERMES_IGNORE_RULES") == "1"
+
+
+def looks_injected(text: str, scope: str = "context") -> bool:
+    """What Hermes would keep out of a prompt must not come in through us."""
+    return bool(call("tools.threat_patterns", "scan_for_threats", text, scope=scope))

@@ -1,0 +1,5 @@
+from ..keeper import Keeper
+
+
+class Project(Keeper):
+    pass

@@ -1,0 +1,47 @@
+"""The seal: the digests of SOUL.md and of the rules, as their owner last accepted them."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from .places import Places
+
+_ABSENT = "absent"
+
+
+class Seal(NamedTuple):
+    soul: str
+    rules: str
+
+    @classmethod
+    def of(cls, places: Places) -> "Seal":
+        """Of the files as they are now."""
+        return cls(digest_of(places.soul), digest_of(places.rules))
+
+    @classmethod
+    def read(cls, places: Places) -> "Seal | None":
+        """None if there is none. One that cannot be read matches nothing."""
+        try:
+            written = json.loads(places.seal.read_bytes())
+            return cls(written["SOUL.md"], written["rules.yaml"])
+        except FileNotFoundError:
+            return None
+        except (OSError, KeyError, TypeError, ValueError):
+            return cls("", "")
+
+    @property
+    def identity_hash(self) -> str:
+        return hashlib.sha256(f"{self.soul}\n{self.rules}".encode()).hexdigest()
+
+    def changed_in(self, places: Places) -> list[Path]:
+        files = (places.soul, places.rules)
+        return [path for path, was in zip(files, self, strict=True) if digest_of(path) != was]
+
+
+def digest_of(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except FileNotFoundError:
+        return _ABSENT

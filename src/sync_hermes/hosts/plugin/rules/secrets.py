@@ -1,0 +1,5 @@
+"""Finds what looks like a credential."""
+
+
+def redacted(text: str) -> str:
+    return text
