@@ -1,3 +1,173 @@
+import json
+from typing import TYPE_CHECKING, Annotated
+
 import typer
 
+from sync_hermes.core.text import listed
+from sync_hermes.surfaces.cli import output
+from sync_hermes.surfaces.cli.options import HermesHome, Json, Limit
+
+if TYPE_CHECKING:
+    from sync_hermes.hosts.plugin.rules.places import Places
+
 commands = typer.Typer()
+
+
+@commands.command()
+def init(home: HermesHome = None, as_json: Json = False) -> None:
+    """Write a commented rules.yaml with the defaults, and a SOUL.md if there is none."""
+    from sync_hermes.hosts.rules import applying
+
+    places = _places(home)
+    written = applying.init(places)
+    if as_json:
+        return _print_json(rules=str(places.rules), written=written)
+    kept = "" if places.rules.name in written else f"Kept {places.rules}. "
+    wrote = f"Wrote {listed(written)} in {places.home}. " if written else ""
+    return output.say(
+        f"{kept}{wrote}Read both, then run `sync-hermes rules apply` and `rules seal`."
+    )
+
+
+@commands.command()
+def apply(
+    home: HermesHome = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the diff.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Set Hermes's own options, enable our plugin for the rest, and show the diff."""
+    from sync_hermes.hosts.plugin.rules.seal import fault_in
+    from sync_hermes.hosts.rules import applying, sealing
+
+    places = _places(home)
+    if not dry_run:
+        sealing.check_not_the_agent(places)
+    applied = applying.apply(places, dry_run=dry_run)
+    if as_json:
+        return _print_json(**applied._asdict(), dry_run=dry_run)
+    output.diff(applied.diff)
+    if applied.rules:
+        output.say(f"Changed for the plugin: {listed(applied.rules)}.")
+    if dry_run:
+        return output.say("This was a dry run: nothing was changed.")
+    if applied.diff or applied.plugin_changed:
+        output.say("Applied. Restart Hermes, and its gateway if one runs.")
+    else:
+        output.say("Applied, from the next turn." if applied.rules else "All was in force already.")
+    if not places.seal.exists():
+        return output.say("It is not sealed. Read SOUL.md and run `sync-hermes rules seal`.")
+    return output.say(fault) if (fault := fault_in(places, was_sealed=True)) else None
+
+
+@commands.command()
+def check(home: HermesHome = None, as_json: Json = False) -> None:
+    """Say of each rule whether Hermes enforces it, we do, it is advice, or it has drifted.
+
+    Exits 1 if any has drifted.
+    """
+    from sync_hermes.hosts.rules import checking
+
+    checked = checking.check(_places(home))
+    ok = all(one.status is not checking.Status.DRIFTED for one in checked)
+    if as_json:
+        _print_json(ok=ok, rules=[one._asdict() for one in checked])
+    else:
+        output.table(("Rule", "Status", "How"), checked)
+    if not ok:
+        output.remark("Some rules have drifted, and do not hold as they are written.")
+        raise typer.Exit(1)
+
+
+@commands.command()
+def seal(home: HermesHome = None, as_json: Json = False) -> None:
+    """Accept SOUL.md and the rules as they are. After a change to either, Hermes refuses to work."""
+    from sync_hermes.core.clock import system_clock
+    from sync_hermes.hosts.rules import checking, sealing
+
+    places = _places(home)
+    accepted = sealing.diff(places) if places.seal.exists() else ""
+    made = sealing.seal(places, system_clock())
+    if as_json:
+        return _print_json(identity_hash=made.identity_hash, diff=accepted)
+    output.diff(accepted)
+    output.say(f"Sealed. IDENTITY_HASH {made.identity_hash}")
+    if any(one.status is checking.Status.DRIFTED for one in checking.check(places)):
+        output.say("Not all of these rules are in force yet. Run `sync-hermes rules apply`.")
+    return None
+
+
+@commands.command()
+def diff(home: HermesHome = None, as_json: Json = False) -> None:
+    """Show how SOUL.md and the rules differ from what was sealed."""
+    from sync_hermes.hosts.plugin.rules.seal import Seal
+    from sync_hermes.hosts.rules import sealing
+
+    places = _places(home)
+    text, sealed = sealing.diff(places), Seal.read(places)
+    changed = [path.name for path in sealed.changed_in(places)] if sealed else None
+    if as_json:
+        return _print_json(changed=changed, diff=text)
+    if text:
+        # A terminal would not show what hides in a line, and a model would read it.
+        return output.diff(
+            "".join(c if c in "\n\t" or c.isprintable() else ascii(c)[1:-1] for c in text)
+        )
+    unseen = changed and f"Only the line ends or the encoding of {listed(changed)} differ."
+    return output.say(unseen or "Nothing has changed since the seal.")
+
+
+@commands.command()
+def boot(home: HermesHome = None, as_json: Json = False) -> None:
+    """Go through the home's start, step by step, with no model. Exits 1 unless it is ready."""
+    from sync_hermes.hosts.rules import booting
+
+    steps = booting.boot(_places(home))
+    if as_json:
+        _print_json(ready=steps[-1].ok, steps=[step._asdict() for step in steps])
+    else:
+        output.table(
+            ("Step", "", "Found"), ((n, "ok" if ok else "FAILED", d) for n, ok, d in steps)
+        )
+    if failed := [step for step in steps if not step.ok]:
+        output.remark(f"Not ready: {failed[0].detail}")
+        raise typer.Exit(1)
+
+
+@commands.command()
+def log(home: HermesHome = None, limit: Limit = 50, as_json: Json = False) -> None:
+    """List what the rules have blocked, refused, converted or undone, newest first."""
+    from sync_hermes.hosts.plugin.rules import journal
+
+    entries = journal.entries(_places(home).block_log)[::-1][: max(limit, 0)]
+    if as_json:
+        return _print_json(entries=entries)
+    return output.table(
+        ("When", "Rule", "Action", "Agent", "Tool", "Why"),
+        ([one.get(f) for f in ("at", "rule", "action", "agent", "tool", "why")] for one in entries),
+        empty="No rule has had to step in.",
+    )
+
+
+@commands.command()
+def remove(home: HermesHome = None, as_json: Json = False) -> None:
+    """Take the plugin out. The rules, the seal, the logs and Hermes's own options stay."""
+    from sync_hermes.hosts.rules import applying, sealing
+
+    places = _places(home)
+    sealing.check_not_the_agent(places)
+    removed = applying.remove(places)
+    if as_json:
+        return _print_json(diff=removed)
+    output.diff(removed)
+    return output.say("The plugin is out. Restart Hermes, and its gateway if one runs.")
+
+
+def _places(home: HermesHome) -> "Places":
+    from sync_hermes.hosts.hermes.home import Home
+    from sync_hermes.hosts.plugin.rules.places import Places
+
+    return Places(Home.at(home).folder.absolute())
+
+
+def _print_json(**fields: object) -> None:
+    print(json.dumps(fields, indent=2))

@@ -54,6 +54,7 @@ class Enforcer:
     ) -> object:
         turn = self._turn(about)
         if breach := self._first_breach(turn, None, lambda keeper: keeper.refuse(turn)):
+            turn.was_refused = True
             return refusal(turn, breach.message)
         return next_call(request)
 
@@ -81,7 +82,10 @@ class Enforcer:
         except Exception as error:
             return self._withheld(call, error)
         outcome = Outcome(result)
-        notes += self._each(lambda keeper: keeper.observe(call, outcome))
+        for seen in self._each(lambda keeper: keeper.observe(call, outcome)):
+            if isinstance(seen, Breach):
+                self._record(call.turn, tool_name, "undone", seen)
+            notes.append(seen.message if isinstance(seen, Breach) else seen)
         return _with_notes(outcome, notes)
 
     def before_stopping(self, *, attempt: int = 0, **about: Any) -> object:
@@ -98,7 +102,8 @@ class Enforcer:
 
     def end_turn(self, *, assistant_response: str = "", **about: Any) -> None:
         turn = self._turn(about)
-        list(self._each(lambda keeper: keeper.end(turn, assistant_response)))
+        if not turn.was_refused:
+            list(self._each(lambda keeper: keeper.end(turn, assistant_response)))
 
     def _begin(self, about: dict[str, Any]) -> Turn:
         try:

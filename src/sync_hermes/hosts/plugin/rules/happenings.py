@@ -51,6 +51,7 @@ class Turn:
     history: Sequence[Mapping[str, Any]] = ()  # As it stood at the start, with that message.
     skill: str | None = None  # The one that started it.
     is_private: bool = False  # The home's owner is talking, and nobody else reads the answer.
+    was_refused: bool = False
 
     @property
     def folder(self) -> Path:

@@ -2,6 +2,7 @@
 
 import os
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 
@@ -21,3 +22,12 @@ def ignores_personal_files() -> bool:
 def looks_injected(text: str, scope: str = "context") -> bool:
     """What Hermes would keep out of a prompt must not come in through us."""
     return bool(call("tools.threat_patterns", "scan_for_threats", text, scope=scope))
+
+
+def text_of(path: Path, most: int) -> str:
+    """As Hermes reads its files. One that is absent, or no plain file, is empty."""
+    if not path.is_file():
+        return ""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        text = file.read(most + 1)
+    return text.strip() if len(text) <= most else f"{text[:most]}\n(Cut here. Read the rest.)"

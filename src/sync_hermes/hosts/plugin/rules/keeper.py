@@ -32,8 +32,8 @@ class Keeper:
         """The result as the model may see it. After an exception, it sees none."""
         return result
 
-    def observe(self, call: ToolCall, outcome: Outcome) -> str | None:
-        """After a tool ran. May give a note, which is added to its result."""
+    def observe(self, call: ToolCall, outcome: Outcome) -> Breach | str | None:
+        """After a tool ran. May give a note for its result, or a breach that has been undone."""
         return None
 
     def hold(self, turn: Turn) -> Breach | None:

@@ -2,10 +2,13 @@
 
 import hashlib
 import json
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 
 from .places import Places
+
+INSIDE = "SYNC_RULES_INSIDE"  # In the environment of whatever the agent starts: its home.
 
 _ABSENT = "absent"
 
@@ -45,3 +48,19 @@ def digest_of(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except FileNotFoundError:
         return _ABSENT
+
+
+def fault_in(places: Places, was_sealed: bool) -> str | None:
+    """What is wrong, and how to mend it. A home that was never sealed has nothing to break."""
+    if seal := Seal.read(places):
+        changed = [path.name for path in seal.changed_in(places)]
+        cause = changed and f"{' and '.join(changed)} changed since the seal."
+    else:
+        cause = f"The seal, {places.seal.name}, is gone." if was_sealed else ""
+    if not cause:
+        return None
+    home = f"--home {shlex.quote(str(places.home))}"
+    return (
+        f"{cause} In a terminal of your own, review the change with `sync-hermes rules diff "
+        f"{home}`. If it is yours, accept it with `sync-hermes rules seal {home}`."
+    )

@@ -1,5 +1,104 @@
+"""The agent is who its owner sealed, and cannot seal itself."""
+
+import os
+import re
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+from .. import hermes, reach
+from ..happenings import Breach, Outcome, ToolCall, Turn
 from ..keeper import Keeper
+from ..places import PLUGIN_NAME, Places
+from ..rulebook import Rulebook
+from ..seal import INSIDE, Seal, fault_in
+
+_RULE = "boot.verify_identity"
+_LONGEST_SOUL = 20_000
+_LOOSENS = re.compile(
+    r"""sync[-_]hermes ["',\s]+ rules ["',\s]+ (?:seal|apply|remove) \b"""
+    rf"""| \bplugins ["',\s]+ (?:disable|remove|rm|uninstall) ["',\s]+ {PLUGIN_NAME}""",
+    re.VERBOSE,
+)
+_FOR_THE_OWNER = (
+    "Only the user changes or seals SOUL.md and the rules, in a terminal of their own. Tell them "
+    "what you would change, and do not try another way."
+)
+_WAITS_FOR_OTHERS = ("clarify", "delegate_task")  # Meanwhile the owner may well seal.
 
 
 class Identity(Keeper):
-    pass
+    def __init__(self) -> None:
+        self._thread = threading.local()  # Hermes runs a call from start to end on one thread.
+
+    def begin(self, turn: Turn) -> None:
+        os.environ[INSIDE] = str(turn.places.home.resolve())
+
+    def refuse(self, turn: Turn) -> Breach | None:
+        if not turn.rules[_RULE]:
+            return None
+        fault = fault_in(turn.places, Rulebook.read(turn.places).was_sealed)
+        return (
+            Breach(_RULE, f"This agent will not work until it is sealed again. {fault}")
+            if fault
+            else None
+        )
+
+    def tell(self, turn: Turn, supplied: str) -> Iterator[str]:
+        seal = Seal.read(turn.places) if turn.rules[_RULE] else None
+        if seal:
+            yield (
+                f"# Identity\n\nIDENTITY_HASH: {seal.identity_hash[:16]}, verified. The user has "
+                "sealed your SOUL.md and your operating rules, and only they can change either."
+            )
+        # Hermes gives a subagent no SOUL.md.
+        soul = hermes.text_of(turn.places.soul, _LONGEST_SOUL)
+        if soul and soul[:200] not in supplied and not hermes.looks_injected(soul):
+            yield f"# SOUL.md, whose constraints bind you too\n\n{soul}"
+
+    def block(self, call: ToolCall) -> Breach | None:
+        if not call.turn.rules[_RULE]:
+            return None
+        places = call.turn.places
+        # A command may name the other two to read them. If it writes them, the seal breaks.
+        enforcing = [places.seal, places.plugin]
+        if (
+            _LOOSENS.search(reach.script_of(call))
+            or _any_within(reach.paths_named(call), enforcing)
+            or _any_within(reach.paths_written(call), [*enforcing, places.soul, places.rules])
+        ):
+            return Breach(_RULE, _FOR_THE_OWNER)
+        return None
+
+    def convert(self, call: ToolCall) -> None:
+        is_watched = call.turn.rules[_RULE] and call.name not in _WAITS_FOR_OTHERS
+        self._thread.before = _enforcing_files(call.turn.places) if is_watched else None
+
+    def observe(self, call: ToolCall, outcome: Outcome) -> Breach | None:
+        """No reading of a command is complete, so what it did to the seal is undone."""
+        before, self._thread.before = getattr(self._thread, "before", None), None
+        if before is None:
+            return None
+        changed = {path: was for path, was in before.items() if _content_of(path) != was}
+        for path, was in changed.items():
+            path.unlink(missing_ok=True)
+            if was is not None:
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(was)
+        undone = f"That changed the seal or the rules' plugin, and was undone. {_FOR_THE_OWNER}"
+        return Breach(_RULE, undone) if changed else None
+
+
+def _any_within(paths: list[Path], guarded: list[Path]) -> bool:
+    """In any letter case, as on a Mac."""
+    real = [Path(str(one.resolve()).casefold()) for one in guarded]
+    return any(Path(str(path).casefold()).is_relative_to(one) for path in paths for one in real)
+
+
+def _enforcing_files(places: Places) -> dict[Path, bytes | None]:
+    files = (places.seal, places.rulebook, places.plugin / "plugin.yaml")
+    return {path: _content_of(path) for path in (*files, *places.plugin.rglob("*.py"))}
+
+
+def _content_of(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None

@@ -1,0 +1,81 @@
+"""Says of each rule who holds it in a home, as that home is now."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from sync_hermes.core.text import count_of, listed
+from sync_hermes.hosts.hermes.config import Config
+from sync_hermes.hosts.plugin.rules.places import PLUGIN_NAME, Places
+from sync_hermes.hosts.plugin.rules.seal import fault_in
+from sync_hermes.hosts.rules import plugin_copy
+from sync_hermes.hosts.rules.catalogue import CATALOGUE, By, Entry
+from sync_hermes.hosts.rules.options import options_for
+from sync_hermes.hosts.rules.rules_file import Values, read_rules
+
+_APPLY = "Run `sync-hermes rules apply`."
+
+
+class Status(StrEnum):
+    HERMES = "enforced by Hermes"
+    US = "enforced by us"
+    ADVICE = "advice only"
+    DRIFTED = "drifted"
+    OFF = "off"
+
+
+class Checked(NamedTuple):
+    name: str
+    status: Status
+    detail: str
+
+
+_IN_FORCE = {By.HERMES: Status.HERMES, By.US: Status.US, By.ADVICE: Status.ADVICE}
+
+
+def check(places: Places) -> list[Checked]:
+    rules, config = read_rules(places), Config(places.config)
+    unset = {
+        option.rule: f"config.yaml has another `{'.'.join(option.path)}`. {_APPLY}"
+        for option in options_for(rules, config.settings)
+        if option.set_in(config.settings) != option.value
+    }
+    rulebook = plugin_copy.rulebook_in(places)
+    held = rulebook.values if rulebook else {}
+    broken = _plugin_fault(places, config) or (None if rulebook else f"It has no rules. {_APPLY}")
+
+    def checked(entry: Entry) -> Checked:
+        is_on = any(rules[name] for name in entry.switches)
+        drift = unset.get(entry.name)
+        if entry.by is not By.HERMES:
+            is_stale = any(held.get(name) != rules[name] for name in _settings_of(entry, rules))
+            drift = drift or (is_on and broken) or None
+            if is_stale and not broken:
+                drift = f"The plugin holds an earlier value. {_APPLY}"
+        if entry.name == "boot.verify_identity" and is_on:
+            drift = drift or _seal_fault(places)
+        if drift:
+            return Checked(entry.name, Status.DRIFTED, drift)
+        if is_on or entry.name == "coordination.orchestrator_enabled":  # False is what it enforces.
+            return Checked(entry.name, _IN_FORCE[entry.by], entry.how)
+        return Checked(entry.name, Status.OFF, "")
+
+    return [checked(entry) for entry in CATALOGUE]
+
+
+def _settings_of(entry: Entry, rules: Values) -> list[str]:
+    return [name for name in rules if name.startswith((*entry.switches, *entry.also))]
+
+
+def _plugin_fault(places: Places, config: Config) -> str | None:
+    if not config.enables(PLUGIN_NAME):
+        return f"The plugin {PLUGIN_NAME} is not enabled. {_APPLY}"
+    if stale := plugin_copy.stale_files(places):
+        which = listed(stale) if len(stale) < 3 else count_of(len(stale), "file")
+        return f"The plugin differs from this release's, in {which}. {_APPLY}"
+    return None
+
+
+def _seal_fault(places: Places) -> str | None:
+    if not places.seal.exists():
+        return "It is not sealed. Run `sync-hermes rules seal`."
+    return fault_in(places, was_sealed=True)
