@@ -5,10 +5,11 @@ from itertools import count
 
 from ruamel.yaml import YAML
 
+from sync_hermes.core.clock import system_clock
 from sync_hermes.hosts.plugin.rules import journal
 from sync_hermes.hosts.plugin.rules.enforcer import Enforcer
 from sync_hermes.hosts.plugin.rules.places import Places
-from sync_hermes.hosts.rules import applying
+from sync_hermes.hosts.rules import applying, sealing
 
 
 def put_in_force(home, changes=None):
@@ -19,6 +20,10 @@ def put_in_force(home, changes=None):
         YAML().dump(changes, places.rules)
     applying.apply(places)
     return places
+
+
+def seal(home):
+    return sealing.seal(Places(home), system_clock())
 
 
 def logged(home):

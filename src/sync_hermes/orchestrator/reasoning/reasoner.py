@@ -19,6 +19,7 @@ from sync_hermes.orchestrator.reasoning.model_settings import ModelSettings
 from sync_hermes.orchestrator.reasoning.relay import Relay
 from sync_hermes.orchestrator.reasoning.run_folders import run_folder, sweep
 from sync_hermes.orchestrator.reasoning.run_home import furnish, run_environment
+from sync_hermes.orchestrator.reasoning.run_rules import check_seal
 from sync_hermes.orchestrator.reasoning.tools import Tools
 from sync_hermes.orchestrator.reasoning.wording import MOST_ANSWER, cause_of, prompt_for
 from sync_hermes.orchestrator.service import Caller
@@ -50,6 +51,7 @@ class Reasoner:
                 "Open questions need Hermes, and a model in config.yaml in the orchestrator's "
                 "home. Ask for one skill at a time, or tell whoever runs the orchestrator."
             )
+        check_seal(self._home.folder)
         prompt = prompt_for(question.replace(caller.key, "(redacted)"), person, teams)
         until, cancel = time.monotonic() + self._setup.run_seconds, threading.Event()
         tools = Tools(caller, on_failure=cancel.set)

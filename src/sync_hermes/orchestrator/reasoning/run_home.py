@@ -8,6 +8,7 @@ from sync_hermes.hosts.connection import SERVER_NAME
 from sync_hermes.hosts.hermes.config import DISCOVERY, DISCOVERY_SECONDS
 from sync_hermes.orchestrator import bundle
 from sync_hermes.orchestrator.reasoning.model_settings import ModelSettings
+from sync_hermes.orchestrator.reasoning.run_rules import carry_over
 
 _MODEL_LIST = "models_dev_cache.json"
 _QUIET: dict[str, Any] = {
@@ -35,6 +36,7 @@ def furnish(run_home: Path, home: Path, model: ModelSettings, relay_url: str, to
     agent = {**model.config["agent"], "environment_probe": False, "system_prompt": bundle.SOUL}
     config = {**model.config, **_QUIET, "agent": agent, "mcp_servers": {SERVER_NAME: relay}}
     run_home.mkdir()
+    carry_over(home, run_home, config)
     YAML(typ="safe").dump(config, run_home / "config.yaml")
     (run_home / ".env").touch()  # Without one, a `.env` in Hermes's source folder would prevail.
     (run_home / ".no-bundled-skills").touch()

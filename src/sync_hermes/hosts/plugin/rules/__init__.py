@@ -3,6 +3,7 @@
 It never calls the service, and so works without it, and in a home that has no Sync key.
 """
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,12 @@ from typing import Any
 def register(ctx: Any) -> None:
     from .enforcer import Enforcer
     from .places import Places
+    from .seal import INSIDE
 
     # In a home, this file is plugins/sync-rules/rules/__init__.py.
-    enforcer = Enforcer(Places(Path(__file__).parents[3]))
+    places = Places(Path(__file__).parents[3])
+    os.environ[INSIDE] = str(places.home.resolve())
+    enforcer = Enforcer(places)
     ctx.register_hook("subagent_start", enforcer.note_subagent)
     ctx.register_hook("pre_llm_call", enforcer.begin_turn)
     ctx.register_middleware("llm_request", enforcer.add_context)

@@ -1,6 +1,5 @@
 """The agent is who its owner sealed, and cannot seal itself."""
 
-import os
 import re
 import threading
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from ..happenings import Breach, Outcome, ToolCall, Turn
 from ..keeper import Keeper
 from ..places import PLUGIN_NAME, Places
 from ..rulebook import Rulebook
-from ..seal import INSIDE, Seal, fault_in
+from ..seal import Seal, fault_in
 
 _RULE = "boot.verify_identity"
 _LONGEST_SOUL = 20_000
@@ -30,9 +29,6 @@ _WAITS_FOR_OTHERS = ("clarify", "delegate_task")  # Meanwhile the owner may well
 class Identity(Keeper):
     def __init__(self) -> None:
         self._thread = threading.local()  # Hermes runs a call from start to end on one thread.
-
-    def begin(self, turn: Turn) -> None:
-        os.environ[INSIDE] = str(turn.places.home.resolve())
 
     def refuse(self, turn: Turn) -> Breach | None:
         if not turn.rules[_RULE]:
