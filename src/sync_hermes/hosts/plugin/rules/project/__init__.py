@@ -1,0 +1,1 @@
+"""Finds out about a working folder, by reading only: its conventions, commands and context."""
