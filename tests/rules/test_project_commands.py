@@ -94,6 +94,11 @@ npm test
     }
 
 
+def test_maven_builds_by_installing_and_a_runners_name_is_not_yet_a_command():
+    text = "- Runner: `cargo nextest`\n```\nmvn clean install  # Build, install\ncargo test\n```"
+    assert commands(text) == {"build": "mvn clean install", "test": "cargo test"}
+
+
 def test_a_label_vouches_for_any_program():
     assert commands("- Build: `frob all`\n- Type-check: `frob`\n- Lint: `make test`") == {
         "build": "frob all",

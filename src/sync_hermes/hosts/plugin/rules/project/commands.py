@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from .mentions import Mention, mentions_in
 from .texts import Text
 
 _LONGEST = 300
+_MOST_MENTIONS = 2_000
 _LABELLED = 10  # Outweighs all other signs together.
 _TOOLS = known.RUNNERS.union(*(names[1:] for names in known.NAMES.values())) - {"tests", "fmt"}
 _PREAMBLE = re.compile(r"^(?:cd \S+ && |[A-Z_][A-Z\d_]*=\S* +)+")
@@ -33,11 +35,12 @@ def commands_from(
             if name := next((name for name in names if name in lines), None):
                 chosen.setdefault(kind, Command(lines[name], path))
     for text in texts:
-        mentions = [one for one in mentions_in(text.shown) if 0 < len(one.code) <= _LONGEST]
-        forbidden = {_plain(one.code) for one in mentions if _is_forbidden(one)}
+        mentions = (one for one in mentions_in(text.shown) if 0 < len(one.code) <= _LONGEST)
+        is_forbidden = {one: _is_forbidden(one) for one in islice(mentions, _MOST_MENTIONS)}
+        forbidden = {_plain(one.code) for one in is_forbidden if is_forbidden[one]}
         chosen = {kind: one for kind, one in chosen.items() if _plain(one.line) not in forbidden}
         best: dict[str, int] = {}
-        for mention in (one for one in mentions if not _is_forbidden(one)):
+        for mention in (one for one in is_forbidden if not is_forbidden[one]):
             least = _LABELLED if _plain(mention.code) in forbidden else 1
             for kind, weight in _weights(mention).items():
                 if weight >= least and weight > best.get(kind, 0):
@@ -94,14 +97,14 @@ def _by_signs(mention: Mention, bare: str) -> dict[str, int]:
     """What the command runs counts most, then what is said of it, then its heading."""
     label, topic = mention.before.lower(), mention.topic.lower()
     words = f"{label[-60:]} {re.split(r'[.;(]', mention.after.lower())[0][:60]}"
-    if known.ONE_CASE.search(bare) or known.NARROW.search(f"{bare} {words}"):
+    if known.ONE_CASE.search(bare) or known.NARROW.search(bare) or known.PARTIAL.search(words):
         return {}
     is_listed = not label.endswith(" ") or label.rstrip(" *_").endswith(":")
     if named := _kinds_named(bare):
-        is_variant = bool(re.search(r"\w:\w|--check", bare))
+        is_variant = bool(re.search(r"\w:\w|--check|nextest$", bare))
         weight = 3 + 2 * is_listed + ("command" in mention.headings.lower()) - 2 * is_variant
         return {kind: weight + (kind in _kinds_said(f"{words} {topic}")) for kind in named}
-    if not is_listed:
+    if not is_listed or known.NARROW.search(words):
         return {}
     if opening := known.FILLER.sub(" ", words).split()[:2]:
         return dict.fromkeys(_kinds_said(" ".join(opening)), 2)

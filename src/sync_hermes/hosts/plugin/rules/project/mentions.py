@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 _LONGEST_LINE = 1_000
+_MOST_IN_A_LINE = 12
 _SHELLS = ("", "bash", "sh", "shell", "zsh", "fish", "console", "powershell", "pwsh", "cmd", "text")
 _FENCE = re.compile(r"(?:```+|~~~+)\s*(\w*)[^`]*")
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
@@ -30,12 +32,13 @@ def mentions_in(text: str) -> Iterator[Mention]:
     for line in lines:
         bare = line.strip()
         found: Iterator[Mention] = iter(())
+        most: int | None = _MOST_IN_A_LINE
         if heading := _HEADING.fullmatch(bare):
             level = len(heading[1])
             headings = {at: one for at, one in headings.items() if at < level} | {level: heading[2]}
             lead = ""
         elif fence := _FENCE.fullmatch(bare):
-            block = list(_until(bare[:3], lines))
+            block, most = list(_until(bare[:3], lines)), None
             found = _in_block(block if fence[1].lower() in _SHELLS else [])
         elif bare.startswith("|"):
             found = _in_row(bare)
@@ -43,7 +46,7 @@ def mentions_in(text: str) -> Iterator[Mention]:
             found = _in_line(_BULLET.sub("", bare, 1) if _BULLET.match(bare) else bare)
         topic = lead or (headings[max(headings)] if headings else "")
         within = " / ".join(one for at, one in headings.items() if at > 1 or len(headings) == 1)
-        yield from (one._replace(topic=topic, headings=within) for one in found)
+        yield from (one._replace(topic=topic, headings=within) for one in islice(found, most))
         if bare and not heading:
             lead = _lead_after(line, lead)
 

@@ -51,12 +51,14 @@ FILLER = re.compile(
     r"\b(?:run(?:s|ning)?|all|the|to|for|with|use|and|code|commands?|project|unit|full|suite"
     r"|everything|production|auto|only)\b|\([^)]*\)|[\W_]"
 )
-# Of a command that does a part of the job, or another job.
-NARROW = re.compile(
-    r"\b(?:single|specific|individual|one|watch(?:all)?|cov|coverage|e2e|integration|bench\w*"
-    r"|snapshots?|update|debug|docs?|docker|image|install|sync|add|setup|clean(?!\s+\w)|dev|serve"
-    r"|start|deploy|publish|generate)\b"
+_PARTS = (
+    r"single|specific|individual|one|watch(?:all)?|cov|coverage|e2e|integration|bench\w*"
+    r"|snapshots?|debug|docs?|docker|image|dev"
 )
+_OTHER_JOBS = r"update|install|sync|add|setup|clean(?!\s+\w)|serve|start|deploy|publish|generate"
+# In what is said of a command, and in the command itself: it is not the one for the whole job.
+PARTIAL = re.compile(rf"\b(?:{_PARTS})\b")
+NARROW = re.compile(rf"\b(?:{_PARTS}|{_OTHER_JOBS})\b")
 ONE_CASE = re.compile(
     r"<[^>]*>|\[[^]]*]|(?<!/)\.\.\.|::|path/to|\s-(?:k|t|run)\s|[/_.]\w+[._](?:test|spec)\b|test_\w+\.py"
 )
