@@ -1,0 +1,125 @@
+"""Hermes's checklist: as it is, and as a call would leave it."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from .happenings import Outcome, ToolCall
+from .secrets import redacted
+from .steps import CHECKLIST_TOOLS
+
+OPEN = ("pending", "in_progress")
+_STATUSES = (*OPEN, "completed", "cancelled")
+_MOST_ITEMS = 256  # Hermes drops the rest.
+_LONGEST = 3_900  # Short of where Hermes cuts an item's words, so that both forms compare equal.
+
+
+class Item(NamedTuple):
+    id: str
+    content: str
+    status: str
+
+    def __str__(self) -> str:
+        return f'"{" ".join(redacted(self.content).split())[:80]}"'
+
+
+@dataclass
+class TodoList:
+    items: list[Item] = field(default_factory=list)
+    has_failed: bool = False  # The last step of this turn did.
+    completed_in: str = ""  # The reply of the model's that last completed an item.
+
+    def having(self, *statuses: str) -> list[Item]:
+        return [item for item in self.items if item.status in statuses]
+
+
+class Change:
+    """Models renumber their lists, so an item is known by its words, and failing that by its id."""
+
+    def __init__(self, before: list[Item], after: list[Item]) -> None:
+        self.before, self.after = before, after
+        self._was: dict[Item, Item] = {}
+        left = list(before)
+        for key in (lambda one: one[:2], lambda one: one.content, lambda one: one.id):
+            for item in after:
+                if item not in self._was and (same := [o for o in left if key(o) == key(item)]):
+                    self._was[item] = same[0]
+                    left.remove(same[0])
+
+    def newly(self, status: str) -> list[Item]:
+        unchanged = {item for item, was in self._was.items() if was.status == status}
+        return [item for item in self.after if item.status == status and item not in unchanged]
+
+    def added(self) -> list[Item]:
+        known = {item.content for item in self.before}
+        return [item for item in self.after if item.status in OPEN and item.content not in known]
+
+    def overwritten(self) -> list[Item]:
+        """Each item in progress whose words were replaced, and not just added to."""
+        going_on = [
+            (w, now) for now, w in self._was.items() if w.status == now.status == "in_progress"
+        ]
+        return [was for was, now in going_on if was.content not in now.content]
+
+    def left(self) -> list[tuple[Item, Item | None]]:
+        """Each item that is in progress no longer, and what became of it."""
+        now = {was: item for item, was in self._was.items()}
+        fates = [(item, now.get(item)) for item in self.before if item.status == "in_progress"]
+        return [(was, item) for was, item in fates if not item or item.status != "in_progress"]
+
+
+def written_by(call: ToolCall) -> list[dict[str, Any]] | None:
+    """None if the call only reads, or Hermes will refuse it. Of two with one id, the last holds."""
+    todos = call.args.get("todos")
+    try:
+        todos = json.loads(todos) if isinstance(todos, str) else todos
+    except (RecursionError, ValueError):
+        return None
+    if not isinstance(todos, list):
+        return None
+    return list({_text(one, "id"): one for one in todos if isinstance(one, dict)}.values())
+
+
+def after(items: list[Item], written: list[dict[str, Any]], *, merge: bool) -> list[Item]:
+    found = {item.id: item for item in items} if merge else {}
+    for one in written:
+        if (id_ := _text(one, "id")) or not merge:
+            was = found.get(id_) or Item(id_ or "?", "(no description)", "pending")
+            status = status_of(one) if status_of(one) in _STATUSES else was.status
+            found[was.id] = Item(was.id, _text(one, "content")[:_LONGEST] or was.content, status)
+    return list(found.values())[:_MOST_ITEMS]
+
+
+def status_of(written: Mapping[str, Any]) -> str:
+    return _text(written, "status").lower()
+
+
+def items_in(outcome: Outcome) -> list[Item] | None:
+    todos = outcome.fields.get("todos")
+    if not isinstance(todos, list):
+        return None
+    return after([], [one for one in todos if isinstance(one, dict)], merge=False)
+
+
+def last_in(history: Sequence[Mapping[str, Any]]) -> list[Item] | None:
+    """As Hermes restores it: from the last result that answers a call of the checklist."""
+    asked = set(_checklist_calls(history))
+    for message in reversed(history):
+        content = message.get("content")
+        answers = message.get("tool_call_id") in asked and isinstance(content, str)
+        if answers and (items := items_in(Outcome(str(content)))) is not None:
+            return items
+    return None
+
+
+def _checklist_calls(history: Sequence[Mapping[str, Any]]) -> Iterator[str]:
+    for message in history:
+        for call in message.get("tool_calls") or ():
+            if isinstance(call, dict) and call.get("function", {}).get("name") in CHECKLIST_TOOLS:
+                yield call.get("id") or ""
+
+
+def _text(written: Mapping[str, Any], name: str) -> str:
+    value = written.get(name)
+    return "" if value is None else str(value).strip()
