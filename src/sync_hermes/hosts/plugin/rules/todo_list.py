@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from .happenings import Outcome, ToolCall
@@ -41,7 +42,7 @@ class Change:
         self.before, self.after = before, after
         self._was: dict[Item, Item] = {}
         left = list(before)
-        for key in (lambda one: one[:2], lambda one: one.content, lambda one: one.id):
+        for key in (attrgetter("id", "content"), attrgetter("content"), attrgetter("id")):
             for item in after:
                 if item not in self._was and (same := [o for o in left if key(o) == key(item)]):
                     self._was[item] = same[0]
