@@ -7,6 +7,8 @@ goes, or that stands in another file, is not seen.
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,9 +19,11 @@ _LONGEST_PATH = 4_096
 _MOST_LOOKED_UP = 5_000  # Past so many words of one script, the disk is no longer asked.
 _MOST_MATCHES = 200
 
+_ENDS = frozenset(";&|\n")
 _SECTION = re.compile(r"^\*\*\*[ \t]*(Update|Add|Delete|Move)[ \t]+File:(.+)", re.MULTILINE)
 _BARE = r"""[^\s;&|()<>`=,:"'{}\[\]\0]"""
-_TOKEN = re.compile(rf"""(?:"[^"\n]*+"|'[^'\n]*+'|\\ |{_BARE})++|[;&|\n]|>""")
+_ENCLOSED = r""""[^"\n]*+"|'[^'\n]*+'|\$\([^()\n]*+\)|\{[^{}\s"']*+\}"""
+_TOKEN = re.compile(rf"(?:{_ENCLOSED}|\\ |{_BARE})++|[;&|\n>]")
 _BARE_WORD = re.compile(rf"{_BARE}+")
 _QUOTING = re.compile(r"""["']|\\(?= )""")
 _VARIABLE = re.compile(r"\$\{(HOME|HERMES_HOME)(?::?-[^{}\n]{0,200})?\}")
@@ -36,6 +40,11 @@ class Statement(NamedTuple):
 
     words: list[str]  # Less their quotes. `>` is a word.
     folder: Path  # After each `cd` that came before.
+
+
+def is_true(argument: object) -> bool:
+    """Some models write a flag as text, which Hermes converts only after some hooks have run."""
+    return str(argument).strip().lower() in ("true", "1")
 
 
 def paths_written(call: ToolCall) -> list[Path]:
@@ -69,29 +78,24 @@ def paths_named(call: ToolCall) -> list[Path]:
         for before, whole in zip(["", *words], words, strict=False):
             # What is quoted may be one path with spaces, or a script of its own.
             for word in (whole, *_BARE_WORD.findall(whole)):
-                if (folder, word) in found:
+                if (folder, word) in found and (found[folder, word] or before != ">"):
                     continue
                 on_disk = len(found) < _MOST_LOOKED_UP
                 is_path = "/" in word or word.startswith(("~", "$H")) or before == ">"
-                is_path = is_path or (on_disk and _is_in(folder, word))
+                is_path = is_path or (on_disk and _is_in(call, folder, word))
                 found[folder, word] = paths_for(call, word, folder, on_disk) if is_path else []
     return list(dict.fromkeys(path for paths in found.values() for path in paths))
 
 
 def statements_of(call: ToolCall) -> Iterator[Statement]:
-    if not (script := _VARIABLE.sub(r"$\1", script_of(call)).replace("\\\n", " ")):
+    if not (script := script_of(call)):
         return
-    for spelling, plain in _SPELLINGS:
-        script = spelling.sub(plain, script)
-    folder, words, moves = call.turn.resolve(call.text("workdir") or "."), [], 0
-    for token in [*_TOKEN.findall(script), ";"]:
-        if token not in ";&|\n":
-            words.append(_QUOTING.sub("", token))
-        elif words:
-            yield Statement(words, folder)
-            if words[0] in ("cd", "pushd", "os.chdir") and (moves := moves + 1) < _MOST_MATCHES:
-                [folder, *_] = paths_for(call, words[-1] if words[1:] else "~", folder) or [folder]
-            words = []
+    folder, moves = call.turn.resolve(call.text("workdir") or "."), 0
+    for words in _split(script):
+        yield Statement(list(words), folder)
+        if words[0] in ("cd", "pushd", "os.chdir") and (moves := moves + 1) < _MOST_MATCHES:
+            target = next((word for word in words[1:] if not word.startswith("-")), "~")
+            [folder, *_] = paths_for(call, target, folder) or [folder]
 
 
 def paths_for(call: ToolCall, word: str, folder: Path, on_disk: bool = True) -> list[Path]:
@@ -100,10 +104,20 @@ def paths_for(call: ToolCall, word: str, folder: Path, on_disk: bool = True) -> 
     homes = {"$HOME": "~", "$HERMES_HOME": str(call.turn.places.home)}
     if not word or "\0" in word or len(word) + len(str(folder)) > _LONGEST_PATH:
         return []
-    path = folder / os.path.expanduser(homes.get(first, first) + slash + rest)
+    # Unlike `Path.expanduser`, this leaves alone a `~word` that is no user.
+    path = folder / os.path.expanduser(homes.get(first, first) + slash + rest)  # noqa: PTH111
     if not on_disk:
         return [Path(os.path.normpath(path))]
     return [Path(os.path.realpath(one)) for one in _matches(path) or [path]]
+
+
+@lru_cache(maxsize=1)  # Several keepers ask about the same call.
+def _split(script: str) -> list[tuple[str, ...]]:
+    script = _VARIABLE.sub(r"$\1", script).replace("\\\n", " ")
+    for spelling, plain in _SPELLINGS:
+        script = spelling.sub(plain, script)
+    runs = groupby(_TOKEN.findall(script), _ENDS.__contains__)
+    return [tuple(_QUOTING.sub("", one) for one in run) for is_end, run in runs if not is_end]
 
 
 def _matches(path: Path) -> list[Path]:
@@ -114,14 +128,17 @@ def _matches(path: Path) -> list[Path]:
     for part in path.parts[1:]:
         pattern = re.sub(r"\*+", "*", part)
         try:
-            found = [one for folder in found for one in folder.glob(pattern)][:_MOST_MATCHES]
+            every = (one for folder in found for one in folder.glob(pattern))
+            shown = (one for one in every if part[0] == "." or not one.name.startswith("."))
+            found = list(islice(shown, _MOST_MATCHES))
         except (OSError, ValueError):
             return []
     return found
 
 
-def _is_in(folder: Path, word: str) -> bool:
-    return "*" in word or os.path.lexists(os.path.join(folder, word))
+def _is_in(call: ToolCall, folder: Path, word: str) -> bool:
+    is_wildcard = "*" in word and call.name != "execute_code"  # There it multiplies.
+    return is_wildcard or os.path.lexists(folder / word)
 
 
 def _sections(call: ToolCall) -> Iterator[tuple[str, list[str]]]:
