@@ -25,7 +25,7 @@ _RANGES = {
     "project.depth": (1, 10),
     "project.most_files": (1, 200),
 }
-_MAY_BE_NULL = ("memory.plan", "directives.language")
+_MAY_BE_NULL = ("memory.plan", "directives.language", "gates.fallback.base_url")
 _LONGEST_TEXT = 2_000
 _MOST_TOOLS = 500
 _BOOLEANS = {"yes": True, "on": True, "no": False, "off": False}  # As Hermes's YAML reads them.

@@ -56,9 +56,10 @@ directives:
 
 gates:
   valid_model: true    # Without a usable provider and model, fall back to this, and say so:
-  fallback:
+  fallback:            # It needs its provider's key, and that provider then sees the conversation.
     provider: openrouter
     model: owl-alpha
+    base_url: null     # Of a server of your own, with `provider: custom`.
   cron_needs_env: true        # A cron job aborts if this home has no .env.
   no_tokens_in_code: true     # In execute_code.
   notify_on_complete: true    # Bounded background work that lacks it is converted.

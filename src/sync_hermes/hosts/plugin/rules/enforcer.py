@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from ..placement import add_to_system
 from . import hermes, journal
-from .happenings import Breach, Outcome, ToolCall, Turn
+from .happenings import Breach, Outcome, Route, ToolCall, Turn
 from .keeper import Keeper
 from .keepers import keepers
 from .places import Places
@@ -55,6 +55,10 @@ class Enforcer:
         turn = self._turn(about)
         if breach := self._first_breach(turn, None, lambda keeper: keeper.refuse(turn)):
             return refusal(turn, breach.message)
+        turn.routes.append(Route(about.get("provider") or "", about.get("model") or ""))
+        if breach := next(self._each(lambda keeper: keeper.divert(turn)), None):
+            self._record(turn, None, "diverted", breach)
+            return None  # Given no reply, Hermes falls back at once.
         return next_call(request)
 
     def check_call(self, *, tool_name: str = "", args: Any = None, **about: Any) -> object:

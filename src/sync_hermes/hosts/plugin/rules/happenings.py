@@ -40,6 +40,11 @@ class Session:
         return state
 
 
+class Route(NamedTuple):
+    provider: str
+    model: str
+
+
 @dataclass
 class Turn:
     places: Places
@@ -51,6 +56,7 @@ class Turn:
     history: Sequence[Mapping[str, Any]] = ()  # As it stood at the start, with that message.
     skill: str | None = None  # The one that started it.
     is_private: bool = False  # The home's owner is talking, and nobody else reads the answer.
+    routes: list[Route] = field(default_factory=list)  # Of each call of a model so far.
 
     @property
     def folder(self) -> Path:

@@ -13,6 +13,10 @@ class Keeper:
         """Before each call of the model. A breach ends the turn with its message, and no call."""
         return None
 
+    def divert(self, turn: Turn) -> Breach | None:
+        """Before a call of `turn.routes[-1]`. A breach sends Hermes on to its next fallback."""
+        return None
+
     def tell(self, turn: Turn, supplied: str) -> Iterable[str]:
         """Sections for the system prompt of each request, which holds `supplied` already.
 
