@@ -239,8 +239,9 @@ def test_a_claim_is_refused_when_it_is_made_and_again_when_it_is_accepted(site):
 
         assert invite(ada, person).status_code == status, person
         assert invite(ada, person, team="her-own").status_code == status, person
-        assert accept(stranger, early).status_code == status, person
-        assert ada.post(f"{site.url}/join/{early}").status_code == status, person
+        refused = 401 if person == "owner" else status  # A new role ends the invite itself.
+        assert accept(stranger, early).status_code == refused, person
+        assert ada.post(f"{site.url}/join/{early}").status_code == refused, person
         assert site.operator.call(LIST_KEYS, person=person).total == keys
 
     for person in SIGNS_IN:

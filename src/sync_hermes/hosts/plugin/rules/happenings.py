@@ -40,6 +40,11 @@ class Session:
         return state
 
 
+class Route(NamedTuple):
+    provider: str
+    model: str
+
+
 @dataclass
 class Turn:
     places: Places
@@ -52,6 +57,7 @@ class Turn:
     skill: str | None = None  # The one that started it.
     is_private: bool = False  # The home's owner is talking, and nobody else reads the answer.
     was_refused: bool = False
+    routes: list[Route] = field(default_factory=list)  # Of each call of a model so far.
 
     @property
     def folder(self) -> Path:
