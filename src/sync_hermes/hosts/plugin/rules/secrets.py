@@ -1,5 +1,0 @@
-"""Finds what looks like a credential."""
-
-
-def redacted(text: str) -> str:
-    return text

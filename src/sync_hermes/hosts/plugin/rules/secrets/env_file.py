@@ -1,0 +1,95 @@
+"""The secrets in a home's own `.env`, which are known by value and need no shape."""
+
+import json
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+from .finding import Finding
+from .randomness import has_both_cases, looks_random
+
+_LARGEST = 1 << 20
+_SHORTEST = 6
+_SAFE_INSIDE_WORDS = 12  # A shorter value counts only where it stands alone.
+
+_SETTING = re.compile(
+    r"""^[ \t]* (?:export[ \t]+)? ([\w.-]+) [ \t]*=[ \t]*
+    (?: "((?:[^"\\]|\\.)*+)" | '([^']*+)' | ([^\n]*) )""",
+    re.VERBOSE | re.MULTILINE | re.DOTALL,
+)
+_SECRET_NAME = re.compile(
+    r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|COOKIE)S?(_|$)"
+    r"|(^|_)(PASS|PWD|PW|PAT|PIN|AUTH|CREDS|DSN|MNEMONIC|WEBHOOK(_URL)?)(_\d+)?$"
+)
+_PLAIN_NAME = re.compile(
+    r"(?<!WEBHOOK)_(URL|URI|PATH|FILE|DIR|IDS?|NAME|USER|HOST|MODEL?|TYPE|TTL|LIMIT|HEADER|ENV)$"
+    r"|PUBLIC|PUBLISHABLE|(^|_)MAX_"
+)
+_PATH = re.compile(r"(~|\.\.?)/.*|/(etc|home|opt|root|run|Users|var)/.*")
+_URL_PASSWORD = re.compile(r"://[^\s/:@]*:([^\s/]+)@")
+# What local servers are given in place of a secret. To hide these words would garble much.
+_STOCK = re.compile(
+    r"changeme|default|disabled|enabled|lm-studio|localhost|not-needed|ollama|password|postgres"
+    r"|required|secret|unused|your[_-].*",
+    re.IGNORECASE,
+)
+
+
+class EnvSecret(NamedTuple):
+    name: str
+    pattern: re.Pattern[str]
+
+    def found_in(self, text: str) -> Iterator[Finding]:
+        for match in self.pattern.finditer(text):
+            yield Finding(*match.span(), f"the value of {self.name} in this home's .env")
+
+
+def secrets_in(path: Path) -> tuple[EnvSecret, ...]:
+    """Read afresh, so that a key added in mid-conversation counts."""
+    if not path.is_file():
+        return ()
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return _parsed(file.read(_LARGEST))
+
+
+@lru_cache(maxsize=4)
+def _parsed(text: str) -> tuple[EnvSecret, ...]:
+    found = []
+    for name, escaped, literal, bare in _SETTING.findall(text):
+        written = escaped or literal or re.split(r"(?:^|\s)#", bare)[0].strip()
+        values = {written, _unescaped(escaped)} if _is_secret(name.upper(), written) else set()
+        if login := _URL_PASSWORD.search(written):
+            values |= {login[1], unquote(login[1])}
+        if values := {one for one in values if len(one) >= _SHORTEST and not _STOCK.fullmatch(one)}:
+            found.append(EnvSecret(name, _pattern_for(values)))
+    return tuple(found)
+
+
+def _is_secret(name: str, value: str) -> bool:
+    if _PLAIN_NAME.search(name) or _PATH.fullmatch(value):
+        return False
+    is_drawn = re.fullmatch(r"[\w+=-]{20,}", value) and has_both_cases(value)
+    return bool(_SECRET_NAME.search(name) or (is_drawn and looks_random(value)))
+
+
+def _unescaped(value: str) -> str:
+    return re.sub(r'\\([n"\\])', lambda match: match[1].replace("n", "\n"), value)
+
+
+def _pattern_for(values: set[str]) -> re.Pattern[str]:
+    """Each as it is, and as it stands in a string or a URL."""
+    forms = {
+        form
+        for value in values
+        for form in (value, json.dumps(value)[1:-1], repr(value)[1:-1], quote(value, safe=""))
+    }
+    return re.compile("|".join(map(_literal, sorted(forms, key=len, reverse=True))))
+
+
+def _literal(form: str) -> str:
+    if len(form) >= _SAFE_INSIDE_WORDS:
+        return re.escape(form)
+    return rf"(?:(?<![^\W_])|(?<=\\[nrt])){re.escape(form)}(?![^\W_])"
