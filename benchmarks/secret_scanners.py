@@ -1,12 +1,14 @@
 """The token gate and its peers. Each says, of every text, whether it holds a secret."""
 
 import json
-import os
+import math
 import re
 import subprocess
 import sys
-import tempfile
+import tomllib
+from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
@@ -66,21 +68,51 @@ def of_detect_secrets(venv: Path) -> Scanner:
     return lambda texts: list(map(holds_one, texts))
 
 
-def of_gitleaks(program: Path) -> Scanner:
-    def scan(texts: Sequence[str]) -> list[bool]:
-        with tempfile.TemporaryDirectory() as scratch:
-            folder, report = Path(scratch, "code"), Path(scratch, "report.json")
-            folder.mkdir()
-            for number, text in enumerate(texts):
-                (folder / f"{number}.py").write_text(text, "utf-8")
-            options = ["--exit-code=0", "--no-banner", "--log-level=error", "--report-path", report]
-            subprocess.run([program, "dir", folder, *options], check=True)
-            flagged = {int(Path(one["File"]).stem) for one in json.loads(report.read_bytes())}
-        return [number in flagged for number in range(len(texts))]
+def of_gitleaks(path: Path) -> Scanner:
+    """Its rules file, read as a plugin could: with keywords, entropy and lists of exceptions."""
+    config = tomllib.loads(path.read_text("utf-8"))
+    rules = [rule for rule in config["rules"] if "regex" in rule and "path" not in rule]
 
-    return scan
+    def breaks(rule: dict, text: str) -> bool:
+        for match in _from_go(rule["regex"]).finditer(text):
+            secret = match[rule["secretGroup"]] if "secretGroup" in rule else _first_group(match)
+            lists = [config["allowlist"], *rule.get("allowlists", ())]
+            is_allowed = any(_allows(one, match, secret) for one in lists)
+            if _entropy(secret) > rule.get("entropy", 0) and not is_allowed:
+                return True
+        return False
+
+    def holds_one(text: str) -> bool:
+        lower = text.lower()
+        apt = (rule for rule in rules if any(word in lower for word in rule.get("keywords", [""])))
+        return any(breaks(rule, text) for rule in apt)
+
+    return lambda texts: list(map(holds_one, texts))
 
 
-def processor_seconds() -> float:
-    """Of this process and of those that it ran."""
-    return sum(os.times()[:4])
+@cache
+def _from_go(pattern: str) -> re.Pattern[str]:
+    """Python takes `(?i)` only at the start, so one further in makes it all ignore case."""
+    flags = re.ASCII | (re.IGNORECASE if "(?i)" in pattern else 0)
+    for go, python in (("(?i)", ""), (r"\z", r"\Z"), ("[:alnum:]", "A-Za-z0-9")):
+        pattern = pattern.replace(go, python)
+    return re.compile(pattern, flags)
+
+
+def _first_group(match: re.Match[str]) -> str:
+    return next(filter(None, match.groups()), match[0])
+
+
+def _allows(exceptions: dict, match: re.Match[str], secret: str) -> bool:
+    if exceptions.get("condition") == "AND":  # Only in files of certain names.
+        return False
+    text = match.string
+    line = text[text.rfind("\n", 0, match.start()) + 1 : match.end()]
+    target = {"match": match[0], "line": line}.get(exceptions.get("regexTarget"), secret)
+    return any(word in secret.lower() for word in exceptions.get("stopwords", ())) or any(
+        _from_go(pattern).search(target) for pattern in exceptions.get("regexes", ())
+    )
+
+
+def _entropy(text: str) -> float:
+    return -sum(n / len(text) * math.log2(n / len(text)) for n in Counter(text).values())

@@ -1,7 +1,7 @@
 """The token gate's misses, false alarms and speed, beside those of maintained rule sets.
 
     python -m benchmarks.token_gate [--hermes-venv .venv-hermes] [--detect-secrets-venv DIR]
-                                    [--gitleaks PROGRAM] [--seed 1] [--code DIR]
+                                    [--gitleaks-rules FILE] [--seed 1] [--code DIR]
 
 To tune the gate, give another seed and other code. The defaults are for reporting.
 """
@@ -20,14 +20,24 @@ from benchmarks.secret_scanners import Scanner
 EACH = 100
 MEGABYTE = 1_000_000
 # Each repeats the beginning of something that a pattern looks for.
-AWKWARD = ("a", "sk-", "eyJ", "token=", "key ", "://a:", "Bearer ", "-----BEGIN A PRIVATE KEY-----")
+AWKWARD = (
+    "a",
+    "sk-",
+    "eyJ",
+    "token=",
+    "pwd=a1",
+    "key ",
+    "://a:",
+    "Bearer ",
+    "-----BEGIN A PRIVATE KEY-----",
+)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hermes-venv", type=Path, default=Path(".venv-hermes"))
     parser.add_argument("--detect-secrets-venv", type=Path)
-    parser.add_argument("--gitleaks", type=Path)
+    parser.add_argument("--gitleaks-rules", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--code", type=Path, default=Path(sysconfig.get_path("stdlib")))
     options = parser.parse_args()
@@ -35,8 +45,8 @@ def main() -> None:
     rivals = {"The gate": scanners.gate, **scanners.of_hermes(options.hermes_venv)}
     if options.detect_secrets_venv:
         rivals["detect-secrets"] = scanners.of_detect_secrets(options.detect_secrets_venv)
-    if options.gitleaks:
-        rivals["gitleaks"] = scanners.of_gitleaks(options.gitleaks)
+    if options.gitleaks_rules:
+        rivals["gitleaks"] = scanners.of_gitleaks(options.gitleaks_rules)
     random = Random(options.seed)
     report_misses("Common kinds", keys.COMMON, rivals, random)
     report_misses("Kinds with no pattern of ours", keys.OTHERS, rivals, random)
@@ -73,9 +83,9 @@ def report_code(folder: Path, rivals: Mapping[str, Scanner]) -> None:
     size = sum(map(len, texts)) / MEGABYTE
     flagged, speeds = [], []
     for scan in rivals.values():
-        started = scanners.processor_seconds()
+        started = time.process_time()
         flagged.append([str(name) for name, hit in zip(names, scan(texts), strict=True) if hit])
-        speeds.append(f"{size / (scanners.processor_seconds() - started):.1f}")
+        speeds.append(f"{size / (time.process_time() - started):.1f}")
     row(f"files ({len(names)})", *(f"{len(one)} ({len(one) / len(names):.2%})" for one in flagged))
     row(f"MB a processor second ({size:.0f} MB)", *speeds)
     print("\nThe gate blocks:", ", ".join(flagged[0]))

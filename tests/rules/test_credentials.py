@@ -1,6 +1,7 @@
 """Every key here is drawn when the tests run, and none was ever issued."""
 
 import json
+import sys
 from random import Random
 
 import pytest
@@ -80,6 +81,7 @@ def test_a_credential_is_found_by_its_setting(code):
         'model_key = "Llama-3.1-70B-Instruct-Turbo"; secret = "production/database/primary"',
         'if text.startswith("-----BEGIN RSA PRIVATE KEY-----"): print("a key")',
         'integrity = "sha512-<b86>=="; image = "app@sha256:<h64>"',
+        '__all__ = ["MLKEM768X25519PrivateKey", "MLKEM768X25519PublicKey"]',
         'pwd = "/srv/app2/releases"; import sklearn; hf_hub_download(npm_package_version)',
         *(f'value = "{shape}"' for shape in HARMLESS.values()),
     ],
@@ -195,7 +197,7 @@ def test_in_the_real_hermes(hermes, tmp_path):
         writes("groq", groq),  # Only Hermes knows this prefix.
         writes("own", own),
         writes("commit", commit),
-        calls("terminal", command="python send.py"),
+        calls("terminal", command=f"{sys.executable} send.py"),
         calls("terminal", command="cat notes.txt"),
         calls("execute_code", code=f"print(open('{tmp_path}/notes.txt').read())"),
         calls("terminal", command="cat notes.txt", background=True),

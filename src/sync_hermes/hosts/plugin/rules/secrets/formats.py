@@ -36,12 +36,12 @@ _FORMATS = {
     "a Docker token": r"dckr_[po]at_[\w-]{27,}",
     "a Linear key": rf"lin_api_{_ALNUM}{{40,}}",
     "an age key": r"AGE-SECRET-KEY-1[A-Z0-9]{58}",
-    "a JSON web token": r"eyJ[\w-]{10,}+\.eyJ[\w-]{6,}+\.[\w-]{20,}",
+    "a JSON web token": r"eyJ[\w-]{10,4000}+\.eyJ[\w-]{6,}+\.[\w-]{20,}",
 }
 _KINDS = list(_FORMATS)
 
 # Not in the middle of a word or of base64, but after an escape such as \n or %20.
-_START = r"(?=[\w./:+-]{20})(?:(?<!\w)(?<!\w-)|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
+_START = r"(?=[\w./:+-]{20})(?:(?<!\w)(?<![\w-]-)|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _KNOWN = re.compile(f"{_START}(?:{'|'.join(f'({one})' for one in _FORMATS.values())})", re.ASCII)
 _PREFIXED = re.compile(rf"{_START}[a-z][a-z0-9]{{1,11}}[_-][\w-]{{20,200}}+(?![\w-])", re.ASCII)
 

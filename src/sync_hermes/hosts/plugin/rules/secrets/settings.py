@@ -8,20 +8,22 @@ from .randomness import has_both_cases, is_placeholder, looks_random
 
 _SHORTEST_TOKEN = 16
 _LONGEST_PLAIN_KEY = 64
+_LONGEST_PASSWORD = 256
 
 # A name ends in the word, so `token_address` and `secret_id` are none.
 _NAMED = re.compile(
     r"""(?=[kstpac]) (?P<word> key | secret | token | pass(?:word|wd|phrase)? | pwd | auth
                              | credentials? )
     (?: (?:\\?["'])? \]? (?::[ ]?str)? [ \t]{0,40} (?: =>? | :=? ) [ \t]{0,40} (?: \(\s{0,40} )?
-      | ["'] , \s{0,40} (?=["'])                    # Two arguments, as of os.getenv.
+      | ["'] (?P<pair> , ) \s{0,40} (?=["'])
       | (?P<flag> [ ] ) )
     (?= (?: [bru]? \\? (?P<quote> ["'`] ) ["']{0,2} )?
         (?P<value> [^\s"'`\\]{8,200} ) )""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 _FLAG = re.compile(r"--[\w-]+\Z")
-_SAYS_SECRET = re.compile(r"[Kk]ey|[Tt]oken|[Ss]ecret|[Pp]assword")
+_FIRST = re.compile(r"""\(\s*["'][\w-]+\Z""")  # Of two arguments, as in os.getenv.
+_SAYS_SECRET = re.compile(r"[a-z]{3}Key|[Tt]oken|[Ss]ecret|[Pp]assword")
 _NO_SECRET = re.compile(
     r"(pub|public|publishable|cache|idempotency|primary|partition|sort|row|object|s3|dedupe?"
     r"|site|host|gpg|page|next|continuation|pagination|cursor|sync|resume|request)"
@@ -35,7 +37,8 @@ _SECRET_KEY = re.compile(
 _TOKEN = re.compile(rf"[\w+/~.-]{{{_SHORTEST_TOKEN},}}+=*+", re.ASCII)
 _BARE_PASSWORD = re.compile(r"[^\s\"'`\\&;,()\[\]{}<>]{8,}+(?![(\[])")
 _QUOTED_PASSWORD = re.compile(r"[^\s\"'`\\]{8,}+(?=\\?[\"'`])")
-_NO_TOKEN = re.compile(r"0x[0-9a-fA-F]{40}|[\w/~.-]+\.[a-z]{2,5}")  # A coin's address, or a file.
+# A coin's address, a file, or a type.
+_NO_TOKEN = re.compile(r"0x[0-9a-fA-F]{40}|[\w/~.-]+\.[a-z]{2,5}|[\w.]+[a-z]{3}Key")
 _NO_PASSWORD = re.compile(r"\{\w*\}|\$\{|^[$<{/~]|%[s(]|passw|secret|test", re.IGNORECASE)
 
 _HEADER = re.compile(
@@ -68,24 +71,28 @@ def found_in(text: str) -> Iterator[Finding]:
 def _named(match: re.Match[str]) -> Finding | None:
     text, word = match.string, match["word"].lower()
     name = text[max(0, match.start() - 40) : match.end("word")]
-    if _NO_SECRET.search(name) or (match["flag"] and not _FLAG.search(name)):
+    if (match["flag"] and not _FLAG.search(name)) or (match["pair"] and not _FIRST.search(name)):
         return None
-    if word.startswith("p"):
-        return _password(match)
+    found = _password(match) if word.startswith("p") else _token(match, name)
+    return found if found and not _NO_SECRET.search(name) else None
+
+
+def _token(match: re.Match[str], name: str) -> Finding | None:
     # Judged by its beginning, so that a long run of names is not read once for each.
     if not (value := _TOKEN.match(match["value"])) or not looks_random(value[0]):
         return None
     is_code = not match["quote"] and _is_code(value[0], match["value"][value.end() :])
     if is_code or _is_index(name, value[0]) or _NO_TOKEN.fullmatch(value[0]):
         return None
-    whole = _TOKEN.match(text, match.start("value"))
+    whole = _TOKEN.match(match.string, match.start("value"))
     return whole and Finding(*whole.span(), "a random value under a secret's name")
 
 
 def _password(match: re.Match[str]) -> Finding | None:
     start, quoted = match.start("value"), match["quote"]
-    found = (_QUOTED_PASSWORD if quoted else _BARE_PASSWORD).match(match.string, start, start + 256)
-    if not found or not _is_password(found[0]):
+    too_far = start + _LONGEST_PASSWORD + 1
+    found = (_QUOTED_PASSWORD if quoted else _BARE_PASSWORD).match(match.string, start, too_far)
+    if not found or found.end() == too_far or not _is_password(found[0]):
         return None
     if not quoted and (_is_code(found[0], "") or not looks_random(found[0])):
         return None
@@ -97,9 +104,10 @@ def _is_code(value: str, after: str) -> bool:
     if after.startswith(("(", "[")):
         return True
     parts = re.split(r"[._]", value)
-    if len(parts) == 1 or not all(part.isidentifier() for part in value.split(".")):
+    if not all(part.isidentifier() for part in value.split(".")):
         return False
-    return bool(_SAYS_SECRET.search(parts[-1])) or max(map(len, parts)) < _SHORTEST_TOKEN
+    is_in_pieces = len(parts) > 1 and max(map(len, parts)) < _SHORTEST_TOKEN
+    return is_in_pieces or bool(_SAYS_SECRET.search(parts[-1]))
 
 
 def _is_index(name: str, value: str) -> bool:
@@ -111,7 +119,7 @@ def _is_index(name: str, value: str) -> bool:
 
 def _is_password(value: str) -> bool:
     """People choose passwords, so a word with a digit counts."""
-    if is_placeholder(value) or _NO_PASSWORD.search(value):
+    if _NO_PASSWORD.search(value) or is_placeholder(value):
         return False
     is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
     return is_mixed or (has_both_cases(value) and looks_random(value))
