@@ -1,7 +1,7 @@
 """The token gate's misses, false alarms and speed, beside those of maintained rule sets.
 
     python -m benchmarks.token_gate [--hermes-venv .venv-hermes] [--detect-secrets-venv DIR]
-                                    [--gitleaks-rules FILE] [--seed 1] [--code DIR]
+                                    [--gitleaks-rules FILE] [--seed 2] [--code DIR]
 
 To tune the gate, give another seed and other code. The defaults are for reporting.
 """
@@ -38,7 +38,7 @@ def main() -> None:
     parser.add_argument("--hermes-venv", type=Path, default=Path(".venv-hermes"))
     parser.add_argument("--detect-secrets-venv", type=Path)
     parser.add_argument("--gitleaks-rules", type=Path)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--code", type=Path, default=Path(sysconfig.get_path("stdlib")))
     options = parser.parse_args()
 

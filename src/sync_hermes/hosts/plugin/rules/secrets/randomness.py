@@ -10,7 +10,7 @@ _STAND_INS = (
 )
 _PLACEHOLDER = re.compile(rf"{_STAND_INS}|{_STAND_INS.upper()}|1234567|0{{10}}|\.\.\.|\*\*\*")
 _WORD = re.compile(
-    r"[A-Z]?[a-z]{3,} | (?<![^\W_]) (?: [A-Z]{2,} | [a-z]{1,2} | \d{1,8} ) (?![^\W_])", re.VERBOSE
+    r"[A-Z]?[a-z]{3,} | (?<![^\W_]) (?: [A-Z]{2,14} | [a-z]{1,2} | \d{1,8} ) (?![^\W_])", re.VERBOSE
 )
 _UNSPEAKABLE = re.compile(r"[^aeiouy\d]{5}|^[^aeiouy\d]{4}$|q[^ul]", re.IGNORECASE)
 _MOST_IN_WORDS = 0.7
