@@ -10,6 +10,7 @@ scripted model. CPU time is that of all a step's processes, the service's includ
 import argparse
 import json
 import os
+import re
 import resource
 import subprocess
 import sys
@@ -69,6 +70,7 @@ def download(home: Path) -> dict[str, str]:
         *project["project"]["dependencies"],
         *project["build-system"]["requires"],
         "editables",
+        *re.findall(r"uv==[\d.]+", (ROOT / "Makefile").read_text()),
     ]
     fetch = [sys.executable, "-m", "pip", "wheel", "--constraint", "constraints.txt"]
     run(*fetch, "--wheel-dir", home / "wheels", *needed, folder=ROOT)
@@ -80,6 +82,8 @@ def download(home: Path) -> dict[str, str]:
         "HF_HUB_CACHE": HF_HUB_CACHE,
         "PIP_NO_INDEX": "1",
         "PIP_FIND_LINKS": str(home / "wheels"),
+        "UV_OFFLINE": "1",
+        "UV_FIND_LINKS": str(home / "wheels"),
     }
 
 
