@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 from ruamel.yaml import YAML
@@ -126,7 +127,8 @@ def test_check_and_the_manual_speak_of_every_rule():
     manual = (ROOT / "docs" / "rules.md").read_text("utf-8")
 
     assert [name for name in defaults() if not name.startswith(covered)] == ["version"]
-    assert [entry.name for entry in CATALOGUE if f"`{entry.name}`" not in manual] == []
+    names = (re.sub(r"agents\.\w+", "agents.KIND", entry.name) for entry in CATALOGUE)
+    assert [name for name in names if f"`{name}`" not in manual] == []
 
 
 @pytest.mark.parametrize(

@@ -65,6 +65,19 @@ def test_in_real_hermes_a_subagent_is_bound_and_isolated(hermes, tmp_path):
     assert "Lawful notes." in lawful
 
 
+def test_in_real_hermes_a_subagent_delegates_only_if_both_rules_allow_it(hermes):
+    def may_delegate(**coordination):
+        put_in_force(hermes.home, {"coordination": coordination})
+        hermes.run("python", "-c", _HAND_OFFS, f"http://127.0.0.1:{hermes.model.port}/v1")
+        child = hermes.model.requests[-1]
+        assert "subagent. Your scope" in text_of(child, "system")
+        return "delegate_task" in [tool["function"]["name"] for tool in child["tools"]]
+
+    assert not may_delegate(orchestrator_enabled=True, max_spawn_depth=1)
+    assert not may_delegate(orchestrator_enabled=False, max_spawn_depth=2)
+    assert may_delegate(orchestrator_enabled=True, max_spawn_depth=2)
+
+
 @pytest.mark.parametrize(
     ("role", "start", "told", "denied", "allowed"),
     [

@@ -54,7 +54,7 @@ def _config(places: Places) -> str:
     rules = read_rules(places)
     if not rules["gates.valid_model"]:
         raise Conflict(f"{fault} Choose one with `hermes model`.")
-    return f"{fault} The rules fall back to {rules['gates.fallback.model']}."
+    return f"{fault} The rules fall back to {rules['gates.fallback.model']}, if that has its key."
 
 
 def _env(places: Places) -> str:
