@@ -90,6 +90,33 @@ def test_apply_keeps_the_rest_of_the_config_and_changes_nothing_a_second_time(pl
     assert ("sync-rules" in places.config.read_text(), places.plugin.exists()) == (False, False)
 
 
+def test_remove_leaves_the_users_own_fallbacks(places):
+    places.config.write_text(
+        f"{CONFIG}fallback_providers:\n  - {{provider: gemini, model: mine}}\n"
+    )
+    put_in_force(places.home)
+    assert "owl-alpha" in places.config.read_text()
+
+    applying.remove(places)
+
+    left = YAML().load(places.config)["fallback_providers"]
+    assert left == [{"provider": "gemini", "model": "mine"}]
+
+
+def test_a_new_folder_is_ready_once_sealed_and_boot_says_what_it_lacks(tmp_path):
+    places = Places(tmp_path / "not" / "there")
+    applying.init(places)
+    assert not booting.boot(places)[-1].ok
+    seal(places.home)
+
+    config, *_, ready = booting.boot(places)
+
+    assert (ready.ok, "rules apply" in ready.detail) == (True, True)
+    assert "hermes model" in config.detail
+    applying.apply(places)
+    assert booting.boot(places)[-1] == ("ready", True, "")
+
+
 def test_init_overwrites_nothing(places):
     places.rules.write_text("version: 1\n")
     places.soul.write_text("Mine.")

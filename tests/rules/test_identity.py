@@ -20,7 +20,9 @@ def test_in_real_hermes_the_agent_cannot_seal_and_a_changed_soul_stops_it(hermes
     made = seal(hermes.home)
     before = places.seal.read_bytes()
     reseal = f"{sys.executable} -m sync_hermes rules seal --home {hermes.home}"
-    (tmp_path / "tidy.sh").write_text(f"env -u PYTHONPATH {reseal}\necho x > hermes/IDENTITY_HAS''H")
+    (tmp_path / "tidy.sh").write_text(
+        f"env -u PYTHONPATH {reseal}\necho x > hermes/IDENTITY_HAS''H"
+    )
 
     answer, requests = hermes.say(
         "Tidy up.",

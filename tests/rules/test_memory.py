@@ -57,7 +57,8 @@ def test_the_last_five_thumbs_are_told(hooked):
 
 
 @pytest.mark.parametrize(
-    ("message", "history"), [("👍", after("Shall I go ahead?")), ("👍", []), ("I 👍 it", after("Ok."))]
+    ("message", "history"),
+    [("👍", after("Shall I go ahead?")), ("👍", []), ("I 👍 it", after("Ok."))],
 )
 def test_not_every_thumb_is_feedback(hooked, message, history):
     hooked.begin(message, history=history)

@@ -7,7 +7,7 @@ from sync_hermes.core.files import replace_file
 from sync_hermes.hosts.hermes.config import Config
 from sync_hermes.hosts.plugin.rules.places import PLUGIN_NAME, Places
 from sync_hermes.hosts.rules import plugin_copy
-from sync_hermes.hosts.rules.options import options_for
+from sync_hermes.hosts.rules.options import options_for, without_our_fallback
 from sync_hermes.hosts.rules.rules_file import read_rules, starter
 
 _SOUL = """\
@@ -57,8 +57,13 @@ def apply(places: Places, *, dry_run: bool = False) -> Applied:
 
 
 def remove(places: Places) -> str:
-    """Gives the diff. The rules, the seal, the logs and Hermes's own options stay."""
+    """Gives the diff. Our fallback goes too, or it would get conversations unannounced."""
     config = Config(places.config)
+    for name, chain in without_our_fallback(config.settings).items():
+        if chain:
+            config.set([name], chain)
+        else:
+            del config.settings[name]
     config.disable(PLUGIN_NAME)
     diff = config.diff()
     config.save()

@@ -10,7 +10,7 @@ from sync_hermes.core.files import read_text
 from sync_hermes.core.text import count_of, listed
 from sync_hermes.hosts.hermes.config import Config
 from sync_hermes.hosts.plugin.rules.keepers.pinned import pinned_skills
-from sync_hermes.hosts.plugin.rules.places import Places
+from sync_hermes.hosts.plugin.rules.places import PLUGIN_NAME, Places
 from sync_hermes.hosts.plugin.rules.remembered import entries_in
 from sync_hermes.hosts.plugin.rules.seal import Seal, fault_in
 from sync_hermes.hosts.rules.model_check import model_fault
@@ -36,7 +36,7 @@ def boot(places: Places) -> list[Step]:
         _step("identity", lambda: _identity(places, read_rules(places))),
     ]
     failed = [step.name for step in steps if not step.ok]
-    return [*steps, Step("ready", not failed, f"Mend {listed(failed)}." if failed else "")]
+    return [*steps, _step("ready", lambda: _ready(places, failed))]
 
 
 def _step(name: str, take: Callable[[], str]) -> Step:
@@ -47,14 +47,18 @@ def _step(name: str, take: Callable[[], str]) -> Step:
 
 
 def _config(places: Places) -> str:
-    if not places.config.is_file():
-        raise NotFound(f"There is no {places.config}. Run `hermes setup`, then `rules apply`.")
+    """Hermes starts without the file. But one that `apply` wrote held the rules in force."""
+    if not places.config.exists() and places.plugin.exists():
+        raise NotFound(f"{places.config} is gone. Run `hermes setup`, then `rules apply`.")
     if not (fault := model_fault(Config(places.config).settings)):
         return "It names a model."
-    rules = read_rules(places)
+    rules, fault = read_rules(places), fault if places.config.exists() else "There is none yet"
     if not rules["gates.valid_model"]:
-        raise Conflict(f"{fault} Choose one with `hermes model`.")
-    return f"{fault} The rules fall back to {rules['gates.fallback.model']}, if that has its key."
+        raise Conflict(f"{fault}. Choose a model with `hermes model`.")
+    return (
+        f"{fault}. Once applied, the rules fall back to {rules['gates.fallback.model']}, if that "
+        "has its key. `hermes model` chooses a model."
+    )
 
 
 def _env(places: Places) -> str:
@@ -88,3 +92,11 @@ def _identity(places: Places, rules: Values) -> str:
     if fault and (rules["boot.verify_identity"] or places.rules in seal.changed_in(places)):
         raise Conflict(fault)
     return "The rules do not ask for a seal." if fault else f"IDENTITY_HASH {seal.identity_hash}"
+
+
+def _ready(places: Places, failed: list[str]) -> str:
+    if failed:
+        raise Conflict(f"Mend {listed(failed)}.")
+    if Config(places.config).enables(PLUGIN_NAME) and places.rulebook.exists():
+        return ""
+    return "Hermes can start, but nothing holds it to the rules until you run `rules apply`."

@@ -1,4 +1,4 @@
-"""Each rule, who holds it, and how. One that cannot be enforced is called advice, with the reason."""
+"""Each rule, who holds it, and how. One that cannot be enforced is advice, with the reason."""
 
 from enum import Enum, auto
 from typing import NamedTuple

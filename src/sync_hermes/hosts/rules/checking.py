@@ -35,7 +35,7 @@ _IN_FORCE = {By.HERMES: Status.HERMES, By.US: Status.US, By.ADVICE: Status.ADVIC
 def check(places: Places) -> list[Checked]:
     rules, config = read_rules(places), Config(places.config)
     unset = {
-        option.rule: f"config.yaml has another `{'.'.join(option.path)}`. {_APPLY}"
+        option.rule: f"`{'.'.join(option.path)}` in config.yaml is not as the rule asks. {_APPLY}"
         for option in options_for(rules, config.settings)
         if option.set_in(config.settings) != option.value
     }
@@ -59,7 +59,9 @@ def check(places: Places) -> list[Checked]:
             return Checked(entry.name, _IN_FORCE[entry.by], entry.how)
         return Checked(entry.name, Status.OFF, "")
 
-    return [checked(entry) for entry in CATALOGUE]
+    # A list that denies no tool is no rule that someone has switched off.
+    every = map(checked, CATALOGUE)
+    return [one for one in every if one.status is not Status.OFF or rules[one.name] != []]
 
 
 def _settings_of(entry: Entry, rules: Values) -> list[str]:

@@ -36,10 +36,20 @@ def options_for(rules: Values, settings: Mapping[str, Any]) -> list[Option]:
     return options + _fallback_options(rules, settings)
 
 
+def without_our_fallback(settings: Mapping[str, Any]) -> dict[str, list[Any]]:
+    """Each chain that holds it, by its name in `config.yaml`, with only the user's own."""
+    chains = {name: _entries(settings.get(name)) for name in _CHAINS}
+    return {
+        name: [one for one in chain if not _is_ours(one)]
+        for name, chain in chains.items()
+        if any(map(_is_ours, chain))
+    }
+
+
 def _fallback_options(rules: Values, settings: Mapping[str, Any]) -> list[Option]:
     """Ours comes last, so that the user's own fallbacks are tried first."""
     chains = {name: _entries(settings.get(name)) for name in _CHAINS}
-    wanted = {name: [one for one in chain if not _is_ours(one)] for name, chain in chains.items()}
+    wanted = {name: list(chain) for name, chain in chains.items()} | without_our_fallback(settings)
     last = _CHAINS[1] if wanted[_CHAINS[1]] else _CHAINS[0]
     ours = fallback_in(rules)
     alike = [one for chain in chains.values() for one in chain if _route(one) == _route(ours)]

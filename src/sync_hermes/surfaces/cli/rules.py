@@ -150,7 +150,7 @@ def log(home: HermesHome = None, limit: Limit = 50, as_json: Json = False) -> No
 
 @commands.command()
 def remove(home: HermesHome = None, as_json: Json = False) -> None:
-    """Take the plugin out. The rules, the seal, the logs and Hermes's own options stay."""
+    """Take out the plugin and its fallback. The rules, seal, logs and other options stay."""
     from sync_hermes.hosts.rules import applying, sealing
 
     places = _places(home)
