@@ -75,7 +75,10 @@ def test_in_real_hermes_a_subagent_delegates_only_if_both_rules_allow_it(hermes)
 
     assert not may_delegate(orchestrator_enabled=True, max_spawn_depth=1)
     assert not may_delegate(orchestrator_enabled=False, max_spawn_depth=2)
+    hermes.model.script = ["Ok.", calls("skill_manage", action="delete", name="a"), calls("todo")]
     assert may_delegate(orchestrator_enabled=True, max_spawn_depth=2)
+    denied, lawful = results_in(hermes.model.requests[-1])
+    assert ("an orchestrating subagent" in denied, "todos" in lawful) == (True, True)
 
 
 @pytest.mark.parametrize(

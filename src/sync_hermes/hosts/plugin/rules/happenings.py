@@ -56,13 +56,16 @@ class Turn:
     history: Sequence[Mapping[str, Any]] = ()  # As it stood at the start, with that message.
     skill: str | None = None  # The one that started it.
     is_private: bool = False  # The home's owner is talking, and nobody else reads the answer.
+    is_review: bool = False  # Hermes's own look back over a conversation, in the background.
     was_refused: bool = False
     routes: list[Route] = field(default_factory=list)  # Of each call of a model so far.
 
     @property
     def folder(self) -> Path:
-        """The working folder, which a `cd` in the terminal moves."""
-        return self.resolve(".")
+        """The terminal's, which `cd` moves. On a gateway, the file tools do not follow it."""
+        key = hermes.call("tools.approval", "get_current_session_key", default="")
+        moved = key and hermes.call("tools.terminal_tool", "get_session_cwd", key)
+        return self.resolve(moved or ".")
 
     def resolve(self, path: str) -> Path:
         """As Hermes's file tools would, with links followed."""

@@ -67,7 +67,8 @@ def quoted(text: object) -> str:
 
 def _keeps(turn: Turn, rule: str) -> bool:
     is_bounded_run = hermes.ignores_personal_files()
-    return bool(turn.rules[rule]) and not (turn.places.is_orchestrators or is_bounded_run)
+    is_unlogged = turn.places.is_orchestrators or is_bounded_run or turn.is_review
+    return bool(turn.rules[rule]) and not is_unlogged
 
 
 def _latest(entries: list[dict[str, Any]], turn: Turn, how_many: str) -> list[dict[str, Any]]:

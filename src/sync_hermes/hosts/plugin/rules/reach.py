@@ -90,7 +90,8 @@ def paths_named(call: ToolCall) -> list[Path]:
 def statements_of(call: ToolCall) -> Iterator[Statement]:
     if not (script := script_of(call)):
         return
-    folder, moves = call.turn.resolve(call.text("workdir") or "."), 0
+    workdir = call.text("workdir")
+    folder, moves = call.turn.resolve(workdir) if workdir else call.turn.folder, 0
     for words in _split(script):
         yield Statement(list(words), folder)
         if words[0] in ("cd", "pushd", "os.chdir") and (moves := moves + 1) < _MOST_MATCHES:

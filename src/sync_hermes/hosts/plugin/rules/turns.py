@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from ..audience import audience_of
 from ..installation import Installation
+from . import hermes
 from .happenings import Kind, Session, Turn
 from .places import Places
 
@@ -56,8 +57,9 @@ class Turns:
             conversation_history or (),
             skill[1] if skill and kind is Kind.SKILL else None,
             audience.is_owner and audience.is_private and platform not in kinds,
+            _in_review(),
         )
-        for key in filter(None, (turn_id, task_id, session_id)):
+        for key in filter(None, (turn_id, task_id, _key_of(session_id))):
             self._keep(self._turns, key, turn)
         return turn
 
@@ -65,11 +67,12 @@ class Turns:
         self, *, turn_id: str = "", task_id: str = "", session_id: str = "", **_: object
     ) -> Turn | None:
         """A call from inside `execute_code` names only its task, and an answer only its session."""
-        found = (self._turns.get(key) for key in (turn_id, task_id, session_id))
+        found = (self._turns.get(key) for key in (turn_id, task_id, _key_of(session_id)))
         return next(filter(None, found), None)
 
     def _session(self, id_: str) -> Session:
-        return self._keep(self._sessions, id_, self._sessions.get(id_) or Session(id_))
+        key = _key_of(id_)
+        return self._keep(self._sessions, key, self._sessions.get(key) or Session(id_))
 
     def _keep(self, kept: dict[str, T], key: str, value: T) -> T:
         with self._changing:
@@ -78,6 +81,15 @@ class Turns:
             if len(kept) > _KEPT:
                 del kept[next(iter(kept))]
         return value
+
+
+def _in_review() -> bool:
+    return bool(hermes.call("tools.skill_provenance", "is_background_review"))
+
+
+def _key_of(session_id: str) -> str:
+    """A review has its conversation's id, and may run beside that conversation's next turn."""
+    return f"{session_id} review" if _in_review() else session_id
 
 
 def text_in(content: object) -> str:
