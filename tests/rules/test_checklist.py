@@ -88,6 +88,9 @@ def test_an_item_is_not_completed_until_a_later_step_succeeds(failed):
         ("git diff --exit-code", 1, "Often normal", False),
         ("cd src && which cargo", 1, None, False),
         ("git push", 1, "Often normal", True),
+        ("git merge main", 1, "Often normal", True),
+        ("git -C web grep push", 1, "Often normal", False),
+        ("curl http://127.0.0.1:9/", 7, "Failed to connect to host", True),
         ("curl -f http://127.0.0.1:9/", 22, "HTTP response code indicated error", True),
     ],
 )
@@ -95,6 +98,16 @@ def test_an_answer_of_no_is_not_a_failure(working, command, code, meaning, is_fa
     working.call("terminal", {"exit_code": code, "exit_code_meaning": meaning}, command=command)
 
     assert write(working, items(a="completed")) is not is_failure
+
+
+@pytest.mark.parametrize(
+    ("output", "is_done"), [("On branch main\nnothing to commit", True), ("ruff...Failed", False)]
+)
+def test_a_commit_fails_if_a_hook_refuses_it_and_not_if_all_is_in(working, output, is_done):
+    result = {"output": output, "exit_code": 1, "exit_code_meaning": "Often normal"}
+    working.call("terminal", result, command="git commit -am Mend")
+
+    assert write(working, items(a="completed")) is is_done
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import re
 
-from .command_words import commands_in
+from .command_words import commands_in, operands
 from .happenings import Outcome, ToolCall
 
 CHECKLIST_TOOLS = ("todo", "todo_list")
@@ -14,6 +14,11 @@ _BOOKKEEPING = frozenset(
 )
 _LOOKING = ("read_file", "search_files")
 _PROBES = frozenset({"which", "command", "type", "pgrep", "ls", "stat", "cmp"})
+# With these, git's exit code 1 is an answer: they differ, or there is none.
+_GIT_QUESTIONS = re.compile(
+    r"diff.*|grep|config|merge-base|rev-parse|show-ref|check-.*|ls-files|cat-file|symbolic-ref"
+)
+_NOTHING_TO_DO = re.compile(r"^(nothing (added )?to commit|No stash entries)", re.MULTILINE)
 _STATUS = re.compile(r"^(?:< |  )?HTTP(?:/[\d.]{1,3})?:? ([1-5]\d\d)\b", re.MULTILINE)
 _LAST_NUMBER = re.compile(r"(?<!\d)([1-5]\d\d)\s*$")
 
@@ -31,14 +36,19 @@ def step_failed(call: ToolCall, outcome: Outcome) -> bool:
 
 
 def went_wrong(call: ToolCall, outcome: Outcome) -> bool:
-    """Hermes explains away a refused connection and a rejected push. Both are failures here."""
+    """Hermes explains away a refused connection and a merge conflict. Both are failures here."""
     if call.name != "terminal" or outcome.failed:
         killed = call.name == "process" and call.text("action") == "kill"
         return outcome.failed and not killed
     if outcome.fields.get("exit_code"):
         last = [[""], *commands_in(call.text("command"))][-1]
-        return last[0] == "curl" or (last[0] == "git" and "push" in last)
+        return last[0] == "curl" or (last[0] == "git" and _git_failed(last, outcome))
     return (http_status(call, outcome) or 0) >= 400
+
+
+def _git_failed(words: list[str], outcome: Outcome) -> bool:
+    [subcommand, *_] = operands(words, frozenset({"-C", "-c"})) or [""]
+    return not (_GIT_QUESTIONS.fullmatch(subcommand) or _NOTHING_TO_DO.search(output_of(outcome)))
 
 
 def http_status(call: ToolCall, outcome: Outcome) -> int | None:
