@@ -222,6 +222,12 @@ def test_a_rules_file_as_windows_saves_it_reads_the_same(places, encoding):
     assert read_rules(places) == defaults()
 
 
+def test_a_number_in_quotes_is_that_number(places):
+    places.rules.write_text('coordination: {max_spawn_depth: "2"}')
+
+    assert read_rules(places)["coordination.max_spawn_depth"] == 2
+
+
 def test_an_orchestrators_home_has_rules_of_its_own(tmp_path):
     home = OrchestratorHome(tmp_path / "team")
     home.write("http://127.0.0.1:1", "sync_service_made_up", "key_1")

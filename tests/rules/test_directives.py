@@ -26,6 +26,12 @@ def test_starters_are_written_once_and_then_told(hooked, junie):
     assert all((junie / name).read_text().strip() in hooked.told() for name in FILES)
 
 
+def test_a_file_that_powershell_wrote_is_read(hooked, junie):
+    (junie / "guidelines.md").write_bytes("Use tabs.\r\nNo café.".encode("utf-16"))
+
+    assert "Use tabs.\nNo café." in hooked.told()
+
+
 def test_starters_go_through_no_link(junie, tmp_path):
     (junie / "handoff.md").symlink_to(tmp_path / "elsewhere.md")
     (tmp_path / ".junie").symlink_to(junie)

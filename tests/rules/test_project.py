@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from sync_hermes.hosts.plugin.rules import hermes as hermes_functions
-from sync_hermes.hosts.plugin.rules import secrets
 from sync_hermes.hosts.plugin.rules.project import conventions
 from tests.support.machine import refusal, run, run_json
 from tests.support.rules import Hooked, put_in_force, results_in
@@ -66,6 +65,11 @@ def test_conventions_run_from_general_to_specific_and_the_last_wins(tmp_path):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "latin-1"])
 def test_any_common_encoding_is_read(tmp_path, encoding):
     app = write(tmp_path / "app", {"CLAUDE.md": "- Test: `pytest`\r\nCafé\r\n".encode(encoding)})
+    assert context(app)["commands"] == {"test": "pytest"}
+
+
+def test_a_stray_nul_does_not_pass_for_utf_16(tmp_path):
+    app = write(tmp_path / "app", {"CLAUDE.md": "# Shop\0\n- Test: `pytest`\n"})
     assert context(app)["commands"] == {"test": "pytest"}
 
 
@@ -220,12 +224,12 @@ def test_the_owners_conventions_are_for_private_turns(hooked, work, tmp_path, pl
     assert "mine" not in hooked.told()
 
 
-def test_texts_and_names_pass_through_redaction(hooked, work, monkeypatch):
-    monkeypatch.setattr(secrets, "redacted", lambda text: text.replace("hunter2", "[gone]"))
-    write(work, dict.fromkeys(["CLAUDE.md", "AGENTS.md", "README.md"], "- Test: `run hunter2`"))
-    write(work, {"Makefile": "hunter2:"})
-    assert "hunter2" not in hooked.told()
-    assert hooked.told().count("[gone]") == 5
+def test_texts_and_names_pass_through_redaction(hooked, work):
+    key = "sync_agent_" + "4f9a1c07be" * 4 + "d3e85b21"
+    write(work, dict.fromkeys(["CLAUDE.md", "AGENTS.md", "README.md"], f"- Test: `run {key}`"))
+    write(work, {"Makefile": f"{key}:", ".junie/guidelines.md": f"Sign in with {key}."})
+    assert key[-20:] not in hooked.told()
+    assert hooked.told().count("[redacted]") == 6
 
 
 def test_a_workdir_gets_its_commands_once(hooked, work):

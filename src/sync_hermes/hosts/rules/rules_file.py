@@ -1,6 +1,7 @@
 """Reads `rules.yaml`. The starter file is also the schema: it names each rule, and its default."""
 
 import difflib
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from importlib.resources import files
@@ -96,6 +97,7 @@ def _checked(name: str, value: Any) -> Any:
         fits, wanted = isinstance(value, bool), "true or false"
     elif isinstance(default, int):
         least, most = _RANGES[name]
+        value = int(value) if isinstance(value, str) and re.fullmatch(r"\d{1,9}", value) else value
         fits = type(value) is int and least <= value <= most
         wanted = f"a whole number from {least} to {most}" if least < most else str(least)
     elif isinstance(default, list):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from . import hermes
 from .happenings import Turn
+from .project.disk import decoded
 from .secrets import redacted
 
 FILES = ("guidelines.md", "checklist-updates.md", "verification.md", "handoff.md")
@@ -51,7 +52,7 @@ def _read(path: Path, root: Path, private: Path) -> str:
 
 @lru_cache(maxsize=64)
 def _fit_for_a_prompt(content: bytes) -> str:
-    text = redacted(content[:_LONGEST].decode("utf-8-sig", "replace")).strip()
+    text = redacted(decoded(content[:_LONGEST]))
     if hermes.looks_injected(text):
         return ""
     return f"{text}\n[Cut short. The file has the rest.]" if len(content) > _LONGEST else text

@@ -49,7 +49,7 @@ class Disk:
                 self.left_out[path] = "it is no ordinary file"
                 return ""
             with os.fdopen(os.open(real, os.O_RDONLY | _FLAGS), "rb") as file:
-                return _decoded(file.read(most) or b"")
+                return decoded(file.read(most) or b"")
         except OSError:
             self.left_out[path] = "it cannot be read"
             return ""
@@ -77,11 +77,12 @@ def _stamp(path: Path) -> _Stamp:
     return about.st_ino, about.st_size, about.st_mtime_ns, about.st_ctime_ns
 
 
-def _decoded(data: bytes) -> str:
+def decoded(data: bytes) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         encoding = "utf-16"
-    elif b"\0" in data[:200]:  # UTF-16 with no mark: Latin letters have a zero on one side.
+    elif data[:200].count(0) * 8 > len(data[:200]):  # With no mark: a zero beside Latin letters.
         encoding = "utf-16-be" if data[:200:2].count(0) > data[1:200:2].count(0) else "utf-16-le"
     else:
         encoding = "utf-8-sig"
-    return data.decode(encoding, "replace").replace("\r\n", "\n").replace("\r", "\n").strip()
+    text = data.decode(encoding, "replace").replace("\0", "")
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
