@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 
-from sync_hermes.hosts.plugin.rules import recent_work
 from tests.support.rules import Hooked
 
 
@@ -76,11 +75,13 @@ def test_nothing_of_memory_or_profile_is_handed_on(hooked):
     assert "USER.md" not in context
 
 
-def test_errors_are_redacted(hooked, monkeypatch):
-    monkeypatch.setattr(recent_work, "redacted", lambda text: text.replace("hunter2", "***"))
-    fail(hooked, "login hunter2", "hunter2 is wrong")
+def test_errors_are_redacted_even_where_the_terminals_output_is_not(tmp_path):
+    hooked = Hooked(tmp_path / "hermes", {"gates.redact_terminal_output": False})
+    key = "sync_agent_" + "4f9a1c07be" * 4 + "d3e85b21"
+    hooked.places.env.write_text("DB_PASSWORD=plain-words-of-mine\n")
+    fail(hooked, f"login {key} plain-words-of-mine", f"{key} is wrong")
 
-    assert "`login ***`: *** is wrong" in handed(hooked)
+    assert "`login [redacted] [redacted]`: [redacted] is wrong" in handed(hooked)
 
 
 def test_with_the_rule_off_nothing_is_added(tmp_path):

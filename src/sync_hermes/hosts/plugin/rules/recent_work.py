@@ -10,6 +10,7 @@ from . import hermes
 from .happenings import Outcome, ToolCall
 from .places import Places
 from .secrets import redacted
+from .secrets.env_file import secrets_in
 from .steps import is_step, output_of, step_failed, went_wrong
 from .tool_acts import is_ours
 
@@ -62,8 +63,9 @@ def _error_of(call: ToolCall, outcome: Outcome) -> str:
     if _PERSONAL.search(json.dumps(call.args)) or _quotes_memory(output, call.turn.places):
         return ""
     # Redacted before it is cut, since half a key is no longer recognised.
-    ending = " | ".join(redacted(output).strip().splitlines()[-4:])[-400:]
-    what = " ".join(redacted(call.text("command")[:4_000]).split())[:120] or call.name
+    known = secrets_in(call.turn.places.env)
+    ending = " | ".join(redacted(output, known).strip().splitlines()[-4:])[-400:]
+    what = " ".join(redacted(call.text("command")[:4_000], known).split())[:120] or call.name
     error = f"`{what}`: {ending or 'failed with no output'}"
     return "" if hermes.looks_injected(error) else error
 
