@@ -14,7 +14,10 @@ def append(path: Path, entry: Mapping[str, object]) -> None:
     """One write in append mode, so that lines of several processes do not mix."""
     path.parent.mkdir(parents=True, exist_ok=True)
     line = json.dumps({"at": datetime.now(UTC).isoformat(timespec="seconds"), **entry}) + "\n"
-    if path.exists() and path.stat().st_size > _LARGEST:
+    path = path.resolve()  # An orchestrator's run writes to its home's log through a link.
+    if not path.exists():
+        _older(path).unlink(missing_ok=True)  # Its owner deleted the log to empty it.
+    elif path.stat().st_size > _LARGEST:
         path.replace(_older(path))
     descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
     try:
@@ -25,7 +28,7 @@ def append(path: Path, entry: Mapping[str, object]) -> None:
 
 def entries(path: Path) -> list[dict[str, Any]]:
     """Oldest first. A line that is no entry is passed over. To delete the file empties the log."""
-    found = []
+    found, path = [], path.resolve()
     for file in (_older(path), path) if path.is_file() else ():
         for line in _tail(file).splitlines():
             try:

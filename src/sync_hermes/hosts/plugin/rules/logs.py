@@ -1,4 +1,4 @@
-"""The feedback log, and the log of past conversations. Both hold a few words of each, and no key."""
+"""The feedback log, and the log of past conversations. Both hold a few words, and no key."""
 
 import re
 from typing import Any
