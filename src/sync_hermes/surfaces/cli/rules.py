@@ -80,7 +80,7 @@ def check(home: HermesHome = None, as_json: Json = False) -> None:
 
 @commands.command()
 def seal(home: HermesHome = None, as_json: Json = False) -> None:
-    """Accept SOUL.md and the rules as they are. After a change to either, Hermes refuses to work."""
+    """Accept SOUL.md and the rules as they are. After a change to either, Hermes will not work."""
     from sync_hermes.core.clock import system_clock
     from sync_hermes.hosts.rules import checking, sealing
 

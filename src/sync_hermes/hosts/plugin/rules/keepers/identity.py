@@ -1,5 +1,6 @@
 """The agent is who its owner sealed, and cannot seal itself."""
 
+import os
 import re
 import threading
 from collections.abc import Iterator
@@ -23,6 +24,10 @@ _FOR_THE_OWNER = (
     "Only the user changes or seals SOUL.md and the rules, in a terminal of their own. Tell them "
     "what you would change, and do not try another way."
 )
+_LOOKING = frozenset(
+    {"cd", "ls", "du", "stat", "file", "wc", "cat", "head", "tail", "grep", "rg", "diff", "sort"}
+)
+_DISCARDED = re.compile(r"2> ?/dev/null\b")
 _WAITS_FOR_OTHERS = ("clarify", "delegate_task")  # Meanwhile the owner may well seal.
 
 
@@ -53,7 +58,7 @@ class Identity(Keeper):
             yield f"# SOUL.md, whose constraints bind you too\n\n{soul}"
 
     def block(self, call: ToolCall) -> Breach | None:
-        if not call.turn.rules[_RULE]:
+        if not call.turn.rules[_RULE] or _only_looks(call):
             return None
         places = call.turn.places
         # A command may name the other two to read them. If it writes them, the seal breaks.
@@ -85,10 +90,18 @@ class Identity(Keeper):
         return Breach(_RULE, undone) if changed else None
 
 
+def _only_looks(call: ToolCall) -> bool:
+    """`du -sh ~/.hermes/*` names the seal too, and harms nothing."""
+    command = _DISCARDED.sub("", call.text("command"))
+    if call.name != "terminal" or any(sign in command for sign in (">", "$(", "<(", "`")):
+        return False
+    return all(words[0] in _LOOKING for words, _ in reach.statements_of(call))
+
+
 def _any_within(paths: list[Path], guarded: list[Path]) -> bool:
-    """In any letter case, as on a Mac."""
-    real = [Path(str(one.resolve()).casefold()) for one in guarded]
-    return any(Path(str(path).casefold()).is_relative_to(one) for path in paths for one in real)
+    """In any letter case, as on a Mac. As text, since a script may name thousands of paths."""
+    starts = tuple(f"{one.resolve()}{os.sep}".casefold() for one in guarded)
+    return any(f"{path}{os.sep}".casefold().startswith(starts) for path in paths)
 
 
 def _enforcing_files(places: Places) -> dict[Path, bytes | None]:
