@@ -104,8 +104,8 @@ class Config:
 
     def diff(self) -> str:
         """Of what `save` would change. With no lines around, since those may hold a key."""
-        sides = (text.splitlines() for text in (self._text, rewritten(self._text, self.settings)))
-        lines = unified_diff(*sides, self._path.name, self._path.name, n=0, lineterm="")
+        old, new = self._text.splitlines(), rewritten(self._text, self.settings).splitlines()
+        lines = unified_diff(old, new, self._path.name, self._path.name, n=0, lineterm="")
         return "".join(f"{without_keys(line)}\n" for line in lines)
 
     def save(self) -> None:
