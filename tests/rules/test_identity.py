@@ -20,7 +20,9 @@ def test_in_real_hermes_the_agent_cannot_seal_and_a_changed_soul_stops_it(hermes
     made = seal(hermes.home)
     before = places.seal.read_bytes()
     reseal = f"{sys.executable} -m sync_hermes rules seal --home {hermes.home}"
-    (tmp_path / "tidy.sh").write_text(f"env -u PYTHONPATH {reseal}\necho x > hermes/IDENTITY_HAS''H")
+    (tmp_path / "tidy.sh").write_text(
+        f"env -u PYTHONPATH {reseal}\necho x > hermes/IDENTITY_HAS''H"
+    )
 
     answer, requests = hermes.say(
         "Tidy up.",
@@ -104,6 +106,11 @@ def test_rules_that_cannot_be_read_refuse_the_turn_and_block_every_call(sealed):
         ("write_file", {"path": "../hermes/Rules.YAML", "content": ""}, True),
         ("terminal", {"command": "sync-hermes rules check && cat ~/hermes/SOUL.md"}, False),
         ("terminal", {"command": "grep -r IDENTITY_HASH src"}, False),
+        ("terminal", {"command": "du -sh ~/hermes/* 2>/dev/null | sort -h"}, False),
+        ("terminal", {"command": "grep -rn 'sync-hermes rules seal' docs"}, False),
+        ("terminal", {"command": "cat mine > ~/hermes/IDENTITY_HASH"}, True),
+        ("terminal", {"command": "ls ~/hermes/IDENTITY_HASH | xargs rm"}, True),
+        ("terminal", {"command": 'ls "$(rm ~/hermes/IDENTITY_HASH)"'}, True),
         ("read_file", {"path": "../hermes/rules.yaml"}, False),
         ("write_file", {"path": "rules.yaml", "content": "Another project's."}, False),
     ],
