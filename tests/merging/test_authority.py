@@ -58,7 +58,7 @@ def operator_calls(operation, **arguments):
         (operator_calls(GRANT_ACCESS, team="elsewhere"), "has a grant, choices"),
         (left_choices_elsewhere, "has a grant, choices"),
         (lambda site: site.record([row("hidden", moved_by="old")], "elsewhere"), "or a part in"),
-        (operator_calls(SET_CONTEXT, text="Private."), "theirs alone"),
+        (operator_calls(SET_CONTEXT, text="Private."), "of their own"),
     ],
 )
 def test_an_admin_is_refused_what_would_bring_more_than_choices(site, merge, prepare, cause):

@@ -12,7 +12,7 @@ from sync_hermes.decisions.transcripts.names import is_proper_name, label_of, sp
 from sync_hermes.decisions.transcripts.speech import collected, ends_sentence, flowing
 from sync_hermes.decisions.transcripts.surroundings import described, is_boilerplate
 
-_TIMING = re.compile(rf"({TIME})\s*+-->\s*+{TIME}(?:\s++[\w-]++:\S++)*+")
+_TIMING = re.compile(rf"({TIME})\s*+-->\s*+{TIME}(?>(?:\s++[\w-]++:\S++)*)")
 _COMMENT = re.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
 _CUT_OFF = re.compile(r"[\d:.,> -]+")
 # Teams cuts a long utterance into cues whose ids end in /12-0, /12-1 and so on.

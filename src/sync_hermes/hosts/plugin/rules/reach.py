@@ -23,7 +23,7 @@ _ENDS = frozenset(";&|\n")
 _SECTION = re.compile(r"^\*\*\*[ \t]*(Update|Add|Delete|Move)[ \t]+File:(.+)", re.MULTILINE)
 _BARE = r"""[^\s;&|()<>`=,:"'{}\[\]\0]"""
 _ENCLOSED = r""""[^"\n]*+"|'[^'\n]*+'|\$\([^()\n]*+\)|\{[^{}\s"']*+\}"""
-_TOKEN = re.compile(rf"(?:{_ENCLOSED}|\\ |{_BARE})++|[;&|\n>]")
+_TOKEN = re.compile(rf"(?>(?:{_ENCLOSED}|\\ |{_BARE})+)|[;&|\n>]")
 _BARE_WORD = re.compile(rf"{_BARE}+")
 _QUOTING = re.compile(r"""["']|\\(?= )""")
 _VARIABLE = re.compile(r"\$\{(HOME|HERMES_HOME)(?::?-[^{}\n]{0,200})?\}")
