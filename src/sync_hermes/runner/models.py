@@ -1,9 +1,25 @@
 """What a run is given, and how it ended."""
 
+import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
+from typing import Any, Protocol
+
+
+class Gate(Protocol):
+    """Is asked about each call of a tool. It lives in the parent, out of the run's reach."""
+
+    def offer(self, tools: list[str]) -> list[str]:
+        """Which of Hermes's tools the model is shown. With none, the model is not asked."""
+
+    def refusal(self, tool: str, arguments: dict[str, Any]) -> str | None: ...
+
+    def confirms(self, command: str) -> bool:
+        """Where Hermes would ask a person about a command that it finds dangerous."""
+
+    def note(self, tool: str, arguments: dict[str, Any], result: str) -> None: ...
 
 
 @dataclass(frozen=True)
@@ -18,6 +34,10 @@ class Run:
     skills: Sequence[str] = ()
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     most_characters: int = 100_000  # Of the answer.
+    safe_mode: bool = False  # Of the home, only its model and its keys: no plugin, no MCP server.
+    gate: Gate | None = None
+    leaves_services: bool = False  # What it started may outlive it, if it ends with an answer.
+    mark: str = field(default_factory=lambda: secrets.token_hex(16))  # Of all that it starts.
 
     def __post_init__(self) -> None:
         if not self.toolsets or not all(self.toolsets):

@@ -6,21 +6,26 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _LOG_BYTES = 16_000
+_LINE_BYTES = 32 << 20
 _POLL_SECONDS = 0.05
 
 
 class Child:
-    def __init__(self, process: "subprocess.Popen[bytes]", order: bytes, most_bytes: int) -> None:
+    """`hear` is given each whole line of its output, and returns what to answer, if anything."""
+
+    def __init__(
+        self, process: "subprocess.Popen[bytes]", order: bytes, hear: Callable[[bytes], bytes]
+    ) -> None:
         assert process.stdin
         assert process.stdout
         assert process.stderr
-        self.output = self.log = b""
-        self._unsent, self._most_bytes = order, most_bytes
+        self.log = self._unheard = b""
+        self._unsent, self._hear = order, hear
         self._input, self._output = process.stdin.fileno(), process.stdout.fileno()
         os.set_blocking(self._input, False)
         self._pipes = selectors.PollSelector()
@@ -52,7 +57,10 @@ class Child:
     def _receive(self, pipe: int) -> bool:
         chunk = os.read(pipe, 1 << 16)
         if pipe == self._output:
-            self.output = (self.output + chunk)[-self._most_bytes :]
+            *lines, self._unheard = (self._unheard + chunk)[-_LINE_BYTES:].split(b"\n")
+            self._unsent += b"".join(map(self._hear, lines))
+            if self._unsent and self._input not in self._pipes.get_map():
+                self._pipes.register(self._input, selectors.EVENT_WRITE)
         else:
             self.log = (self.log + chunk)[-_LOG_BYTES:]
         return bool(chunk)

@@ -5,20 +5,29 @@ import os
 import re
 import threading
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .descendants import MARK, kill_marked
 from .interpreter import python_of
-from .models import Ending, Outcome, Run
+from .models import Ending, Gate, Outcome, Run
 from .process import Child, started
 
 _SPARE_SECONDS = 5  # After which the child ends itself, should we have failed to.
-_JSON_BYTES = 12  # The most that one character takes.
 
 
 def perform(run: Run, cancel: threading.Event | None = None) -> Outcome:
-    """Blocks until the run's process group is killed. Another thread may set `cancel`."""
+    """Blocks until the run, and all that it started, is killed. Another thread may set `cancel`."""
+    outcome = None
+    try:
+        outcome = _perform(run, cancel)
+        return outcome
+    finally:
+        if not (run.leaves_services and outcome and outcome.ending is Ending.ANSWERED):
+            kill_marked(run.mark)
+
+
+def _perform(run: Run, cancel: threading.Event | None) -> Outcome:
     cancel, until = cancel or threading.Event(), time.monotonic() + run.seconds
     python = python_of(run.hermes)
     if python is None:
@@ -26,14 +35,15 @@ def perform(run: Run, cancel: threading.Event | None = None) -> Outcome:
         return Outcome(Ending.NOT_STARTED, log=log)
     # With -P, no file beside the shim can stand in for one of Hermes's modules.
     command = (python, "-P", Path(__file__).with_name("shim.py"))
+    listener = _Listener(run.gate)
     try:
         with started(command, run.folder, _environment(run, python)) as process:
-            child = Child(process, _order(run), run.most_characters * _JSON_BYTES + 10_000)
+            child = Child(process, _order(run), listener.hear)
             child.attend(until, cancel)
     except OSError as error:
         return Outcome(Ending.NOT_STARTED, log=str(error))
 
-    report, log = _last_report(child.output), child.log.decode(errors="replace")
+    report, log = listener.report, child.log.decode(errors="replace")
     if cancel.is_set():
         return Outcome(Ending.CANCELLED, log=log)
     if report.get("stage") == "ended":
@@ -47,13 +57,14 @@ def perform(run: Run, cancel: threading.Event | None = None) -> Outcome:
 
 def _environment(run: Run, python: Path) -> dict[str, str]:
     return {
-        "PATH": f"{python.parent}{os.pathsep}{os.defpath}",
         "HOME": str(run.folder),
         "LANG": "C.UTF-8",
         "PYTHONUTF8": "1",
         "NO_COLOR": "1",
         **run.environment,
+        "PATH": f"{python.parent}{os.pathsep}{run.environment.get('PATH', os.defpath)}",
         "HERMES_HOME": str(run.hermes_home),
+        MARK: run.mark,
     }
 
 
@@ -68,16 +79,28 @@ def _order(run: Run) -> bytes:
         "arguments": arguments,
         "seconds": max(run.seconds, 0) + _SPARE_SECONDS,
         "most_characters": run.most_characters,
+        "safe_mode": run.safe_mode,
+        "has_gate": run.gate is not None,
     }
     return json.dumps(order).encode() + b"\n"
 
 
-def _last_report(output: bytes) -> dict[str, Any]:
-    for line in reversed(output.splitlines()):
-        with suppress(ValueError):  # A line that a kill cut short.
-            if isinstance(report := json.loads(line), dict):
-                return report
-    return {}
+class _Listener:
+    """The shim's lines are reports of its stage, or questions for the gate."""
+
+    def __init__(self, gate: Gate | None) -> None:
+        self._gate = gate
+        self.report: dict[str, Any] = {}
+
+    def hear(self, line: bytes) -> bytes:
+        try:
+            said = dict(json.loads(line))
+        except (TypeError, ValueError):
+            return b""
+        if self._gate and said.get("ask") in ("offer", "refusal", "confirms", "note"):
+            return json.dumps(getattr(self._gate, said["ask"])(*said["about"])).encode() + b"\n"
+        self.report = said
+        return b""
 
 
 def _ending(report: dict[str, Any]) -> Ending:

@@ -1,62 +1,158 @@
 """Runs in Hermes's own Python. It takes its order from standard input, where `ps` cannot see it.
 
-Standard output carries only reports, one JSON object on a line. Hermes's exit code and output
-would not do: it exits 0 when it runs out of turns, and prints warnings among its answer.
+Standard output carries only reports and questions, one JSON object on a line. Hermes's exit code
+and output would not do: it exits 0 when it runs out of turns, and prints warnings among its answer.
 """
 
 import json
 import os
-import select
+import pkgutil
+import queue
+import runpy
 import signal
 import sys
 import threading
 from contextlib import suppress
 from importlib import import_module
-from typing import Any, TextIO
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+_LONGEST_RESULT = 1_000_000
+_PROBE = "sync_gate_probe"
+
+
+class Parent:
+    """The pipe from it closes however it dies. The time limit is for one that is frozen."""
+
+    def __init__(self) -> None:
+        self._input = os.fdopen(os.dup(0), "rb")
+        self._output = os.fdopen(os.dup(1), "w", buffering=1)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        os.dup2(2, 1)
+        self.order = json.loads(self._input.readline())
+        self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._turn = threading.Lock()  # Hermes may run several tools at once.
+        self._descendants = runpy.run_path(str(Path(__file__).with_name("descendants.py")))
+        self._mark = os.environ[self._descendants["MARK"]]
+        for thread in (
+            threading.Thread(target=self._listen),
+            threading.Timer(self.order["seconds"], self._die),
+        ):
+            thread.daemon = True
+            thread.start()
+
+    def tell(self, **report: object) -> None:
+        print(json.dumps(report, default=str), file=self._output)
+
+    def ask(self, what: str, *about: object) -> Any:
+        with self._turn:
+            self.tell(ask=what, about=about)
+            return json.loads(self._answers.get())
+
+    def _listen(self) -> None:
+        for line in self._input:
+            self._answers.put(line)
+        self._die()
+
+    def _die(self) -> None:
+        try:
+            self._descendants["kill_marked"](self._mark)
+        finally:
+            os.killpg(0, signal.SIGKILL)
 
 
 def main() -> None:
-    order = json.loads(sys.stdin.buffer.readline())
-    lifeline, reports = os.dup(0), os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    threading.Thread(target=_die_with, args=(lifeline, order["seconds"]), daemon=True).start()
-
-    sys.argv = ["hermes", *order["arguments"]]
+    parent = Parent()
+    sys.argv = ["hermes", *parent.order["arguments"]]
     hermes = import_module("hermes_cli.main")
     with suppress(ImportError):  # The update check has no switch.
         vars(import_module("hermes_cli.banner"))["prefetch_update_check"] = lambda: None
-    _watch(import_module("run_agent").AIAgent, reports, order["most_characters"])
+    if parent.order["safe_mode"]:
+        _enter_safe_mode()
+    if parent.order["has_gate"]:
+        _put_up_gate(parent)
+    _watch(import_module("run_agent").AIAgent, parent)
     sys.exit(hermes.main())
 
 
-def _die_with(lifeline: int, seconds: float) -> None:
-    """The pipe closes however the parent dies. The time limit is for a parent that is frozen."""
-    select.select([lifeline], [], [], seconds)
-    os.killpg(0, signal.SIGKILL)
+def _enter_safe_mode() -> None:
+    """It drops the choice of model and Hermes's own web providers too, so those are put back."""
+    for name in ("HERMES_SAFE_MODE", "HERMES_IGNORE_RULES"):  # Before an import loads a plugin.
+        os.environ[name] = "1"
+    model = import_module("hermes_cli.config").load_config().get("model") or {}
+    model = model if isinstance(model, dict) else {"default": model}
+    named = {"provider": model.get("provider"), "model": model.get("default") or model.get("model")}
+    sys.argv[2:2] = ["--safe-mode", *(f"--{flag}={it}" for flag, it in named.items() if it)]
+    if model.get("provider") == "custom" and model.get("base_url"):
+        os.environ["CUSTOM_BASE_URL"] = model["base_url"]
+    if any(word.startswith("--toolsets=") and "web" in word for word in sys.argv):
+        register = import_module("agent.web_search_registry").register_provider
+        for found in pkgutil.iter_modules(import_module("plugins.web").__path__, "plugins.web."):
+            with suppress(Exception):  # One provider's fault must not cost the others.
+                host = SimpleNamespace(register_web_search_provider=register)
+                import_module(found.name).register(host)
 
 
-def _watch(agent_class: Any, reports: TextIO, most_characters: int) -> None:
-    converse = agent_class.run_conversation
+def _put_up_gate(parent: Parent) -> None:
+    """Beneath the plugins, since safe mode loads none, and a home's config could switch one off."""
+    plugins = import_module("hermes_cli.plugins")
+    manager = plugins.PluginManager
+    invoke, has_hook = manager.invoke_hook, manager.has_hook
+
+    def gated(self: Any, hook_name: str, **about: Any) -> Any:
+        call = about.get("tool_name"), about.get("args") or {}
+        if hook_name == "post_tool_call" and about.get("status") != "blocked":
+            parent.ask("note", *call, str(about.get("result"))[:_LONGEST_RESULT])
+        if hook_name != "pre_tool_call":
+            return invoke(self, hook_name, **about)
+        try:
+            refusal = _PROBE if call[0] == _PROBE else parent.ask("refusal", *call)
+        except Exception:  # Hermes would let the call through.
+            refusal = "The gate could not be asked."
+        blocked = [{"action": "block", "message": refusal}]
+        return blocked if refusal else invoke(self, hook_name, **about)
+
+    manager.invoke_hook = gated
+    manager.has_hook = lambda self, name: name.endswith("_tool_call") or has_hook(self, name)
+    # Nobody is at its terminal, where it would wait a minute for each answer.
+    vars(import_module("tools.approval"))["prompt_dangerous_approval"] = lambda command, *_, **__: (
+        "once" if parent.ask("confirms", command) else "deny"
+    )
+    if plugins.resolve_pre_tool_block(_PROBE, {}) != _PROBE:
+        sys.exit("This Hermes does not heed the gate, so it was not started.")
+
+
+def _offer_only_what_the_gate_knows(agent: Any, parent: Parent) -> None:
+    """For good, since Hermes sets its tools anew once an MCP server has connected."""
+    tools = {tool["function"]["name"]: tool for tool in agent.tools or ()}
+    agent.valid_tool_names = set(offered := parent.ask("offer", list(tools)))
+    fixed = property(lambda _: [tools[name] for name in offered], lambda _, __: None)
+    agent.__class__ = type(type(agent).__name__, (type(agent),), {"tools": fixed})
+
+
+def _watch(agent_class: Any, parent: Parent) -> None:
+    converse, most_characters = agent_class.run_conversation, parent.order["most_characters"]
 
     def watched(agent: Any, *arguments: Any, **options: Any) -> Any:
         agent_class.run_conversation = converse  # Later conversations are those of its helpers.
+        if parent.order["has_gate"]:
+            _offer_only_what_the_gate_knows(agent, parent)
         if not getattr(agent, "tools", True):
-            print(json.dumps({"stage": "no_tools"}), file=reports)
+            parent.tell(stage="no_tools")
             sys.exit(1)
-        print(json.dumps({"stage": "started"}), file=reports)
+        parent.tell(stage="started")
         result = converse(agent, *arguments, **options)
         text = str(result.get("final_response") or "")
-        report = {
-            "stage": "ended",
-            "text": text[:most_characters],
-            "cut": len(text) > most_characters,
-            "completed": bool(result.get("completed"))
+        parent.tell(
+            stage="ended",
+            text=text[:most_characters],
+            cut=len(text) > most_characters,
+            completed=bool(result.get("completed"))
             and not any(map(result.get, ("failed", "partial", "interrupted"))),
-            "reason": str(result.get("turn_exit_reason") or "")[:200],
-            "error": str(result.get("error") or "")[:200],
-        }
-        print(json.dumps(report), file=reports)
+            reason=str(result.get("turn_exit_reason") or "")[:200],
+            error=str(result.get("error") or "")[:200],
+        )
         return result
 
     agent_class.run_conversation = watched

@@ -4,6 +4,7 @@ So copies cannot pile up, compression cannot lose it, and the next speaker in a 
 does not inherit it.
 """
 
+import os
 import re
 import threading
 from collections.abc import Mapping, Sequence
@@ -53,6 +54,8 @@ class Turns:
         conversation_history: Sequence[Mapping[str, Any]] = (),
         **_: object,
     ) -> dict[str, str] | None:
+        if os.environ.get("HERMES_IGNORE_RULES") == "1":  # A bounded run, for someone else.
+            return None
         installation = Installation.read(self._folder)
         audience = audience_of(platform or "", str(sender_id or ""), installation.owners)
         if not (audience.is_owner and audience.is_private):
