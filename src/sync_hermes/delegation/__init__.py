@@ -1,0 +1,1 @@
+"""Bounded work for a remote Hermes, under a contract that a person approved."""

@@ -1,0 +1,1 @@
+"""What both sides must read alike. Standard library only, since the worker carries it."""
