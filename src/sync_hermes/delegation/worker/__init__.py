@@ -1,0 +1,1 @@
+"""The remote side. Standard library only: it runs from a folder, with nothing installed."""

@@ -1,0 +1,77 @@
+"""The remote's own Hermes, and the machine that it is on."""
+
+import os
+import pwd
+import re
+import shutil
+import socket
+import subprocess
+from pathlib import Path
+
+from sync_hermes.core.errors import Forbidden, NotFound
+from sync_hermes.delegation.terms.policy import Policy
+from sync_hermes.runner import Ending, Outcome
+from sync_hermes.runner.interpreter import python_of
+
+_INHERITED = re.compile(
+    r"HOME|USER|LOGNAME|TZ|TMPDIR|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|SSL_CERT_\w+|\w+_CA_BUNDLE"
+    r"|(?i:(?:https?|all|no)_proxy)"
+)
+# What Hermes prints when it has no credentials, and so asks no model.
+_NO_CREDENTIALS = re.compile(
+    r"isn't configured|no (?:\w+ )*(?:credentials|provider configured)|not logged in|api[ _]key"
+    r"|re-?authenticate|(?:token|session) (?:has |is )?(?:expired|revoked)",
+    re.IGNORECASE,
+)
+_VERSION = "import hermes_cli; print(hermes_cli.__version__)"
+
+
+def identity() -> dict[str, str]:
+    return {"host": socket.gethostname(), "user": pwd.getpwuid(os.getuid()).pw_name}
+
+
+def path_of(written: str) -> Path:
+    """One that is not absolute is in the user's home."""
+    return Path.home() / Path(written).expanduser()
+
+
+def environment() -> dict[str, str]:
+    """SSH gives a bare PATH, without the folder in which a user's own programs lie."""
+    kept = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
+    return kept | {"PATH": f"{Path.home() / '.local/bin'}:{os.environ.get('PATH', os.defpath)}"}
+
+
+def launcher(policy: Policy) -> Path:
+    named = str(path_of(policy.hermes)) if "/" in policy.hermes else policy.hermes
+    if not (found := shutil.which(named, path=environment()["PATH"])):
+        raise NotFound(
+            f"{policy.name} has no `{policy.hermes}`. Name its launcher with `delegate remote set "
+            "--hermes PATH`, and install again."
+        )
+    return Path(found)
+
+
+def version(policy: Policy) -> str:
+    if not (python := python_of(launcher(policy))):
+        raise NotFound(f"No Python was found behind {launcher(policy)}. Name Hermes's own.")
+    asked = subprocess.run([python, "-Pc", _VERSION], capture_output=True, text=True, timeout=60)
+    if asked.returncode:
+        raise NotFound(f"Hermes is not installed in {python}.")
+    return asked.stdout.strip()[-40:]
+
+
+def lacks_auth(outcome: Outcome) -> bool:
+    if outcome.ending is Ending.NOT_STARTED:
+        return "Traceback" not in outcome.log and bool(_NO_CREDENTIALS.search(outcome.log))
+    return outcome.ending is Ending.MODEL_ERROR and outcome.model_status in (401, 403)
+
+
+def check_skills(policy: Policy, names: list[str]) -> None:
+    """Hermes would go on without one that is missing."""
+    skills = path_of(policy.hermes_home) / "skills"
+    for name in names:
+        found = [*skills.glob(f"{name}/SKILL.md"), *skills.glob(f"*/**/{name}/SKILL.md")]
+        if not found:
+            raise NotFound(f"The skill '{name}' is not installed in {skills}.")
+        if any("autonomous-ai-agents" in path.relative_to(skills).parts for path in found):
+            raise Forbidden(f"'{name}' is an agent skill. Those are never allowed.")
