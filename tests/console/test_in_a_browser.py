@@ -8,6 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from sync_hermes.api import decisions, skills
 from sync_hermes.api.access import ADD_MEMBER, LIST_KEYS
+from sync_hermes.api.contracts import GET_CONTRACT, REGISTER_CONTRACT
 from sync_hermes.api.drafts import FILE_DRAFT
 from sync_hermes.api.ledger import tasks
 from sync_hermes.api.questions import ASK_TEAM
@@ -18,6 +19,7 @@ from sync_hermes.core.progress import silent
 from sync_hermes.core.settings import Settings
 from tests.needs import chromium
 from tests.support.console import Visitor, link_for, wait_for_capture
+from tests.support.contracts import contract
 from tests.support.site import Site
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -36,6 +38,8 @@ def sample():
     with ExitStack() as stack:
         site = Site(settings, stack)
         site.operator.call(SET_CONTEXT, person="mara", text="She avoids risk.", past=True)
+        asked = contract(approval="signed", owner="mara")
+        site.operator.call(REGISTER_CONTRACT, contract=asked.text)
         site.link = open_console(settings, site.url).url
         wait_for_capture(site, "sample", 1)
         yield site
@@ -139,6 +143,23 @@ def test_a_newcomer_answers_a_dilemma_confirms_a_draft_and_answers_their_team(sq
     expect(page.get_by_text("mara chose Wait")).to_be_visible()
     profile = sqlite_site.profile("mara")
     assert (profile.interview.answers, profile.choices_count) == (1, 2)
+
+
+def test_an_owner_reads_every_character_of_a_contract_and_approves_it(sqlite_site, page):
+    manifest = {"purpose": "Look", "commands": ["df -h\u202e; reboot"]}
+    asked = contract(manifest=manifest, approval="signed", owner="mara")
+    agent = sqlite_site.agent("mara")
+    agent.call(REGISTER_CONTRACT, contract=asked.text)
+    page.goto(link_for(sqlite_site, "mara"))
+    page.get_by_role("button").click()
+
+    page.get_by_role("link", name="Read it").click()
+    expect(page.get_by_text(r"df -h\u202e; reboot")).to_be_visible()
+    page.get_by_role("button", name="Approve exactly this").click()
+
+    expect(page.get_by_text("It is approved until")).to_be_visible()
+    held = agent.call(GET_CONTRACT, id=asked.id)
+    assert ('"approver": "mara"' in held.receipt, "SSH SIGNATURE" in held.signature) == (True, True)
 
 
 def test_a_new_key_is_in_view_and_a_reload_makes_no_second(sqlite_site, page):

@@ -8,6 +8,7 @@ import pytest
 from sync_hermes.api import decisions, skills
 from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
 from sync_hermes.api.captures import CAPTURE_DECISION
+from sync_hermes.api.contracts import REGISTER_CONTRACT
 from sync_hermes.api.drafts import FILE_DRAFT
 from sync_hermes.api.interview import ANSWER_DILEMMA
 from sync_hermes.api.ledger import tasks, work
@@ -18,6 +19,7 @@ from sync_hermes.api.trust import SET_PREFERENCE
 from sync_hermes.api.visibility import GRANT_ACCESS
 from sync_hermes.surfaces.console.pages import PAGES
 from tests.support.console import Visitor, wait_for_capture
+from tests.support.contracts import contract
 from tests.support.interview import sit
 
 CONTRACT = ("/profile", "/teams/crew", "/teams/crew/decisions", "/skills", "/tasks", "/audit")
@@ -102,6 +104,10 @@ def _plant_work(site, plant, team, owner, own, theirs):
     for uri in (f"https://example.com/{plant('url')}", f"javascript:{plant('uri')}"):
         theirs.call(work.ADD_TASK_EVIDENCE, **held, kind="log", uri=uri, summary=plant("evidence"))
     theirs.call(work.SUBMIT_TASK, **held, note=plant("note"))
+    written = {name: plant(name) for name in ("title", "task", "acceptance", "requesting_agent")}
+    manifest = {"purpose": plant("purpose"), "commands": [plant("command")]}
+    asked = contract(manifest=manifest, approval="signed", owner=owner, **written)
+    theirs.call(REGISTER_CONTRACT, contract=asked.text)
 
 
 def assert_only_text(page):

@@ -19,6 +19,7 @@ from sync_hermes.core.settings import Settings
 from sync_hermes.daos import operations as dao_operations
 from sync_hermes.decisions import operations as decision_operations
 from sync_hermes.decisions.fathom.connections import Connections
+from sync_hermes.delegation.records import operations as contract_operations
 from sync_hermes.drafts import filing
 from sync_hermes.drafts import operations as draft_operations
 from sync_hermes.forecasts import operations as forecast_operations
@@ -87,7 +88,10 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
         *source_operations.handlers(cipher, new_learner),
         *dao_operations.handlers(settings.snapshot, new_learner),
         *merge_operations.handlers(new_learner),
-        *ledger_operations.handlers(waiting_questions, proposing.waiting, filing.waiting),
+        *ledger_operations.handlers(
+            contract_operations.waiting, waiting_questions, proposing.waiting, filing.waiting
+        ),
+        *contract_operations.handlers(cipher),
         *skill_operations.handlers(),
         *team_operations.handlers(),
         *invites.handlers(),

@@ -13,6 +13,7 @@ from sync_hermes.api.rules import Role
 from sync_hermes.audit.tables import audit_log, former_people
 from sync_hermes.choices.tables import choices
 from sync_hermes.decisions import tables as decisions
+from sync_hermes.delegation.records.tables import contracts
 from sync_hermes.drafts.tables import drafts
 from sync_hermes.hosts.plugin.locks.files import folded
 from sync_hermes.inquiries.tables import inquiries
@@ -63,6 +64,7 @@ POLICIES: dict[Column[Any], Policy] = {
     skills.c.person_id: Move(keep_both("skill", folded)),
     contents.c.person_id: Move(keep_intos),  # The same bytes.
     inquiries.c.person_id: move,
+    contracts.c.owner_id: move,
     # Their part in a team's work.
     questions.c.asker_id: move,
     ledger.tasks.c.requester_id: move,

@@ -9,6 +9,7 @@ from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
 from sync_hermes.api.captures import CAPTURE_DECISION
 from sync_hermes.api.choices import LIST_CHOICES
 from sync_hermes.api.client import Client
+from sync_hermes.api.contracts import NOTE_CONTRACT, REGISTER_CONTRACT
 from sync_hermes.api.decisions import ENTER_DECISION
 from sync_hermes.api.drafts import FILE_DRAFT
 from sync_hermes.api.fathom import CONNECT_FATHOM
@@ -29,6 +30,7 @@ from sync_hermes.app.service import InProcess
 from sync_hermes.core.errors import Conflict
 from sync_hermes.door.admission import Knock
 from tests.door.matrix.expected import ANSWER, INVITED, Statuses
+from tests.support.contracts import contract
 from tests.support.samples import THRIFTY, row
 from tests.support.work import EVIDENCE, PLAN, claim, create, do
 
@@ -69,7 +71,7 @@ class Cast:
             InProcess(site.service.door, member._replace(service_key_id="key_0"))
         )
         self._person = Client(InProcess(site.service.door, member._replace(kind=CallerKind.HUMAN)))
-        self._lease = self._blocker = self._question = None
+        self._lease = self._blocker = self._question = self._contract = None
         self._numbers = count()
         self.callers = [Caller()] + [
             with_key(self.other_tenant if person == "stranger" else site, person, kind)
@@ -134,11 +136,23 @@ class Cast:
                 "team": "crew",
                 "capture": self._captured().id,
             },
+            "CONTRACT_FILE": lambda: contract().text,
+            "CONTRACT": self._planned,
+            "TO_SIGN": lambda: self._planned(approval="signed"),
+            "HASH": lambda: self._contract.sha256,
+            "PHRASE": lambda: self._contract.phrase,
+            "DELIVERED": lambda: (
+                member.call(NOTE_CONTRACT, id=self._planned(), status="PARTIAL").id
+            ),
             "INSTANCE": lambda: member.call(REGISTER_INSTANCE, name="laptop").id,
         }
 
     def _enrol(self, person, role):
         return self._operator.call(ADD_MEMBER, team="crew", person=person, role=role).person
+
+    def _planned(self, **terms):
+        self._contract = contract(**terms)
+        return self._member.call(REGISTER_CONTRACT, contract=self._contract.text).id
 
     def _twin(self):
         return self._enrol(f"twin-{token_hex(4)}", "member")

@@ -333,6 +333,19 @@ ENTRIES = [Entry(*entry) for entry in (
     ("list_aliases", HUMAN, THEIR_OWN, MEMBER, "person aliases member"),
     ("drop_alias", HUMAN, THEIR_ADMINS, {"alias": "ALIAS"}, "person drop-alias {alias}"),
 
+    # Delegation. Its commands need a remote, and `tests/delegation` runs them.
+    ("register_contract", LEDGER, EVERYONE, {"contract": "CONTRACT_FILE"}, NO_COMMAND),
+    ("list_contracts", LEDGER, EVERYONE, {"limit": 1}, "delegate list --limit 1"),
+    ("get_contract", LEDGER, THEIR_OWN, {"id": "CONTRACT"}, NO_COMMAND),
+    ("accept_phrase", LEDGER, THEIR_OWN,
+        {"id": "CONTRACT", "sha256": "HASH", "phrase": "PHRASE"}, NO_COMMAND),
+    ("approve_contract", HUMAN, THEIR_OWN, {"id": "TO_SIGN", "sha256": "HASH"}, NO_COMMAND),
+    ("withdraw_contract", LEDGER, THEIR_OWN, {"id": "CONTRACT"}, NO_COMMAND),
+    ("note_contract", LEDGER, THEIR_OWN, {"id": "CONTRACT", "status": "RUNNING"}, NO_COMMAND),
+    ("review_contract", LEDGER, THEIR_OWN, {"id": "DELIVERED", "verdict": "approved", "note": "Ok"},
+        "delegate review --task-id {id} --verdict approved --note Ok"),
+    ("get_approval_key", LEDGER, EVERYONE, {}, NO_COMMAND),
+
     # Orchestrators, and their bookkeeping
     ("register_orchestrator", NO_KEY, NOBODY, {"url": "http://127.0.0.1:8421"}, NO_COMMAND),
     ("list_orchestrators", NO_KEY, NOBODY, {}, "orchestrator list"),

@@ -14,10 +14,10 @@ class WaitingQuery(AboutPerson, Page):
 
 
 class WaitingItem(Output):
-    id: str = Field(description="Of what is waiting: a task, proposal, draft or team question.")
+    id: str = Field(description="Of what is waiting, such as a task or a draft.")
     kind: str = Field(
         description="Of a task `question`, `review`, `stuck` or `finished`. Else `ask` (put to the "
-        "team), `proposal` or `draft`."
+        "team), `proposal`, `draft` or `contract`."
     )
     team: str
     since: datetime

@@ -2,6 +2,7 @@
 
 from sync_hermes.surfaces.console.pages import (
     audit,
+    contracts,
     decisions,
     drafts,
     evaluation,
@@ -30,6 +31,7 @@ PAGES = (
     *meetings.PAGES,
     *skills.PAGES,
     *tasks.PAGES,
+    *contracts.PAGES,
     *audit.PAGES,
     *evaluation.PAGES,
 )

@@ -1,0 +1,1 @@
+"""Contracts as the service keeps them: their ledger tasks, approvals and receipts."""
