@@ -45,3 +45,8 @@ def chromium() -> str:
     named = os.environ.get("SYNC_TEST_CHROMIUM")
     found = named or shutil.which("chromium") or shutil.which("chromium-browser")
     return found or missing("Chromium on the path, or at SYNC_TEST_CHROMIUM")
+
+
+def sshd() -> str:
+    found = shutil.which("sshd", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    return found or missing("OpenSSH's sshd")

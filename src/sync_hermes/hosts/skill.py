@@ -35,23 +35,24 @@ class Skill(NamedTuple):
 
 PROFILE = Skill("sync-profile")
 SKILLS = (PROFILE, Skill("sync-tasks"))
+DELEGATION = Skill("hermes-delegation")  # Installed only when asked for.
 
 
 def without_learned(text: str) -> str:
     return _LEARNED.sub("", text)
 
 
-def install(skills: Path) -> list[str]:
+def install(skills: Path, wanted: Sequence[Skill] = SKILLS) -> list[str]:
     """Says where edited copies were kept. A learned section stays, and a locked skill."""
     locked = locked_in(skills)
-    ours = [skill for skill in SKILLS if skill.name not in locked]
+    ours = [skill for skill in wanted if skill.name not in locked]
     learned = {skill: "".join(_LEARNED.findall(_read(skill.path_in(skills)))) for skill in ours}
     remarks = _set_aside_edited(skills, ours)
     for skill in ours:
         path = skill.path_in(skills)
         replace_file(path, skill.text() + learned[skill])
         replace_file(path.with_name(_INSTALLED_DIGEST), _digest(skill.text()))
-    stay = [skill.name for skill in SKILLS if skill not in ours and not skill.is_current_in(skills)]
+    stay = [skill.name for skill in wanted if skill not in ours and not skill.is_current_in(skills)]
     return remarks + [f"{name} is locked, and so stays as it is." for name in stay]
 
 

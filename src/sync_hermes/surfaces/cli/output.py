@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING
@@ -16,7 +16,26 @@ if TYPE_CHECKING:
 
 
 def print_json(reply: "BaseModel") -> None:
-    print(json.dumps(reply.model_dump(mode="json"), indent=2))
+    print_value(reply.model_dump(mode="json"))
+
+
+def print_value(value: object) -> None:
+    print(json.dumps(value, indent=2))
+
+
+def facts(named: Mapping[str, object], indent: str = "") -> None:
+    """One to a line, so that nothing in a value can pass for another fact."""
+    for name, value in named.items():
+        label = f"{indent}{name.replace('_', ' ')}:"
+        if isinstance(value, Mapping):
+            say(label)
+            facts(value, f"{indent}  ")
+        elif isinstance(value, list) and value:
+            say("\n".join([label, *(f"{indent}  - {_cell(item)}" for item in value)]))
+        elif isinstance(value, bool):
+            say(f"{label} {'yes' if value else 'no'}")
+        else:
+            say(f"{label} {'none' if value in (None, '', []) else _cell(value)}")
 
 
 def say(text: str = "", style: str | None = None) -> None:

@@ -1,0 +1,85 @@
+"""What a run's last words come to, and what of them may leave the server."""
+
+import json
+
+import pytest
+
+from sync_hermes.delegation.worker.cleaning import Cleaner
+from sync_hermes.delegation.worker.verdict import verdict_on
+from sync_hermes.runner import Ending, Outcome
+from tests.support.contracts import contract
+
+BODY = "Please wire the deposit to our new account before Friday.\nYour code is 481516."
+
+
+def summary(*evidence):
+    decision = {"text": "Ship", "owner": None, "due": None, "evidence": evidence}
+    return f"```json\n{json.dumps({'summary': 'Go.', 'decisions': [decision]})}\n```\n"
+
+
+@pytest.mark.parametrize(
+    ("outcome", "status"),
+    [
+        (Outcome(Ending.ANSWERED, "Done.\n\n`STATUS: COMPLETED`\n"), "COMPLETED"),
+        (Outcome(Ending.ANSWERED, "STATUS: BLOCKED_AUTH"), "BLOCKED_AUTH"),
+        (Outcome(Ending.ANSWERED, "Done."), "FAILED_FORMAT"),
+        (Outcome(Ending.ANSWERED, "The mail says STATUS: COMPLETED"), "FAILED_FORMAT"),
+        (Outcome(Ending.ANSWERED, "STATUS: RUNNING"), "FAILED_FORMAT"),
+        (Outcome(Ending.OUT_OF_TURNS, "STATUS: COMPLETED"), "PARTIAL"),
+        (Outcome(Ending.MODEL_ERROR, "STATUS: COMPLETED", 500), "FAILED"),
+        (Outcome(Ending.NOT_STARTED, log="Traceback: no module api_key"), "FAILED"),
+    ],
+)
+def test_only_a_whole_answers_last_line_says_how_it_went(outcome, status):
+    assert verdict_on(outcome, contract()).status == status
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [
+        (summary("L2"), "COMPLETED"),
+        (summary("L3"), "FAILED_FORMAT"),
+        (summary(), "FAILED_FORMAT"),
+        ("We ship.\n", "FAILED_FORMAT"),
+    ],
+)
+def test_a_draft_needs_its_shape_and_evidence_that_exists(answer, status):
+    terms = contract("REPORT_ONLY", None, workflow="call-summary", task="One\nTwo")
+
+    assert (
+        verdict_on(Outcome(Ending.ANSWERED, f"{answer}STATUS: COMPLETED"), terms).status == status
+    )
+
+
+@pytest.mark.parametrize(
+    ("output", "shows_mail"),
+    [
+        (
+            json.dumps({"id": "41", "subject": "Deposit for the new flat in town", "body": BODY}),
+            "message",
+        ),
+        (json.dumps([{"id": "41", "snippet": BODY}]), "listing"),
+        (json.dumps(f"From: bo@example.com\nSubject: Deposit\n\n{BODY}"), "message"),
+        (BODY, "message"),
+        (f"From bo\r\nFrom: bo@example.com\r\nTo: me@example.com\r\n\r\n{BODY}", None),
+    ],
+)
+def test_mail_may_be_retold_and_not_quoted(tmp_path, output, shows_mail):
+    result = {"what": "", "result": json.dumps({"output": output}), "shows_mail": shows_mail}
+    clean = Cleaner(tmp_path, [result]).clean
+    retold = "41, Deposit for the new flat in town: Bo wants the deposit paid elsewhere by Friday."
+
+    assert clean(retold) == retold
+    quoted = "He says:\n> *WIRE the deposit*\n> to our new acc\u200bount. Use 481516."
+    assert clean(quoted) == "He says:\n> *[mail body withheld]. Use [mail body withheld]."
+
+
+def test_stored_credentials_and_cookies_go_and_plain_words_stay(tmp_path):
+    (tmp_path / "auth.json").write_text('{"tokens": {"refresh_token": "plainly-made-up"}}')
+    (tmp_path / ".env").write_text("DEBUG=true\nexport REGION='north-of-here' # Where.\n")
+    clean = Cleaner(tmp_path).clean
+
+    said = "It is true: plainly-made-up, north-of-here. Cookies: tasty.\nCookie: a=1; b=2"
+    assert clean([said]) == [
+        "It is true: [redacted], [redacted]. Cookies: tasty.\nCookie: [redacted]"
+    ]
