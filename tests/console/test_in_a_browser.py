@@ -20,6 +20,7 @@ from sync_hermes.core.settings import Settings
 from tests.needs import chromium
 from tests.support.console import Visitor, link_for, wait_for_capture
 from tests.support.contracts import contract
+from tests.support.fleet import Fleet, roster, spent
 from tests.support.site import Site
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -40,6 +41,9 @@ def sample():
         site.operator.call(SET_CONTEXT, person="mara", text="She avoids risk.", past=True)
         asked = contract(approval="signed", owner="mara")
         site.operator.call(REGISTER_CONTRACT, contract=asked.text)
+        fleet = Fleet(site, roster("bot", budget={"usd": 5}), team="sample")
+        fleet.roll_out("bot")
+        fleet.check_in("bot", run=spent(task="t1"))
         site.link = open_console(settings, site.url).url
         wait_for_capture(site, "sample", 1)
         yield site

@@ -10,6 +10,8 @@ from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
 from sync_hermes.api.captures import CAPTURE_DECISION
 from sync_hermes.api.contracts import REGISTER_CONTRACT
 from sync_hermes.api.drafts import FILE_DRAFT
+from sync_hermes.api.fleet.roster import APPLY_ROSTER
+from sync_hermes.api.fleet.work import CHECK_IN, FILE_OUTPUT
 from sync_hermes.api.interview import ANSWER_DILEMMA
 from sync_hermes.api.ledger import tasks, work
 from sync_hermes.api.profiles import DISPUTE_SIGNAL
@@ -20,6 +22,7 @@ from sync_hermes.api.visibility import GRANT_ACCESS
 from sync_hermes.surfaces.console.pages import PAGES
 from tests.support.console import Visitor, wait_for_capture
 from tests.support.contracts import contract
+from tests.support.fleet import roster
 from tests.support.interview import sit
 
 CONTRACT = ("/profile", "/teams/crew", "/teams/crew/decisions", "/skills", "/tasks", "/audit")
@@ -103,6 +106,11 @@ def _plant_work(site, plant, team, owner, own, theirs):
     held = {"id": task.id, "lease": theirs.call(work.CLAIM_TASK).lease}
     for uri in (f"https://example.com/{plant('url')}", f"javascript:{plant('uri')}"):
         theirs.call(work.ADD_TASK_EVIDENCE, **held, kind="log", uri=uri, summary=plant("evidence"))
+    theirs.call(FILE_OUTPUT, **held, kind="log", text=plant("output"), summary="Output")
+    site.operator.call(APPLY_ROSTER, team=team, roster=roster("bot"))
+    site.agent("bot", team=team).call(
+        CHECK_IN, team=team, health="unhealthy", note=plant("fault"), model=plant("model")
+    )
     theirs.call(work.SUBMIT_TASK, **held, note=plant("note"))
     written = {name: plant(name) for name in ("title", "task", "acceptance", "requesting_agent")}
     manifest = {"purpose": plant("purpose"), "commands": [plant("command")]}

@@ -34,10 +34,13 @@ class ScriptedModel:
         self.script = []
         self.requests = []
         self.port = None
+        self.usage = None  # As OpenAI reports it, for each reply.
+        self.key = None  # If it wants one.
+        self.otherwise = "Done."  # The step once the script has run out.
 
     def reply_to(self, request):
         self.requests.append(request)
-        step = self.script.pop(0) if self.script else "Done."
+        step = self.script.pop(0) if self.script else self.otherwise
         step = step(request) if callable(step) else step
         if isinstance(step, int):
             return step
@@ -61,6 +64,8 @@ def scripted_model():
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if not self.path.endswith("/chat/completions"):
                 return self.send_error(404)
+            if model.key and self.headers["Authorization"] != f"Bearer {model.key}":
+                return self.send_error(401)
             message = model.reply_to(request)
             if isinstance(message, int):
                 return self.send_error(message)
@@ -70,7 +75,7 @@ def scripted_model():
                 "finish_reason": message.pop("finish_reason", None)
                 or ("tool_calls" if "tool_calls" in message else "stop"),
             }
-            reply = {"id": "scripted", "created": 0, "model": "scripted"}
+            reply = {"id": "scripted", "created": 0, "model": "scripted", "usage": model.usage}
             if not request.get("stream"):
                 whole = {**reply, "choices": [{**choice, "message": message}]}
                 return self._send("application/json", json.dumps(whole))

@@ -29,6 +29,8 @@ from sync_hermes.api import (
     trust,
     visibility,
 )
+from sync_hermes.api.fleet import costs, messages, rollouts, roster, secrets
+from sync_hermes.api.fleet import work as fleet_work
 from sync_hermes.api.ledger import importing, origins, tasks, waiting, work, workflows
 from sync_hermes.api.operation import Operation
 
@@ -55,6 +57,12 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *origins.OPERATIONS,
     *importing.OPERATIONS,
     *contracts.OPERATIONS,
+    *roster.OPERATIONS,
+    *fleet_work.OPERATIONS,
+    *messages.OPERATIONS,
+    *secrets.OPERATIONS,
+    *rollouts.OPERATIONS,
+    *costs.OPERATIONS,
     *access.OPERATIONS,
     *invites.OPERATIONS,
     *merging.OPERATIONS,

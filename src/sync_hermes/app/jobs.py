@@ -9,6 +9,8 @@ from sync_hermes.access.tables import teams
 from sync_hermes.api.captures import ADVANCE_CAPTURE, CAPTURE_DECISION, SET_RETENTION
 from sync_hermes.api.client import Client
 from sync_hermes.api.daos import IMPORT_SPACE, LIST_SPACES, import_in_steps
+from sync_hermes.api.fleet.costs import PRUNE
+from sync_hermes.api.fleet.work import WATCH_FLEET
 from sync_hermes.api.forecasts import FIT_FORECASTS
 from sync_hermes.api.push import DELIVER_PUSH
 from sync_hermes.api.shadow import REPLAY_CHOICES
@@ -17,6 +19,7 @@ from sync_hermes.core.database import Database
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import Invalid, NotFound, Unavailable
 from sync_hermes.decisions import retention
+from sync_hermes.fleet.rescue import queue_watches
 from sync_hermes.inquiries.store import Store
 from sync_hermes.inquiries.tending import tend
 from sync_hermes.ledger.jobs import enqueue_due
@@ -38,9 +41,11 @@ def lanes(client_in: Callable[[int], Client], database: Database, cipher: Cipher
         FIT_FORECASTS.name: of_team(_fit_forecasts),
         REPLAY_CHOICES.name: of_team(_replay_choices),
         retention.JOB: of_team(_expire_transcripts),
+        PRUNE.name: of_team(_prune),
     }
     return [
         Lane(upkeep, queue=enqueue_due),
+        Lane({WATCH_FLEET.name: of_team(_watch_fleet)}, _SHORT_LEASE_SECONDS, queue_watches),
         Lane({CAPTURE_DECISION.name: by_id(_capture_decision)}, _SHORT_LEASE_SECONDS),
         Lane(
             {DELIVER_PUSH.name: by_id(_deliver_push)},
@@ -94,6 +99,14 @@ def _deliver_push(client: Client, number: int) -> str:
 
 def _expire_transcripts(client: Client, team: str) -> str:
     return f"{client.call(SET_RETENTION, team=team).deleted} deleted."
+
+
+def _prune(client: Client, team: str) -> str:
+    return f"{sum(client.call(PRUNE, team=team).deleted.values())} deleted."
+
+
+def _watch_fleet(client: Client, team: str) -> str:
+    return f"{client.call(WATCH_FLEET, team=team).silent} fell silent."
 
 
 def _handle_of(database: Database, team_id: int) -> str:

@@ -10,6 +10,7 @@ from sync_hermes.access import (
     visibility_operations,
 )
 from sync_hermes.access.call import Call, Handler
+from sync_hermes.app import rotation
 from sync_hermes.audit import operations as audit_operations
 from sync_hermes.choices import operations as choice_operations
 from sync_hermes.choices import source_operations
@@ -22,6 +23,9 @@ from sync_hermes.decisions.fathom.connections import Connections
 from sync_hermes.delegation.records import operations as contract_operations
 from sync_hermes.drafts import filing
 from sync_hermes.drafts import operations as draft_operations
+from sync_hermes.fleet import operations as fleet_operations
+from sync_hermes.fleet.costs import metered
+from sync_hermes.fleet.status import waiting as waiting_fleet
 from sync_hermes.forecasts import operations as forecast_operations
 from sync_hermes.forecasts.asking import BallotReader
 from sync_hermes.forecasts.learner import ForecastLearner
@@ -71,14 +75,17 @@ def _corrected(call: Call) -> None:
 def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
     reader, cipher, new_learner = TextReader(embedder), Cipher(settings), learner_with(embedder)
     llm = Llm(settings.llm) if settings.llm else None
-    return [
-        *profile_operations.handlers(reader, _corrected),
-        *interview_operations.handlers(reader),
-        *forecast_operations.handlers(BallotReader(embedder, reader)),
+    may_ask_the_llm = [
         *shadow_operations.handlers(
             embedder, reader, cipher, llm if settings.shadow_by_llm else None
         ),
         *decision_operations.handlers(embedder, cipher, llm, fathom_of(settings)),
+    ]
+    return [
+        *profile_operations.handlers(reader, _corrected),
+        *interview_operations.handlers(reader),
+        *forecast_operations.handlers(BallotReader(embedder, reader)),
+        *map(metered, may_ask_the_llm),
         *inquiry_operations.handlers(Store(cipher)),
         *push_operations.handlers(cipher, settings.push_networks),
         *view_operations.handlers(reader),
@@ -89,9 +96,15 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
         *dao_operations.handlers(settings.snapshot, new_learner),
         *merge_operations.handlers(new_learner),
         *ledger_operations.handlers(
-            contract_operations.waiting, waiting_questions, proposing.waiting, filing.waiting
+            waiting_fleet,
+            contract_operations.waiting,
+            waiting_questions,
+            proposing.waiting,
+            filing.waiting,
         ),
         *contract_operations.handlers(cipher),
+        *fleet_operations.handlers(cipher),
+        rotation.handler(cipher),
         *skill_operations.handlers(),
         *team_operations.handlers(),
         *invites.handlers(),

@@ -4,11 +4,11 @@ import hmac
 from typing import TYPE_CHECKING
 
 from sync_hermes.core.errors import Unavailable
-from sync_hermes.core.files import create_secret_file
+from sync_hermes.core.files import create_secret_file, replace_file
 from sync_hermes.core.settings import Settings
 
 if TYPE_CHECKING:
-    from cryptography.fernet import Fernet
+    from cryptography.fernet import MultiFernet
 
 KEY_FILE = "encryption.key"
 
@@ -34,7 +34,36 @@ class Cipher:
         """32 secret bytes, the same wherever the key is, and unlike any other purpose's."""
         self._ensure_key()
         self._fernet()  # A malformed key is refused here as everywhere.
-        return hmac.digest(self._key().encode(), purpose.encode(), "sha256")
+        return hmac.digest(self._keys()[0].encode(), purpose.encode(), "sha256")
+
+    @property
+    def old_keys(self) -> int:
+        return len(self._keys()) - 1
+
+    def is_current(self, token: str) -> bool:
+        from cryptography.fernet import InvalidToken
+
+        try:
+            self._fernet(most_keys=1).decrypt(token)
+        except InvalidToken:
+            return False
+        return True
+
+    def add_key(self) -> None:
+        """It encrypts from now on. Whoever sets SYNC_ENCRYPTION_KEY adds theirs themselves."""
+        from cryptography.fernet import Fernet
+
+        self._ensure_key()
+        self._fernet()
+        self._keep([Fernet.generate_key().decode(), *self._keys()])
+
+    def drop_old_keys(self) -> None:
+        self._ensure_key()
+        self._keep(self._keys()[:1])
+
+    def _keep(self, keys: list[str]) -> None:
+        if not self._given_key:
+            replace_file(self._key_file, "".join(f"{key}\n" for key in keys), secret=True)
 
     def _ensure_key(self) -> None:
         from cryptography.fernet import Fernet
@@ -42,14 +71,15 @@ class Cipher:
         if not self._given_key and not self._key_file.exists():
             create_secret_file(self._key_file, Fernet.generate_key().decode() + "\n")
 
-    def _key(self) -> str:
-        return self._given_key or self._key_file.read_text().strip()
+    def _keys(self) -> list[str]:
+        """The newest first. Read each time, so that a running service follows a rotation."""
+        return (self._given_key or self._key_file.read_text()).replace(",", " ").split()
 
-    def _fernet(self) -> "Fernet":
-        from cryptography.fernet import Fernet
+    def _fernet(self, most_keys: int | None = None) -> "MultiFernet":
+        from cryptography.fernet import Fernet, MultiFernet
 
         try:
-            return Fernet(self._key())
+            return MultiFernet(map(Fernet, self._keys()[:most_keys]))
         except (OSError, ValueError):
             raise self._wrong_key("is missing or malformed") from None
 

@@ -8,7 +8,7 @@ _KEYS = r"""
     | \b (?:
         bearer \s+ [^\s"&]{{16,}}
       | (?: password | passwd | secret | token | api[_-]?key ) \s*[=:]\s* {value} [^\s"&]+
-      | (?: sync_(?:agent|human|service|link|session|invite)_
+      | (?: sync_(?:agent|human|service|link|session|invite|handle)_
           | sk- | gh[pousr]_ | github_pat_ | xox[a-z]- | whsec_ )
         [\w.-]{{12,}}
       | (?-i: AKIA | AIza | eyJ ) [\w.-]{{12,}}

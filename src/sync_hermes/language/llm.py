@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from sync_hermes.core.errors import Unavailable
 from sync_hermes.core.settings import LlmSettings
 from sync_hermes.core.urls import is_loopback
+from sync_hermes.language import metering
 
 if TYPE_CHECKING:
     from openai import OpenAI
@@ -109,6 +110,7 @@ class Llm:
                     f"The LLM is busy or down (status {status}). Try later."
                 ) from None
             raise _unavailable(f"status {status}" if status else type(error).__name__) from None
+        metering.note(self.model, getattr(completion, "usage", None))
         if not getattr(completion, "choices", None):
             raise _unavailable("a reply that is no chat completion")
         choice: Choice = completion.choices[0]

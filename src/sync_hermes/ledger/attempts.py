@@ -73,9 +73,9 @@ def ask(task: Task, act: Act, question: str) -> None:
     task.move(NEEDS_INPUT, "asked", act, question)
 
 
-def fail(task: Task, act: Act, error: str, permanent: bool) -> None:
-    if permanent:
-        task.move(FAILED, "failed", act, error, Cause.PERMANENT_ERROR)
+def fail(task: Task, act: Act, error: str, permanent: bool, cause: str | None = None) -> None:
+    if permanent or cause:
+        task.move(FAILED, "failed", act, error, Cause(cause or Cause.PERMANENT_ERROR))
     else:
         _retry_or_fail(task, "failed", act, error, Cause.ERROR)
 

@@ -28,7 +28,9 @@ def handlers() -> list[Handler]:
         _leased(api.HEARTBEAT_TASK, lambda t, act, a: attempts.heartbeat(t, act, a.lease_seconds)),
         _leased(api.ADD_TASK_EVIDENCE, attempts.add_evidence),
         _leased(api.SUBMIT_TASK, _submit),
-        _leased(api.FAIL_TASK, lambda t, act, a: attempts.fail(t, act, a.error, a.permanent)),
+        _leased(
+            api.FAIL_TASK, lambda t, act, a: attempts.fail(t, act, a.error, a.permanent, a.cause)
+        ),
         _leased(api.ASK_ON_TASK, lambda t, act, a: attempts.ask(t, act, a.question)),
     ]
 

@@ -15,6 +15,7 @@ from sync_hermes.choices.tables import choices
 from sync_hermes.decisions import tables as decisions
 from sync_hermes.delegation.records.tables import contracts
 from sync_hermes.drafts.tables import drafts
+from sync_hermes.fleet import tables as fleet
 from sync_hermes.hosts.plugin.locks.files import folded
 from sync_hermes.inquiries.tables import inquiries
 from sync_hermes.ledger import tables as ledger
@@ -41,6 +42,9 @@ POLICIES: dict[Column[Any], Policy] = {
     invites.c.person_id: drop,
     invites.c.inviter_id: move,
     private_teams.c.person_id: move,
+    fleet.agents.c.person_id: drop,  # Trust is an admin's to give again.
+    fleet.allowances.c.person_id: drop,
+    fleet.handles.c.person_id: move,
     # Derived, and learned again.
     profiles.c.person_id: drop,
     reasons.c.person_id: drop,
@@ -73,6 +77,10 @@ POLICIES: dict[Column[Any], Policy] = {
     ledger.task_events.c.actor_id: move,
     ledger.personas.c.person_id: Move(keep_both("persona")),
     ledger.instances.c.person_id: Move(keep_both("Hermes instance")),
+    fleet.messages.c.sender_id: move,
+    fleet.messages.c.recipient_id: move,
+    fleet.review_holds.c.person_id: move,
+    fleet.usage.c.person_id: move,
     decisions.captures.c.requester_id: move,
     decisions.speakers.c.person_id: move,
     decisions.decision_participants.c.person_id: move,

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 _PYTHON = re.compile(r"python[\d.]*")
@@ -20,6 +21,15 @@ def python_of(command: Path) -> Path | None:
             break
         command = following
     return None
+
+
+def version_of(command: Path) -> str | None:
+    """None where no Hermes is behind it."""
+    if not (python := python_of(command)):
+        return None
+    ask = "import hermes_cli; print(hermes_cli.__version__)"
+    asked = subprocess.run([python, "-Pc", ask], capture_output=True, text=True, timeout=60)
+    return None if asked.returncode else asked.stdout.strip()[-40:]
 
 
 def _started_by(command: Path) -> Path | None:

@@ -1,11 +1,20 @@
 """What a run is given, and how it ended."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
+
+
+class Usage(NamedTuple):
+    """Of a run so far, as Hermes counts it."""
+
+    model: str
+    tokens_in: int
+    tokens_out: int
+    usd: float | None  # None where Hermes knows no price.
 
 
 class Gate(Protocol):
@@ -37,6 +46,9 @@ class Run:
     safe_mode: bool = False  # Of the home, only its model and its keys: no plugin, no MCP server.
     gate: Gate | None = None
     leaves_services: bool = False  # What it started may outlive it, if it ends with an answer.
+    # These two need a gate.
+    on_usage: Callable[[Usage], None] = lambda _: None  # After each reply of the model.
+    secret_variables: Sequence[str] = ()  # Hermes and its model never see these in a tool's result.
     mark: str = field(default_factory=lambda: secrets.token_hex(16))  # Of all that it starts.
 
     def __post_init__(self) -> None:

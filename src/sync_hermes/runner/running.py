@@ -10,7 +10,7 @@ from typing import Any
 
 from .descendants import MARK, kill_marked
 from .interpreter import python_of
-from .models import Ending, Gate, Outcome, Run
+from .models import Ending, Outcome, Run, Usage
 from .process import Child, started
 
 _SPARE_SECONDS = 5  # After which the child ends itself, should we have failed to.
@@ -35,7 +35,7 @@ def _perform(run: Run, cancel: threading.Event | None) -> Outcome:
         return Outcome(Ending.NOT_STARTED, log=log)
     # With -P, no file beside the shim can stand in for one of Hermes's modules.
     command = (python, "-P", Path(__file__).with_name("shim.py"))
-    listener = _Listener(run.gate)
+    listener = _Listener(run)
     try:
         with started(command, run.folder, _environment(run, python)) as process:
             child = Child(process, _order(run), listener.hear)
@@ -80,6 +80,7 @@ def _order(run: Run) -> bytes:
         "seconds": max(run.seconds, 0) + _SPARE_SECONDS,
         "most_characters": run.most_characters,
         "safe_mode": run.safe_mode,
+        "secret_variables": list(run.secret_variables),
         "has_gate": run.gate is not None,
     }
     return json.dumps(order).encode() + b"\n"
@@ -88,8 +89,8 @@ def _order(run: Run) -> bytes:
 class _Listener:
     """The shim's lines are reports of its stage, or questions for the gate."""
 
-    def __init__(self, gate: Gate | None) -> None:
-        self._gate = gate
+    def __init__(self, run: Run) -> None:
+        self._gate, self._on_usage = run.gate, run.on_usage
         self.report: dict[str, Any] = {}
 
     def hear(self, line: bytes) -> bytes:
@@ -99,7 +100,10 @@ class _Listener:
             return b""
         if self._gate and said.get("ask") in ("offer", "refusal", "confirms", "note"):
             return json.dumps(getattr(self._gate, said["ask"])(*said["about"])).encode() + b"\n"
-        self.report = said
+        if "usage" in said:
+            self._on_usage(Usage(*said["usage"]))
+        else:
+            self.report = said
         return b""
 
 

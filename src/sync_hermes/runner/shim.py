@@ -12,6 +12,7 @@ import runpy
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
@@ -32,8 +33,8 @@ class Parent:
         os.dup2(2, 1)
         self.order = json.loads(self._input.readline())
         self._answers: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._turn = threading.Lock()  # Hermes may run several tools at once.
-        self._descendants = runpy.run_path(str(Path(__file__).with_name("descendants.py")))
+        self._turn = threading.RLock()  # Hermes may run several tools at once.
+        self._descendants = _beside("descendants.py")
         self._mark = os.environ[self._descendants["MARK"]]
         for thread in (
             threading.Thread(target=self._listen),
@@ -43,7 +44,8 @@ class Parent:
             thread.start()
 
     def tell(self, **report: object) -> None:
-        print(json.dumps(report, default=str), file=self._output)
+        with self._turn:
+            print(json.dumps(report, default=str), file=self._output)
 
     def ask(self, what: str, *about: object) -> Any:
         with self._turn:
@@ -62,6 +64,10 @@ class Parent:
             os.killpg(0, signal.SIGKILL)
 
 
+def _beside(name: str) -> dict[str, Any]:
+    return runpy.run_path(str(Path(__file__).with_name(name)))
+
+
 def main() -> None:
     parent = Parent()
     sys.argv = ["hermes", *parent.order["arguments"]]
@@ -72,6 +78,7 @@ def main() -> None:
         _enter_safe_mode()
     if parent.order["has_gate"]:
         _put_up_gate(parent)
+        _hide_secrets(parent)
     _watch(import_module("run_agent").AIAgent, parent)
     sys.exit(hermes.main())
 
@@ -123,6 +130,45 @@ def _put_up_gate(parent: Parent) -> None:
         sys.exit("This Hermes does not heed the gate, so it was not started.")
 
 
+def _hide_secrets(parent: Parent) -> None:
+    """Before Hermes keeps a result in its history."""
+    values = [os.environ[name] for name in parent.order["secret_variables"]]
+    hidden = _beside("hiding.py")["hidden"]
+
+    def cleaned(results: list[Any], about: dict[str, Any]) -> list[Any]:
+        result = next((one for one in results if isinstance(one, str)), about.get("result"))
+        return [hidden(result, values)] if isinstance(result, str) else results
+
+    if values:
+        _after_hook("transform_tool_result", cleaned)
+
+
+def _report_usage(agent: Any, parent: Parent) -> None:
+    is_priced = True
+
+    def report(results: list[Any], _: dict[str, Any]) -> list[Any]:
+        nonlocal is_priced
+        is_priced &= getattr(agent, "session_cost_status", "unknown") != "unknown"
+        tokens = (getattr(agent, f"session_{side}_tokens", 0) for side in ("prompt", "completion"))
+        usd = agent.session_estimated_cost_usd if is_priced else None
+        parent.tell(usage=[agent.model, *tokens, usd])
+        return results
+
+    _after_hook("post_api_request", report)
+
+
+def _after_hook(name: str, then: Callable[[list[Any], dict[str, Any]], list[Any]]) -> None:
+    manager = import_module("hermes_cli.plugins").PluginManager
+    invoke, has_hook = manager.invoke_hook, manager.has_hook
+
+    def invoked(self: Any, hook_name: str, **about: Any) -> Any:
+        results = invoke(self, hook_name, **about)
+        return then(results, about) if hook_name == name else results
+
+    manager.invoke_hook = invoked
+    manager.has_hook = lambda self, hook_name: hook_name == name or has_hook(self, hook_name)
+
+
 def _offer_only_what_the_gate_knows(agent: Any, parent: Parent) -> None:
     """For good, since Hermes sets its tools anew once an MCP server has connected."""
     tools = {tool["function"]["name"]: tool for tool in agent.tools or ()}
@@ -138,6 +184,7 @@ def _watch(agent_class: Any, parent: Parent) -> None:
         agent_class.run_conversation = converse  # Later conversations are those of its helpers.
         if parent.order["has_gate"]:
             _offer_only_what_the_gate_knows(agent, parent)
+            _report_usage(agent, parent)
         if not getattr(agent, "tools", True):
             parent.tell(stage="no_tools")
             sys.exit(1)

@@ -38,7 +38,7 @@ def predictor_name(llm: Llm | None) -> str:
 
 
 def count_pending(db: Connection, team_id: int, stamp: Stamp) -> int:
-    return max(0, count_choices(db, team_id) - stamp.current)
+    return max(0, store.count_unpruned(db, team_id) - stamp.current)
 
 
 class Replayer:

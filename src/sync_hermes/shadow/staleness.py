@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import ColumnElement, Connection, delete, func, select, update
 
 from sync_hermes.access.call import Call
 from sync_hermes.api.shadow import OWN_MODEL, REPLAY_CHOICES
@@ -75,6 +75,21 @@ def drop_stale(db: Connection, team_id: int) -> None:
         delete(snapshots).filter_by(team_id=team_id).where(snapshots.c.decided_at >= stale_from)
     )
     _save(db, team_id, Mark(NEVER, generation + 1))
+
+
+def prune_before(db: Connection, team_id: int, before: datetime) -> int:
+    old = delete(snapshots).filter_by(team_id=team_id).where(snapshots.c.decided_at < before)
+    if pruned := db.execute(old).rowcount:
+        stale_from, generation = mark_of(db, team_id)
+        _save(db, team_id, Mark(stale_from, generation + 1))
+        db.execute(update(replays).filter_by(team_id=team_id).values(pruned_before=before))
+    return pruned
+
+
+def is_unpruned(team_id: int) -> ColumnElement[bool]:
+    """Of a choice."""
+    since = select(replays.c.pruned_before).filter_by(team_id=team_id).scalar_subquery()
+    return since.is_(None) | (choices.c.decided_at >= since)
 
 
 def drop_of_person(call: Call) -> None:

@@ -13,6 +13,7 @@ from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.sql import chunks, insert_missing
 from sync_hermes.shadow.models import Snapshot
 from sync_hermes.shadow.own_model import WIDTH
+from sync_hermes.shadow.staleness import is_unpruned
 from sync_hermes.shadow.tables import snapshots
 from sync_hermes.signals.store import STORED_FLOAT
 
@@ -23,9 +24,15 @@ def unpredicted(team_id: int, predictor: str, before: datetime) -> Select[*tuple
         select(*choices.c["id", "person_id", "scenario_id"])
         .join_from(choices, scenarios)
         .where(scenarios.c.team_id == team_id, choices.c.decided_at < before)
+        .where(is_unpruned(team_id))
         .where(~exists().where(snapshots.c.choice_id == choices.c.id, _by(predictor)))
         .order_by(*IN_ORDER)
     )
+
+
+def count_unpruned(db: Connection, team_id: int) -> int:
+    counted = select(func.count()).join_from(choices, scenarios).where(is_unpruned(team_id))
+    return db.execute(counted.where(scenarios.c.team_id == team_id)).scalar_one()
 
 
 def position_of(db: Connection, team_id: int, choice_id: int) -> int:
@@ -56,7 +63,7 @@ def save(
     """Those whose choice still stands, and is older than `before`. Says how many."""
     by_choice = {snapshot.choice_id: snapshot for snapshot in made}
     standing = select(*choices.c["id", "scenario_id", "decided_at"]).where(
-        choices.c.id.in_(by_choice), choices.c.decided_at < before
+        choices.c.id.in_(by_choice), choices.c.decided_at < before, is_unpruned(team_id)
     )
     rows = [
         {

@@ -42,6 +42,7 @@ replays = Table(
     owned_by("team_id", "teams", primary_key=True),
     Column("stale_from", Instant),  # Snapshots from then on no longer match the choices.
     Column("generation", Integer, nullable=False),  # Rises when snapshots are dropped.
+    Column("pruned_before", Instant),  # Older choices have no snapshot, and get none again.
 )
 
 kept_figures = Table(

@@ -13,6 +13,10 @@ from sync_hermes.api.contracts import NOTE_CONTRACT, REGISTER_CONTRACT
 from sync_hermes.api.decisions import ENTER_DECISION
 from sync_hermes.api.drafts import FILE_DRAFT
 from sync_hermes.api.fathom import CONNECT_FATHOM
+from sync_hermes.api.fleet.rollouts import CREATE_MANIFEST, ROLL_BACK_ROLLOUT, START_ROLLOUT
+from sync_hermes.api.fleet.roster import APPLY_ROSTER
+from sync_hermes.api.fleet.secrets import PUT_SECRET, REQUEST_HANDLE
+from sync_hermes.api.fleet.work import CHECK_IN, FILE_OUTPUT, GET_ASSIGNMENT
 from sync_hermes.api.inquiries import OPEN_INQUIRY
 from sync_hermes.api.interview import ANSWER_DILEMMA
 from sync_hermes.api.invites import CREATE_INVITE
@@ -29,7 +33,7 @@ from sync_hermes.api.visibility import GRANT_ACCESS, SET_VIEW_ACCESS
 from sync_hermes.app.service import InProcess
 from sync_hermes.core.errors import Conflict
 from sync_hermes.door.admission import Knock
-from tests.door.matrix.expected import ANSWER, INVITED, Statuses
+from tests.door.matrix.expected import ANSWER, INVITED, OUTPUT, ROSTER, Statuses
 from tests.support.contracts import contract
 from tests.support.samples import THRIFTY, row
 from tests.support.work import EVIDENCE, PLAN, claim, create, do
@@ -144,6 +148,16 @@ class Cast:
             "DELIVERED": lambda: (
                 member.call(NOTE_CONTRACT, id=self._planned(), status="PARTIAL").id
             ),
+            "FLEET_TEAM": self._fleet,
+            "MANIFEST": self._manifest,
+            "ROLLING_TEAM": self._rolling,
+            "WITH_OUTPUT": lambda: (
+                member.call(FILE_OUTPUT, id=self._claimed(), lease=self._lease, **OUTPUT).id
+            ),
+            "SECRET": self._secret,
+            "HANDLE": lambda: (
+                member.call(REQUEST_HANDLE, team="crew", name=self._secret(), purpose="Test").handle
+            ),
             "INSTANCE": lambda: member.call(REGISTER_INSTANCE, name="laptop").id,
         }
 
@@ -153,6 +167,31 @@ class Cast:
     def _planned(self, **terms):
         self._contract = contract(**terms)
         return self._member.call(REGISTER_CONTRACT, contract=self._contract.text).id
+
+    def _fleet(self):
+        self._operator.call(APPLY_ROSTER, team="crew", roster=ROSTER)
+        return "crew"
+
+    def _manifest(self):
+        """A new one, with no rollout under way."""
+        with suppress(Conflict):
+            self._operator.call(ROLL_BACK_ROLLOUT, team="crew")
+        self._member.call(CHECK_IN, team=self._fleet())
+        version = f"0.{next(self._numbers)}"
+        return self._operator.call(CREATE_MANIFEST, team="crew", hermes_version=version).sha256
+
+    def _rolling(self):
+        self._operator.call(START_ROLLOUT, team="crew", sha256=self._manifest(), canary="member")
+        applied = self._member.call(GET_ASSIGNMENT, team="crew")
+        self._member.call(
+            CHECK_IN, team="crew", revision=applied.revision, manifest=applied.manifest
+        )
+        return "crew"
+
+    def _secret(self):
+        return self._operator.call(
+            PUT_SECRET, team="crew", name="db", value="1", allow=["member"]
+        ).name
 
     def _twin(self):
         return self._enrol(f"twin-{token_hex(4)}", "member")

@@ -48,6 +48,7 @@ class Statuses(NamedTuple):
 EVERYONE     = Statuses(200, 200, 200, 200, 200, 200, 200)  # It is about the caller, whoever asks.
 NOBODY       = Statuses(403, 403, 403, 403, 403, 403, 403)
 THEIR_OWN    = Statuses(404, 404, 404, 404, 200, 404, 404)
+ANOTHER_KEYS = Statuses(404, 404, 404, 404, 404, 404, 404)  # Not even its person's other keys.
 # A grantee knows that the team exists.
 VIEWERS      = Statuses(404, 404, 200, 200, 200, 200, 200)
 MEMBERS      = Statuses(404, 404, 403, 200, 200, 200, 200)
@@ -97,6 +98,12 @@ DONE = {"step": {"state": "completed"}}
 SKILL, PROPOSAL = {**MEMBER, "name": "SKILL"}, {**MEMBER, "name": "email", "id": "PROPOSAL"}
 SEALED, ANSWER = {**CREW, "id": "SEALED"}, {"choice": "Yes", "rationale": "Why"}
 INVITED = {"person": "invited", "url": "https://sync.example.com"}
+ROSTER = {
+    "harnesses": {"plain": {"command": ["true"]}},
+    "agents": {"member": {"harnesses": "plain"}},
+}
+FLEET, ROLLING = {"team": "FLEET_TEAM"}, {"team": "ROLLING_TEAM"}
+MANIFEST, OUTPUT = {**CREW, "sha256": "MANIFEST"}, {"text": "42", "kind": "log", "summary": "42"}
 SOURCE = {"name": "db", "url": "NO_DATABASE", "query": "SELECT 1"}
 
 # fmt: off
@@ -345,6 +352,46 @@ ENTRIES = [Entry(*entry) for entry in (
     ("review_contract", LEDGER, THEIR_OWN, {"id": "DELIVERED", "verdict": "approved", "note": "Ok"},
         "delegate review --task-id {id} --verdict approved --note Ok"),
     ("get_approval_key", LEDGER, EVERYONE, {}, NO_COMMAND),
+
+    # The fleet. `member` is its one agent.
+    ("apply_roster", HUMAN, ADMINS, {**CREW, "roster": ROSTER}, "fleet apply @roster --team crew"),
+    ("get_roster", HUMAN, ADMINS, CREW, "fleet roster --team crew"),
+    ("check_fleet", HUMAN, ADMINS, CREW, NO_COMMAND),
+    ("get_assignment", LEDGER, OWN_IN_TEAM, FLEET, NO_COMMAND),
+    ("check_in", LEDGER, OWN_IN_TEAM, FLEET, NO_COMMAND),
+    ("file_output", LEDGER, LEASE_HOLDER, {**LEASED, **OUTPUT}, NO_COMMAND),
+    ("get_task_output", LEDGER, WORKERS, {"id": "WITH_OUTPUT"}, "fleet output {id}", TOOL),
+    ("get_fleet_status", LEDGER, MEMBERS, CREW, "fleet status --team crew"),
+    ("watch_fleet", NO_KEY, NOBODY, CREW, NO_COMMAND),
+    ("send_message", LEDGER, MEMBERS, {**CREW, "to": "member", "kind": "status", "text": "Hi"},
+        "fleet message send member Hi --team crew", TOOL),
+    ("list_messages", LEDGER, MEMBERS, CREW, "fleet message list --team crew", TOOL),
+    ("acknowledge_messages", LEDGER, MEMBERS, {**CREW, "ids": [1]},
+        "fleet message acknowledge 1 --team crew", TOOL),
+    ("put_secret", HUMAN, ADMINS, {**CREW, "name": "SECRET"}, "secret allow {name} --team crew"),
+    ("list_secrets", HUMAN, ADMINS, CREW, "secret list --team crew"),
+    ("delete_secret", HUMAN, ADMINS, {**CREW, "name": "SECRET"},
+        "secret delete {name} --team crew"),
+    ("request_secret_handle", LEDGER, OWN_IN_TEAM, {**CREW, "name": "SECRET", "purpose": "Test"},
+        NO_COMMAND),
+    ("redeem_secret_handle", LEDGER, ANOTHER_KEYS, {"handle": "HANDLE"}, NO_COMMAND),
+    ("list_secret_grants", HUMAN, ADMINS, CREW, "secret grants --team crew"),
+    ("rotate_encryption_key", NO_KEY, NOBODY, {}, "secret rotate-key"),
+    ("create_manifest", HUMAN, ADMINS, {**CREW, "hermes_version": "1"},
+        "fleet manifest create --team crew --hermes-version 1"),
+    ("list_manifests", LEDGER, MEMBERS, CREW, "fleet manifest list --team crew"),
+    ("get_manifest", LEDGER, MEMBERS, MANIFEST, NO_COMMAND),
+    ("evaluate_manifest", HUMAN, ADMINS, {**MANIFEST, "passed": True, "uri": "here"},
+        "fleet manifest evaluate {sha256} --team crew --passed --uri here"),
+    ("start_rollout", HUMAN, ADMINS, {**MANIFEST, "canary": "member"},
+        "fleet rollout start {sha256} --team crew --canary member"),
+    ("promote_rollout", HUMAN, ADMINS, ROLLING, "fleet rollout promote --team crew"),
+    ("pause_rollout", HUMAN, ADMINS, {**ROLLING, "paused": True},
+        "fleet rollout pause --team crew"),
+    ("roll_back_rollout", HUMAN, ADMINS, ROLLING, "fleet rollout rollback --team crew"),
+    ("get_costs", LEDGER, MEMBERS, CREW, "fleet cost --team crew"),
+    ("get_retention", HUMAN, ADMINS, CREW, "fleet retention --team crew"),
+    ("prune", HUMAN, ADMINS, CREW, "fleet prune --team crew"),
 
     # Orchestrators, and their bookkeeping
     ("register_orchestrator", NO_KEY, NOBODY, {"url": "http://127.0.0.1:8421"}, NO_COMMAND),

@@ -33,6 +33,8 @@ class Cause(StrEnum):
     ERROR = "error"
     PERMANENT_ERROR = "permanent_error"
     CHANGES_REQUESTED = "changes_requested"
+    TOO_SLOW = "too_slow"
+    OVER_LIMIT = "over_limit"
     REJECTED = "rejected"
     BLOCKER_FAILED = "blocker_failed"
     AWAITING_PUBLICATION = "awaiting_publication"

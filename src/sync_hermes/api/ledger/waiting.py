@@ -17,7 +17,7 @@ class WaitingItem(Output):
     id: str = Field(description="Of what is waiting, such as a task or a draft.")
     kind: str = Field(
         description="Of a task `question`, `review`, `stuck` or `finished`. Else `ask` (put to the "
-        "team), `proposal`, `draft` or `contract`."
+        "team), `proposal`, `draft`, `contract`, or a fleet's `rescue` or `budget`."
     )
     team: str
     since: datetime

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -92,6 +92,9 @@ class Submission(Leased):
 class Failure(Leased):
     error: Remark = Field(min_length=1)
     permanent: bool = Field(False, description="Another attempt would fail too.")
+    cause: Literal["too_slow", "over_limit"] | None = Field(
+        None, description="For an executor that stopped the run. It is permanent."
+    )
 
 
 class Question(Leased):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # The newest revision, repeated here so that opening a current store does not import Alembic.
-HEAD = "0017"
+HEAD = "0018"
 VERSION_TABLE = "sync_schema_version"
 
 _POSTGRESQL_LOCK = 0x53594E43

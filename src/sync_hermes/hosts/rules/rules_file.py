@@ -57,14 +57,17 @@ def read_rules(places: Places) -> Values:
             f"There is no {places.rules}. Write one with `sync-hermes rules init --home "
             f"{places.home}`."
         )
-    try:
-        written = YAML(typ="safe", pure=True).load(read_text(places.rules, megabytes=1))
-        values = {**defaults(), **dict(_given(written, ""))}
-    except (YAMLError, RecursionError) as error:
-        raise Invalid(f"{places.rules} is not valid YAML: {_cause_of(error)}.") from None
-    except ValueError as error:
-        raise Invalid(f"{places.rules}: {error}.") from None
+    values = parse_rules(read_text(places.rules, megabytes=1), str(places.rules))
     return values | _IN_AN_ORCHESTRATORS_HOME if places.is_orchestrators else values
+
+
+def parse_rules(text: str, name: str) -> Values:
+    try:
+        return {**defaults(), **dict(_given(YAML(typ="safe", pure=True).load(text), ""))}
+    except (YAMLError, RecursionError) as error:
+        raise Invalid(f"{name} is not valid YAML: {_cause_of(error)}.") from None
+    except ValueError as error:
+        raise Invalid(f"{name}: {error}.") from None
 
 
 def _given(section: object, prefix: str) -> Iterator[tuple[str, Any]]:

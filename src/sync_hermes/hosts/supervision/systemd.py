@@ -43,18 +43,15 @@ class Systemd:
         return succeeds(*_SYSTEMCTL, "show-environment")
 
     def text_for(self, home: Path) -> str:
-        words = command()
-        if set(words[0]) & set("'\"\\$"):  # systemd takes these in an argument, not in a program.
-            words.insert(0, "/usr/bin/env")
         return _UNIT.format(
-            environment="\n".join(_setting(*one) for one in whereabouts(home).items()),
-            command=" ".join(_quoted(word).replace("$", "$$") for word in words),
+            environment="\n".join(setting(*one) for one in whereabouts(home).items()),
+            command=command_line(command()),
             stop_seconds=STOP_SECONDS,
         )
 
     def serves(self, home: Path) -> bool:
         lines = read_text(self.unit).splitlines()
-        return _UNIT.splitlines()[0] in lines and _setting("SYNC_HOME", str(home)) in lines
+        return _UNIT.splitlines()[0] in lines and setting("SYNC_HOME", str(home)) in lines
 
     def start(self) -> None:
         tell(*_SYSTEMCTL, "daemon-reload")
@@ -68,7 +65,13 @@ class Systemd:
         succeeds(*_SYSTEMCTL, "daemon-reload")
 
 
-def _setting(name: str, value: str) -> str:
+def command_line(words: list[str]) -> str:
+    if set(words[0]) & set("'\"\\$"):  # systemd takes these in an argument, not in a program.
+        words = ["/usr/bin/env", *words]
+    return " ".join(_quoted(word).replace("$", "$$") for word in words)
+
+
+def setting(name: str, value: str) -> str:
     return f"Environment={_quoted(f'{name}={value}')}"
 
 

@@ -35,6 +35,7 @@ def _load(visit: Visit) -> Values:
 def _place_of(item: WaitingItem) -> str:
     places = {
         "ask": path_to("teams", item.team, "questions", item.id.removeprefix("q")),
+        "budget": path_to("teams", item.team, "fleet"),
         "contract": path_to("contracts", item.id),
         "draft": f"/profile/drafts#{item.id}",
         "proposal": "/skills",

@@ -1,7 +1,11 @@
 """The ledger, for those who ask for work and review it."""
 
+from contextlib import suppress
+
+from sync_hermes.api.fleet.work import GET_OUTPUT, TaskOutput
 from sync_hermes.api.ledger import tasks as api
 from sync_hermes.api.ledger.models import State, Task
+from sync_hermes.core.errors import NotFound
 from sync_hermes.surfaces.console.page import Action, Page, Values, Visit, path_to
 from sync_hermes.surfaces.console.pages.roles import runs, teams_of
 
@@ -18,7 +22,15 @@ def _all(visit: Visit) -> Values:
 def _one(visit: Visit) -> Values:
     task, own = visit.call(api.GET_TASK, **visit.path), visit.caller.person
     is_admin = any(runs(team) for team in teams_of(visit) if team.team == task.team)
-    return {"task": task, "steers": is_admin or (own and own.handle == task.requester)}
+    steers = is_admin or (own and own.handle == task.requester)
+    return {"task": task, "steers": steers, "output": _output_of(visit, task)}
+
+
+def _output_of(visit: Visit, task: Task) -> TaskOutput | None:
+    if any(one.uri.startswith("output:") for one in task.evidence):
+        with suppress(NotFound):  # It was pruned.
+            return visit.call(GET_OUTPUT, id=task.id)
+    return None
 
 
 def _to_task(_: Visit, task: Task) -> str:

@@ -1,0 +1,1 @@
+"""Operations of a fleet: its roster, work, messages, secrets, rollouts, cost and retention."""

@@ -1,0 +1,32 @@
+"""A file of YAML or JSON that a person wrote."""
+
+import json
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from sync_hermes.core.errors import Invalid
+from sync_hermes.core.files import read_text
+from sync_hermes.core.text import shorten
+
+
+def read_document(path: Path) -> object:
+    """With no implicit types, so that a name such as `no` or 1.10 stays as it was typed."""
+    text = read_text(path, megabytes=1)
+    try:
+        with suppress(ValueError):  # JSON may be indented with tabs, which YAML may not.
+            return json.loads(text, object_pairs_hook=_without_repeats)
+        return YAML(typ="base", pure=True).load(text)
+    except (YAMLError, RecursionError) as error:
+        raise Invalid(f"{path} is not valid YAML or JSON: {shorten(str(error), 300)}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for name, count in Counter(name for name, _ in pairs).items():
+        if count > 1:
+            raise Invalid(f"The file gives `{shorten(name)}` twice in one place. Keep one.")
+    return dict(pairs)

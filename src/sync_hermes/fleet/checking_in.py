@@ -1,0 +1,65 @@
+"""An executor's one regular call: it reports, and is told what to do."""
+
+from datetime import timedelta
+
+from sync_hermes.access.call import Call
+from sync_hermes.access.directory import lock_tenant
+from sync_hermes.api.fleet import work as api
+from sync_hermes.api.fleet.rollouts import RolloutState
+from sync_hermes.api.fleet.roster import Roster
+from sync_hermes.core.redaction import without_keys
+from sync_hermes.fleet import costs, deriving, dispatch, rescue, rollouts, store
+from sync_hermes.fleet.store import AgentRow
+from sync_hermes.ledger.visibility import find_visible
+
+_AS_REPORTED = {"health", "revision", "manifest", "hermes_version", "model", "locked_skills"}
+
+
+def check_in(call: Call, report: api.CheckIn) -> api.Orders:
+    agent, roster = store.own_agent(call)
+    rollout = rollouts.under_way(call)
+    is_fine = report.health == "healthy"
+    # Most calls change nothing that another agent's could, and so wait for none.
+    is_spreading = rollout and rollout.state == RolloutState.SPREADING
+    if is_eventful := bool(is_spreading or report.health == "unhealthy" or agent.is_failing):
+        lock_tenant(call)
+        agent, roster = store.own_agent(call)
+    _note(call, agent, roster, report)
+    if is_eventful:
+        agent, _ = store.own_agent(call)
+        rescue.review_health(call, agent)
+        rollouts.spread_to(call, agent)
+        agent, _ = store.own_agent(call)
+
+    revision = deriving.revision(agent.digest, agent.wanted_manifest)
+    if not (report.wants_work and is_fine and report.revision == revision):
+        return api.Orders(revision=revision)
+    uses = [use for use in costs.budgets(call, roster, [agent]) if use.state != "ok"]
+    notice = " ".join(use.text for use in uses) or None
+    if any(use.state == "stopped" for use in uses):
+        return api.Orders(revision=revision, notice=notice)
+    found = dispatch.next_for(call, roster, agent)
+    return api.Orders.model_validate({"revision": revision, "notice": notice, **found})
+
+
+def _note(call: Call, agent: AgentRow, roster: Roster, report: api.CheckIn) -> None:
+    run, timing, task_id = report.run, roster.timing, None
+    if run and run.task:
+        task = find_visible(call, run.task, lock=False)
+        task_id = task.id if task.team == call.team else None
+    if run:
+        costs.note_run(call, agent, run, task_id)
+    is_at_work = run is not None and not run.has_ended
+    if task_id and is_at_work:
+        dispatch.extend_hold(call, agent, task_id, timing.lease_seconds)
+    expected = report.health != "stopped"
+    store.change(
+        call,
+        agent,
+        **report.model_dump(mode="json", include=_AS_REPORTED),
+        note=without_keys(report.note),
+        task_id=task_id if is_at_work else None,
+        progress_at=run and call.at - timedelta(seconds=min(run.quiet_seconds, 10**8)),
+        seen_at=call.at,
+        silent_at=call.at + timedelta(seconds=timing.silent_seconds) if expected else None,
+    )

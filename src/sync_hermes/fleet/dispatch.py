@@ -1,0 +1,99 @@
+"""Finds an agent its next review or task. Its capabilities are what the roster says."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from sqlalchemy import select, update
+
+from sync_hermes.access.call import Call
+from sync_hermes.api.fleet.roster import Harness, Roster
+from sync_hermes.core.sql import driver_time, upsert
+from sync_hermes.fleet import deriving
+from sync_hermes.fleet.store import AgentRow
+from sync_hermes.fleet.tables import review_holds
+from sync_hermes.ledger import attempts, dependencies
+from sync_hermes.ledger import store as ledger
+from sync_hermes.ledger.capabilities import as_text, covered_by, names_in
+from sync_hermes.ledger.creation import act_of
+from sync_hermes.ledger.leases import end_lapsed, lock_next
+from sync_hermes.ledger.task import Task
+from sync_hermes.ledger.views import fields_of
+from sync_hermes.ledger.visibility import as_target
+
+MOST_REVIEW_TRIES = 3
+
+# At a task's last attempt a person judges, lest two agents send it back and forth forever.
+_TO_REVIEW = (
+    "t.state = 'needs_review' AND t.cause IS NULL AND t.worker_id <> ?"
+    " AND (t.attempt < t.max_attempts OR t.attempt = 1)"
+    " AND NOT EXISTS (SELECT 1 FROM review_holds h WHERE h.task_id = t.id AND h.attempt = t.attempt"
+    f" AND (h.until > ? OR h.tries >= {MOST_REVIEW_TRIES}))"
+)
+
+
+def next_for(call: Call, roster: Roster, agent: AgentRow) -> dict[str, Any]:
+    """Reviews come first, since other work may wait behind them."""
+    declared, seconds = roster.agents[agent.name], roster.timing.lease_seconds
+    harnesses = deriving.harnesses_of(roster, declared)
+    for reviews, take in ((True, _take_review), (False, _take_task)):
+        if apt := {name: one for name, one in harnesses.items() if one.reviews == reviews}:
+            where, values = _fitting(call, declared.capabilities, apt)
+            if task := take(call, agent, where, values, seconds):
+                needs = (None, *names_in(task.capabilities))
+                return {
+                    "task": fields_of(as_target(call, task), call.at),
+                    "lease": task.lease,
+                    "harness": next(name for name, one in apt.items() if one.when in needs),
+                }
+    return {}
+
+
+def extend_hold(call: Call, agent: AgentRow, task_id: int, seconds: int) -> None:
+    own = update(review_holds).filter_by(task_id=task_id, person_id=agent.person_id)
+    call.db.execute(own.values(until=call.at + timedelta(seconds=seconds)))
+
+
+def _fitting(
+    call: Call, capabilities: tuple[str, ...], harnesses: Mapping[str, Harness]
+) -> tuple[str, list[object]]:
+    capable, held = covered_by("t.capabilities", as_text(capabilities))
+    where, whens = f"t.team_id = ? AND {capable}", [one.when for one in harnesses.values()]
+    if None in whens:
+        return where, [call.team.id, *held]
+    needs_one = " OR ".join(["replace(t.capabilities, ?, '') <> t.capabilities"] * len(whens))
+    return f"{where} AND ({needs_one})", [call.team.id, *held, *(as_text([str(w)]) for w in whens)]
+
+
+def _take_task(
+    call: Call, agent: AgentRow, where: str, values: list[object], seconds: int
+) -> Task | None:
+    end_lapsed(call.db, call.caller.tenant_id, call.at)
+    where += " AND (t.assignee_id IS NULL OR t.assignee_id = ?)"
+    if task := lock_next(
+        call.db, call.caller.tenant_id, call.at, where, [*values, agent.person_id]
+    ):
+        attempts.claim(task, act_of(call), seconds)
+        dependencies.save_and_pass_on(call.db, task, call.at)
+    return task
+
+
+def _take_review(
+    call: Call, agent: AgentRow, where: str, values: list[object], seconds: int
+) -> Task | None:
+    values = [*values, agent.person_id, driver_time(call.db, call.at)]
+    first = f"{where} AND {_TO_REVIEW} ORDER BY t.priority, t.id LIMIT 1"
+    for task in ledger.find(call.db, first, values, lock=True, skip_locked=True):
+        which = {"task_id": task.id, "attempt": task.attempt}
+        before = call.db.execute(select(review_holds).filter_by(**which)).first()
+        if before and before.until > call.at:  # It was taken while we looked.
+            return None
+        hold = {
+            "person_id": agent.person_id,
+            "until": call.at + timedelta(seconds=seconds),
+            "tries": before.tries + 1 if before else 1,
+        }
+        upsert(call.db, review_holds, list(which), [which | hold])
+        dependencies.load_links(call.db, task)
+        return ledger.with_history(call.db, [task])[0]
+    return None

@@ -1,0 +1,30 @@
+"""Takes known secrets out of a text. The shim loads this file by its path."""
+
+import base64
+import json
+from collections.abc import Iterable
+from urllib.parse import quote
+
+MARK = "[secret]"
+
+_TELLING_LINE = 16
+
+
+def hidden(text: str, values: Iterable[str]) -> str:
+    """As each is, and as JSON, a URL or Base64 write it. Of several lines, each long one too."""
+    whole = {value for value in values if value.strip()}
+    lines = {line for it in whole for line in it.splitlines() if len(line) >= _TELLING_LINE}
+    forms = {
+        form
+        for value in whole | lines
+        for form in (
+            value,
+            json.dumps(value)[1:-1],
+            json.dumps(value, ensure_ascii=False)[1:-1],
+            quote(value, safe=""),
+            base64.b64encode(value.encode()).decode(),
+        )
+    }
+    for form in sorted(forms, key=len, reverse=True):
+        text = text.replace(form, MARK)
+    return text
