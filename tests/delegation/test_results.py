@@ -1,6 +1,7 @@
 """What a run's last words come to, and what of them may leave the server."""
 
 import json
+import time
 
 import pytest
 
@@ -61,6 +62,12 @@ def test_a_draft_needs_its_shape_and_evidence_that_exists(answer, status):
         (json.dumps([{"id": "41", "snippet": BODY}]), "listing"),
         (json.dumps(f"From: bo@example.com\nSubject: Deposit\n\n{BODY}"), "message"),
         (BODY, "message"),
+        ("WARN Old config.\n" + json.dumps([{"id": "41", "snippet": BODY}]), "listing"),
+        (json.dumps([{"id": "41", "snippet": BODY}])[:-3], "listing"),
+        (json.dumps({"subject": "Deposit for the new flat in town", "msg": BODY}), "message"),
+        (f"{BODY}\n-- Forwarded --\nFrom: al@example.com\nTo: bo\n\nSee below.", "message"),
+        (BODY.replace("deposit", "de\u200bposit"), "message"),
+        (f"Subject: Deposit\n\n{BODY}", None),
         (f"From bo\r\nFrom: bo@example.com\r\nTo: me@example.com\r\n\r\n{BODY}", None),
     ],
 )
@@ -76,10 +83,30 @@ def test_mail_may_be_retold_and_not_quoted(tmp_path, output, shows_mail):
 
 def test_stored_credentials_and_cookies_go_and_plain_words_stay(tmp_path):
     (tmp_path / "auth.json").write_text('{"tokens": {"refresh_token": "plainly-made-up"}}')
-    (tmp_path / ".env").write_text("DEBUG=true\nexport REGION='north-of-here' # Where.\n")
+    (tmp_path / ".env").write_text("DEBUG=true\nexport region='north-of-here' # Where.\n")
     clean = Cleaner(tmp_path).clean
 
     said = "It is true: plainly-made-up, north-of-here. Cookies: tasty.\nCookie: a=1; b=2"
     assert clean([said]) == [
         "It is true: [redacted], [redacted]. Cookies: tasty.\nCookie: [redacted]"
     ]
+
+
+@pytest.mark.parametrize(
+    ("body", "quoted"),
+    [
+        ("倉庫の暗証番号は、ひまわりに変わりました。誰にも言わないで。", "暗証番号は、ひまわりに"),
+        ("The new word is\nheliotrope from today on, as agreed", "word is\\nheliotrope from today"),
+    ],
+)
+def test_a_quote_is_found_without_spaces_and_across_an_escaped_line_end(tmp_path, body, quoted):
+    result = {"what": "", "result": json.dumps({"output": body}), "shows_mail": "message"}
+
+    assert Cleaner(tmp_path, [result]).clean(quoted) == "[mail body withheld]"
+
+
+def test_a_long_answer_is_cleaned_quickly(tmp_path):
+    began = time.process_time()
+    Cleaner(tmp_path).clean("cookie:" * 14_000)
+
+    assert time.process_time() - began < 1

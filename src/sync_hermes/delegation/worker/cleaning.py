@@ -13,12 +13,10 @@ from sync_hermes.hosts.plugin.rules.secrets import redacted
 from sync_hermes.hosts.plugin.rules.secrets.env_file import secrets_in
 
 _MARK = "[redacted]"
-_TELLING = (
-    8  # Characters. To hide a shorter value, such as `true`, would garble more than it hides.
-)
-_COOKIE = re.compile(r"""cookies?["']?[ \t]*:[ \t]*["']?([^\s=;"']+=[^\n"']*)""", re.IGNORECASE)
+_TELLING = 8  # Characters. To hide a shorter value, such as `true`, would garble the rest.
+_COOKIE = re.compile(r"""cookies?["']?[ \t]*:[ \t]*["']?([^\s=;:"']+=[^\n"']*)""", re.IGNORECASE)
 _COOKIE_VALUE = re.compile(r"""(?<![^\s;])(?!(?i:path|domain|expires)=)[^\s=;]+=([^\s;]+)""")
-_SETTING = re.compile(r"^[ \t]*(?:\d+\|)?(?:export[ \t]+)?[A-Z][A-Z0-9_]*[ \t]*=(.*)", re.MULTILINE)
+_SETTING = re.compile(r"^[ \t]*(?:\d+\|)?(?:export[ \t]+)?[A-Za-z_]\w*[ \t]*=(.*)", re.MULTILINE)
 _SHOWS_SETTINGS = re.compile(r"\.env\b|environ\b|\b(?:print)?env\b")
 _STORED_KEY = re.compile(r"""(?:key|token|secret|password)["']?\s*:\s*["']?([^\s"',}]+)""", re.I)
 _STORES = ("auth.json", "config.yaml", "google_token.json")

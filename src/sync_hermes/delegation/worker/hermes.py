@@ -19,8 +19,8 @@ _INHERITED = re.compile(
 )
 # What Hermes prints when it has no credentials, and so asks no model.
 _NO_CREDENTIALS = re.compile(
-    r"isn't configured|no (?:\w+ )*(?:credentials|provider configured)|not logged in|api[ _]key"
-    r"|re-?authenticate|(?:token|session) (?:has |is )?(?:expired|revoked)",
+    r"isn't configured|no (?:\w+ ){0,5}(?:credentials|provider configured)|not logged in"
+    r"|api[ _]key|re-?authenticate|(?:token|session) (?:has |is )?(?:expired|revoked)",
     re.IGNORECASE,
 )
 _VERSION = "import hermes_cli; print(hermes_cli.__version__)"

@@ -9,13 +9,21 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from sync_hermes.core.text import printable
+
 _MARK = "[mail body withheld]"
 _QUOTE = 5  # Words in a row.
-_WORD = re.compile(r"\w+(?:[-'’.@/]\w+)*")
+_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # In these scripts each sign is a word.
+_LETTERS = rf"[^\W{_UNSPACED}]+"
+# The n of a `\n`, as in a quote within JSON, does not belong to the next word.
+_WORD = re.compile(rf"[{_UNSPACED}]|(?!(?<=\\)[nrt]){_LETTERS}(?:[-'’.@/]{_LETTERS})*")
 # One word that tells all by itself: a code, a reference, a link's token.
 _TELLING = re.compile(r"\d{6,}|(?=.*\d)(?=.*[^\W\d]).{8,}|(?!.*@).{20,}")
-_HEADERS = re.compile(r"^(?:From|Subject|To): .*\n(?:\S[^\n]*\n|[ \t]+\S[^\n]*\n){1,200}\n", re.M)
+_HEADERS = re.compile(r"^(?:From|Subject|To): .*\n(?:\S[^\n]*\n|[ \t]+\S[^\n]*\n){0,200}\n", re.M)
 _OF_A_BODY = re.compile(r"body|snippet|preview|description|text|html|content|parts|raw", re.I)
+_OF_A_HEADER = re.compile(r"subject|summary|title|from|to|date", re.I)
+_HEADER = re.compile(r"^[\w-]+: .*", re.M)
+_JSON_TEXT = re.compile(r'"([\w-]{1,40})":\s*"((?:[^"\\\n]|\\.)*)')
 
 
 class MailBodies:
@@ -25,7 +33,7 @@ class MailBodies:
     def learn(self, output: str, shows_mail: str | None) -> None:
         """`shows_mail` is `listing` or `message`, where the gate knows that."""
         for body in _bodies_in(output.replace("\r\n", "\n"), shows_mail):
-            words = _words(body)
+            words = _words(body := printable(body))
             self._quotes.update((word,) for word in words if _TELLING.fullmatch(word))
             self._quotes.update(zip(*(words[n:] for n in range(_QUOTE)), strict=False))
             self._quotes.update(  # A short line is quoted when it is there whole.
@@ -58,15 +66,42 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 def _bodies_in(output: str, shows_mail: str | None) -> list[str]:
+    bodies = []
     if shows_mail:
         with suppress(RecursionError, ValueError):
             parsed = json.loads(output)
             if not isinstance(parsed, str):
-                return list(_texts_of(parsed, is_body=False))
+                named = list(_texts_of(parsed, is_body=False))
+                return named or list(_sentences_of(parsed) if shows_mail == "message" else ())
             output = parsed
+        bodies += _in_broken_json(output)
     if headers := _HEADERS.search(output):
-        return [output[headers.end() :]]
-    return [output] if shows_mail == "message" else []
+        bodies.append(output[headers.end() :])
+        # They may be those of a forwarded message, beneath the sender's own words.
+        own, _, last = output[: headers.start()].rpartition("\n\n")
+        output = f"{own}\n{_HEADER.sub('', last)}"
+    return [*bodies, output] if shows_mail == "message" else bodies
+
+
+def _in_broken_json(output: str) -> Iterator[str]:
+    """A warning may stand before it, and Hermes cuts the middle out of a long one."""
+    for name, written in _JSON_TEXT.findall(output):
+        if _OF_A_BODY.search(name):
+            try:
+                yield json.loads(f'"{written}"')
+            except ValueError:
+                yield written
+
+
+def _sentences_of(value: Any) -> Iterator[str]:
+    """For a program that has a name of its own for the body."""
+    if isinstance(value, dict):
+        value = [item for name, item in value.items() if not _OF_A_HEADER.fullmatch(name)]
+    if isinstance(value, list):
+        for item in value:
+            yield from _sentences_of(item)
+    elif isinstance(value, str) and len(_words(value)) >= _QUOTE:
+        yield value
 
 
 def _texts_of(value: Any, *, is_body: bool) -> Iterator[str]:
