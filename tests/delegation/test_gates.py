@@ -85,6 +85,13 @@ def test_only_so_many_of_the_listed_items_are_read(gated):
     assert (read, gate.touched) == ([False, True, True, True, False], {"mail": "read"})
 
 
+def test_a_warning_before_a_listing_hides_no_item(gated):
+    gate = gated("PRIVATE_READ", READ)
+    gate.runs(f"{GOOGLE} gmail search is:unread --max 2", prints='Old Python\n[\n {"id": "a1"}]')
+
+    assert gate.runs(f"{GOOGLE} gmail get a1")
+
+
 def test_a_calendar_is_read_for_the_approved_days(gated):
     gate = gated("PRIVATE_READ", READ | {"query": "2026-03-01/2026-03-02"})
     listing = f"{GOOGLE} calendar list --max 2 --start 2026-03-01 --end "
@@ -113,6 +120,24 @@ def test_a_calendar_is_read_for_the_approved_days(gated):
 )
 def test_only_the_approved_message_is_sent(gated, command, is_allowed):
     assert gated("EXTERNAL_ACTION", SEND).runs(command) is is_allowed
+
+
+def test_an_apostrophe_may_be_sent_and_mail_to_anyone_counts_as_mail(gated):
+    recipients = ["telegram:7", "Email:bo@example.com"]
+    approved = {"recipients": recipients, "content_sha256": sha256_of("It's ready!")}
+    gate = gated("EXTERNAL_ACTION", SEND | approved)
+    send = "hermes send --to {} --to {} --subject Hello".format(*recipients)
+
+    assert (gate.runs(rf"{send} 'It'\''s ready!'"), gate.touched) == (True, {"mail": "changed"})
+
+
+@pytest.mark.parametrize("given", ["'See MEDIA:/tmp/a.pdf'", "--file content.txt"])
+def test_hermes_send_attaches_no_unbound_file(gated, tmp_path, given):
+    (tmp_path / "content.txt").write_text(content := "See MEDIA:/tmp/a.pdf")
+    gate = gated("EXTERNAL_ACTION", SEND | {"content_sha256": sha256_of(content)})
+
+    assert not gate.runs(f"hermes send --to telegram:7 --subject Hello {given}")
+    assert "attaches a file" in gate.log[-1]["refusal"]
 
 
 def test_an_attachment_is_known_by_its_bytes(gated, tmp_path):
@@ -149,13 +174,31 @@ def test_a_listed_command_runs_as_it_is_and_no_other_tool_does(gated):
 def test_a_change_with_no_listed_commands_is_loose_and_says_so(gated):
     gate = gated("INFRA_CHANGE", CHANGE)
     others = ("sudo /usr/bin/claude -p Go", "true && hermes chat", "crontab x", "ls ~/the-worker")
+    wrapped = ("sudo -u bo claude", "timeout 5 codex", "A=1 hermes chat", "sh -c 'claude -p Go'")
+    lawful = ("docker exec hermes ls", "sudo -u hermes ls", "kill the-worker", "\n" * 10**5 + "ls")
 
-    assert not any(map(gate.runs, others))
+    assert not any(map(gate.runs, others + wrapped))
+    assert all(map(gate.runs, lawful))
     assert gate.runs("systemctl restart hermes-gateway")
     assert not gate.gate.confirms("systemctl restart hermes-gateway")
     assert gate.touched == dict.fromkeys(("mail", "calendar", "vms"), "unknown") | {
         "production": "changed"
     }
+
+
+@pytest.mark.parametrize("command", ["sudo ./look", "df && python3 look.py", "ssh db uptime"])
+def test_a_listed_script_may_have_touched_anything(gated, command):
+    gate = gated("INFRA_OBSERVE", {"purpose": "Look", "commands": ["/bin/df -h", command]})
+
+    assert (gate.runs("/bin/df -h"), gate.touched) == (True, {"production": "read"})
+    assert (gate.runs(command), gate.touched["mail"]) == (True, "unknown")
+
+
+def test_mail_that_a_listed_command_prints_is_known_for_mail(gated):
+    gate = gated("INFRA_OBSERVE", {"purpose": "Look", "commands": ["notmuch show --format=json"]})
+    gate.runs("notmuch show --format=json")
+
+    assert gate.log[-1]["shows_mail"]
 
 
 def test_a_patch_follows_no_link_out_and_leaves_git_alone(gated, tmp_path):
@@ -179,9 +222,21 @@ def test_a_job_is_altered_only_as_approved(gated, change):
     manifest = {"schedule": "every 2h", "limits": {"most_runs": 3}, "job_id": "a", "prompt": "Look"}
     gate = gated("SCHEDULED_AUTONOMY", manifest)
     job = {"action": "update", "job_id": "a", "schedule": "every 2h", "prompt": "Look"}
-    job |= {"repeat": 3, "enabled_toolsets": ["todo"], "deliver": "local"}
+    job |= {"repeat": 3, "enabled_toolsets": ["todo", "no_mcp"], "deliver": "local"}
 
     assert (gate.allows("cronjob", **job | change), gate.allows("cronjob", **job)) == (False, True)
+    assert set(gate.touched.values()) == {"unknown"}
+
+
+@pytest.mark.parametrize(("deliver", "touched"), [("local", {}), ("email", {"mail": "unknown"})])
+def test_a_new_job_gets_no_mcp_server_and_may_touch_mail_by_its_delivery(gated, deliver, touched):
+    limits = {"most_runs": 1, "deliver": deliver}
+    gate = gated("SCHEDULED_AUTONOMY", {"schedule": "1h", "limits": limits})
+    job = {"action": "create", "schedule": "1h", "repeat": 1, "deliver": deliver}
+
+    assert not gate.allows("cronjob", **job, enabled_toolsets=["todo"])
+    assert gate.allows("cronjob", **job, enabled_toolsets=["todo", "no_mcp"])
+    assert gate.touched == touched
 
 
 @pytest.mark.parametrize(

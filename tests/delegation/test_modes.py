@@ -225,7 +225,7 @@ def test_external_action_sends_the_approved_words_once(box):
 def test_scheduled_autonomy_makes_one_job_within_its_limits(box):
     manifest = {"schedule": "0 9 * * *", "limits": {"most_runs": 30, "toolsets": ["web"]}}
     job = {"action": "create", "schedule": "0 9 * * *", "prompt": "Check the status page."}
-    limits = {"repeat": 30, "enabled_toolsets": ["web"], "deliver": "local"}
+    limits = {"repeat": 30, "enabled_toolsets": ["web", "no_mcp"], "deliver": "local"}
 
     result = box.run(
         box.plan("SCHEDULED_AUTONOMY", manifest),
@@ -238,4 +238,4 @@ def test_scheduled_autonomy_makes_one_job_within_its_limits(box):
     assert (result["status"], box.offered) == ("COMPLETED", ["cronjob", "todo"])
     assert were_refused(box) == [True, False, True]
     [made] = json.loads((box.hermes.home / "cron/jobs.json").read_text())["jobs"]
-    assert (made["repeat"]["times"], made["enabled_toolsets"]) == (30, ["web"])
+    assert (made["repeat"]["times"], made["enabled_toolsets"]) == (30, ["web", "no_mcp"])

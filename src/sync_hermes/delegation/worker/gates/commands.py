@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sync_hermes.delegation.worker.gates.base import Refused, Scene
 
 # Atomic groups, since `(...)++` matches wrongly before Python 3.11.5.
-_WORD = r"""(?:~/)?(?>(?:[\w@%+=:,./-]++|'[^']*+'|"[^"$`\\!]*+")+)"""
+_WORD = r"""(?:~/)?(?>(?:[\w@%+=:,./-]++|\\'|'[^']*+'|"[^"$`\\!]*+")+)"""
 _PLAIN = re.compile(rf"{_WORD}(?>(?:[ \t]++{_WORD})*)")
 _PLAIN_ARGUMENTS = ("command", "timeout")
 _GOOGLE = "google-workspace/scripts/google_api.py"

@@ -7,10 +7,10 @@ from sync_hermes.delegation.terms.policy import AGENTS
 from sync_hermes.delegation.worker.gates.base import Keeper, Refused
 from sync_hermes.delegation.worker.gates.commands import command_in
 from sync_hermes.delegation.worker.gates.effects import AREAS, Effect, Touch, named_in
+from sync_hermes.delegation.worker.gates.programs import hides_its_work, programs_in
 
-_AS_A_PROGRAM = r"(?:^|[;&|(`\n]|\b(?:sudo|env|exec|nohup|npx|uvx|xargs)\s)\s*(?:\S*/)?"
-_OF_OTHER_MODES = (*AGENTS, "himalaya", "sendmail", "msmtp", "mailx?", "mutt", "crontab", "at")
-_OUT_OF_BOUNDS = re.compile(rf"{_AS_A_PROGRAM}(?:{'|'.join(_OF_OTHER_MODES)})(?!\S)|google_api\.py")
+_OF_OTHER_MODES = {*AGENTS, *("himalaya", "sendmail", "msmtp", "mail", "mailx", "mutt")}
+_OF_OTHER_MODES |= {"crontab", "at"}
 
 
 class Observing(Keeper):
@@ -20,7 +20,7 @@ class Observing(Keeper):
 
     def allow(self, tool: str, arguments: dict[str, Any]) -> Effect:
         self.check_listed(command := command_in(arguments))
-        return Effect({"production": Touch.READ, **named_in(command, Touch.READ)})
+        return _effect_of(command, Touch.READ, is_vague=hides_its_work(command))
 
 
 class Changing(Keeper):
@@ -32,12 +32,24 @@ class Changing(Keeper):
         return f"{only} {fail_safe}"
 
     def allow(self, tool: str, arguments: dict[str, Any]) -> Effect:
-        command, others = command_in(arguments), {}
+        command = command_in(arguments)
         if self.commands:
             self.check_listed(command)
-        elif _OUT_OF_BOUNDS.search(command) or self.scene.worker_root.name in command:
+        elif self._is_out_of_bounds(command):
             raise Refused("Agents, mail, schedules and the worker itself are outside this mode.")
-        else:
-            others = dict.fromkeys(AREAS, Touch.UNKNOWN)
-        named = {"production": Touch.CHANGED, **named_in(command, Touch.CHANGED)}
-        return Effect(others | named, has_effect=True)
+        is_vague = not self.commands or hides_its_work(command)
+        return _effect_of(command, Touch.CHANGED, is_vague=is_vague)
+
+    def _is_out_of_bounds(self, command: str) -> bool:
+        """As a path, since a service may share the name of the worker's folder."""
+        named = rf"google_api\.py|/{re.escape(self.scene.worker_root.name)}(?![\w.-])"
+        return bool(programs_in(command) & _OF_OTHER_MODES or re.search(named, command))
+
+
+def _effect_of(command: str, touch: Touch, *, is_vague: bool) -> Effect:
+    named = {"production": touch, **named_in(command, touch)}
+    return Effect(
+        dict.fromkeys(AREAS if is_vague else (), Touch.UNKNOWN) | named,
+        has_effect=touch is Touch.CHANGED,
+        shows_mail="listing" if "mail" in named else None,
+    )

@@ -88,5 +88,5 @@ class Reading(Keeper):
 def _ids_in(listing: str) -> list[str]:
     """An `id` of JSON, or the first column of a table. A number in a subject is none."""
     in_json = re.findall(r'(?<!\\)"id":\s*"?([\w=-]+)', listing)
-    is_json = listing.lstrip().startswith(("[", "{"))
+    is_json = re.search(r'^[\[{]\s*[{"]', listing, re.MULTILINE)  # A warning may come first.
     return in_json if is_json else re.findall(r"^[|│ ]*([\w=-]+)", listing, re.MULTILINE)

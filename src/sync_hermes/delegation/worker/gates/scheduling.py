@@ -1,6 +1,7 @@
 """SCHEDULED_AUTONOMY: one job, on this schedule and within these limits."""
 
 import json
+import re
 from typing import Any
 
 from sync_hermes.delegation.worker.gates.base import Keeper, Refused, Scene
@@ -21,7 +22,8 @@ class Scheduling(Keeper):
             "job_id": job_id,
             "schedule": self.manifest["schedule"],
             "repeat": limits["most_runs"],
-            "enabled_toolsets": limits.get("toolsets") or ["todo"],
+            # Without `no_mcp`, Hermes adds every MCP server of the home.
+            "enabled_toolsets": [*(limits.get("toolsets") or ["todo"]), "no_mcp"],
             "deliver": limits.get("deliver") or "local",
             "skills": scene.contract.skills,
             "prompt": self.manifest.get("prompt"),
@@ -46,4 +48,7 @@ class Scheduling(Keeper):
             raise Refused("The manifest allows one job, and one try.")
         self._is_done = True
         can_reach = _CAN_REACH_ANYTHING.intersection(self._wanted["enabled_toolsets"])
-        return Effect(dict.fromkeys(AREAS if can_reach else (), Touch.UNKNOWN), has_effect=True)
+        # An altered job may have a script, and `all` or `origin` may be an address.
+        may_mail = re.search("email|all|origin", self._wanted["deliver"], re.IGNORECASE)
+        areas = AREAS if can_reach or "job_id" in self._wanted else ["mail"] * bool(may_mail)
+        return Effect(dict.fromkeys(areas, Touch.UNKNOWN), has_effect=True)

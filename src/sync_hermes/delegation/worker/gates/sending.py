@@ -50,8 +50,10 @@ class Sending(Keeper):
         else:
             call = parse(command, self.scene, ("--send", "--json"))
             self._check(message := self._message_of(call))
-            is_chat = call.program == "hermes" and not message.recipients[0].startswith("email")
-            touches = {} if is_chat else {"mail": Touch.CHANGED}
+            is_mail = any(one.lower().startswith("email") for one in message.recipients)
+            touches = {"mail": Touch.CHANGED} if is_mail or call.program != "hermes" else {}
+            if call.program == "hermes":
+                self._check_attaches_nothing(message)
         if self._actions >= self.manifest["most_actions"]:
             raise Refused("The manifest's actions are used up.")
         self._actions += 1
@@ -90,8 +92,16 @@ class Sending(Keeper):
         if attached != sorted(self.manifest.get("attachments_sha256") or ()):
             raise Refused("Those are not the approved attachments.")
 
+    def _check_attaches_nothing(self, message: Message) -> None:
+        body = message.body or self._file(message.body_file or "").read_text("utf-8", "replace")
+        if "MEDIA:" in f"{message.subject}\n{body}":
+            raise Refused("For `MEDIA:`, `hermes send` attaches a file that no hash binds.")
+
     def _digest(self, name: str) -> str:
+        with self._file(name).open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def _file(self, name: str) -> Path:
         if not (path := self.scene.folder / Path(name).expanduser()).is_file():
             raise Refused(f"There is no file {name}.")
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
+        return path
