@@ -84,6 +84,22 @@ def test_install_and_rollback_each_need_their_own_phrase(machine):
     refused("rollback-remote", *BOX, "--phrase", plan["rollback_phrase"])
 
 
+def test_an_install_destroys_nothing_in_a_folder_that_is_anothers(machine, monkeypatch):
+    machine.add("--worker-path", "~/shop")
+    script(machine.home / "shop/releases/v1/serve", "Theirs.")
+    theirs = script(machine.home / "shop/previous/serve", "Theirs.")
+    with pytest.raises(SyncError, match="previous is not the worker's"):
+        install()
+    theirs.parent.rename(machine.home / "shop/old")
+
+    before, broken = snapshot(machine.home), deploying.Release({"worker": "import absent"})
+    monkeypatch.setattr(deploying.Release, "of", lambda _: broken)
+    with pytest.raises(SyncError, match="does not start"):
+        install()
+
+    assert snapshot(machine.home) == before
+
+
 def test_the_agents_key_reaches_the_worker_alone(box):
     subprocess.run(box.ssh("touch ~/ran"), input=b"", capture_output=True)
     delegate("remote", "set", "box", "--install-ssh", "agent")

@@ -12,6 +12,7 @@ import hashlib
 import json
 import os
 import pwd
+import re
 import shutil
 import socket
 import stat
@@ -90,23 +91,31 @@ class Root:
 
     def undo(self, order: "dict[str, Any]") -> "dict[str, Any]":
         """After a change that gave no reply, and so may have stopped anywhere, or nowhere."""
-        self._lock()
+        self._take()
         if self._state()["current"] not in (order["before"]["current"], order["release"]):
             raise Refusal("Someone else has changed the worker meanwhile.")
         self._restore(order["before"])
         return {}
 
     def _begin(self, order: "dict[str, Any]") -> "dict[str, Any]":
-        self._lock()
+        self._take()
         if self._journal.exists():
             self._restore(self._state())
         if self._state() != order["before"]:
             raise Refusal("The worker has changed since the plan. Plan again.")
         return dict(order["before"])
 
-    def _lock(self) -> None:
-        """On the user's home, which is there before and after, so that no lock file is left."""
+    def _take(self) -> None:
+        """Locks the user's home, which is there before and after, so that no lock file is left."""
         fcntl.flock(os.open(Path.home(), os.O_RDONLY), fcntl.LOCK_EX)
+        for link in (self.path / name for name in LINKS):
+            is_ours = link.is_symlink() and re.fullmatch(
+                "releases/[0-9a-f]{64}", str(link.readlink())
+            )
+            if os.path.lexists(link) and not is_ours:  # It could not be put back.
+                raise Refusal(
+                    f"{link} is not the worker's. Move it, or give another --worker-path."
+                )
 
     def _state(self) -> "dict[str, Any]":
         """With a change unfinished, as it will be once that is undone."""
@@ -116,7 +125,9 @@ class Root:
         folders = (self.releases, *self.releases.parents)
         return {
             **{name: it.readlink().name if it.is_symlink() else None for name, it in links.items()},
-            "releases": sorted(one.name for one in self.releases.glob("[0-9a-f]*")),
+            "releases": sorted(
+                {one.name for one in self.releases.glob("*")} - {".staged", ".spoilt"}
+            ),
             "absent": [str(folder) for folder in folders if not folder.exists()],
         }
 
