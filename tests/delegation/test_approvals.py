@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
@@ -12,10 +13,10 @@ import pytest
 from sync_hermes.api import contracts as api
 from sync_hermes.api.access import ADD_MEMBER
 from sync_hermes.api.ledger.waiting import GET_WAITING
-from sync_hermes.core.errors import Invalid, NotFound
+from sync_hermes.core.errors import Conflict, Invalid, NotFound
 from sync_hermes.delegation.terms.contract import Contract
 from sync_hermes.delegation.terms.receipt import Receipt
-from tests.support.remote import delegate, refused, script
+from tests.support.remote import delegate, refused, script, wait_for
 from tests.support.site import command
 
 # It is admitted, and then ends at once, for want of a repository.
@@ -126,6 +127,15 @@ def test_the_worker_checks_hash_allowlists_and_receipt_for_itself(box):
     changed = sent(text.replace("Do it", "Undo it"))
     assert "other terms" in box.tell_worker("submit", **changed)["refused"]
 
+    # Neither a cancel that overtook its submit, nor a pruned folder, lets a contract run.
+    assert "has no task" in box.tell_worker("cancel", task_id=other["task_id"])["error"]
+    folder = box.root / "state/tasks" / planned["task_id"]
+    wait_for((folder / "envelope.json").exists)
+    shutil.rmtree(folder)
+    for closed in (planned, other):
+        reply = box.tell_worker("submit", **sent(closed, receipt_for(closed)))
+        assert "has run or was canceled" in reply["error"]
+
 
 def test_a_signed_remote_takes_only_its_owners_approval(machine, site):
     for person in ("ada", "bo"):
@@ -188,6 +198,11 @@ def test_a_contract_is_for_its_requester_and_an_owner_whom_they_know(machine, sq
     for news, state in (("RUNNING", "running"), ("COMPLETED", "needs_review"), ("QUEUED",) * 2):
         noted = ada.call(api.NOTE_CONTRACT, id=held.id, status=news)
         assert noted.state == ("needs_review" if news == "QUEUED" else state)
+
+    declined = ada.call(api.REGISTER_CONTRACT, contract=by_phrase.replace("1" * 16, "2" * 16))
+    ada.call(api.WITHDRAW_CONTRACT, id=declined.id)
+    with pytest.raises(Conflict, match="withdrawn"):  # The last step before it is sent.
+        ada.call(api.NOTE_CONTRACT, id=declined.id)
 
 
 def test_a_wrong_identity_or_host_key_stops_everything(machine, sqlite_site, tmp_path):

@@ -128,6 +128,8 @@ class _Contracts:
         if call.caller.person not in (None, record.task.requester):
             raise Forbidden("Only its requester hears from the worker.")
         if news.status is None:
+            if record.task.state is State.CANCELLED and not record.row["status"]:
+                raise Conflict(f"{news.id} was withdrawn.")
             record.change(call, sent_at=record.row["sent_at"] or call.at)
             return self._held(record)
         one_of(*Status)(news.status, "status")
@@ -150,6 +152,11 @@ class _Contracts:
 
     def review(self, call: Call, review: api.ContractReview) -> api.HeldContract:
         record = store.find(call, review.id)
+        if record.task.state is not State.NEEDS_REVIEW:
+            raise Conflict(
+                f"{review.id} does not wait for a review. Only a COMPLETED or PARTIAL result does, "
+                "once `sync-hermes delegate status` or `result` has heard of it."
+            )
         steering.review(record.task, act_of(call), Verdict(review.verdict), review.note, None)
         record.change(call)
         return self._held(record)

@@ -42,9 +42,17 @@ def submit(places: Places, envelope: dict[str, Any]) -> dict[str, Any]:
     return {"status": settled(task), "repeated": is_repeated}
 
 
+def close(task: Task) -> None:
+    """A submit that is still on its way must not start what was canceled."""
+    with locked(task.places.folder("locks") / "admission"):
+        task.closed.touch()
+
+
 def _admit(task: Task, contract: Contract, envelope: dict[str, Any]) -> None:
     """All that could refuse it comes before the receipt is spent."""
     places, policy = task.places, task.places.policy
+    if task.closed.exists():
+        raise Conflict(f"{contract.id} has run or was canceled. Plan a new contract.")
     policy.check(contract)
     if any(contract.remote.get(part) not in (None, it) for part, it in hermes.identity().items()):
         raise Forbidden("That contract is for another host or user.")
@@ -72,6 +80,7 @@ def _admit(task: Task, contract: Contract, envelope: dict[str, Any]) -> None:
     alive = try_lock(draft.alive)  # Held from before the task can be seen.
     assert alive is not None
     draft.folder.rename(task.folder)
+    task.closed.touch()
     with (task.folder / "supervisor.log").open("wb") as log:
         subprocess.Popen(
             [sys.executable, "-I", places.release / "worker", "supervise", contract.id],

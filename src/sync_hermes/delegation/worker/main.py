@@ -72,6 +72,7 @@ def _result(places: Places, envelope: Envelope) -> Envelope:
 
 def _cancel(places: Places, envelope: Envelope) -> Envelope:
     """By a file that its supervisor watches, so that no signal can reach another's process."""
+    admission.close(Task.at(places, envelope.get("task_id")))
     task, until = Task.find(places, envelope.get("task_id")), time.monotonic() + _CANCEL_SECONDS
     task.cancel.touch()
     while not (status := settled(task)).is_final and time.monotonic() < until:

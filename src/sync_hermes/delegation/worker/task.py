@@ -59,6 +59,11 @@ class Task:
         return self.folder / "cancel"
 
     @property
+    def closed(self) -> Path:
+        """Outlives the folder, so that an id which ran or was canceled is never admitted again."""
+        return self.places.folder("receipts") / self.folder.name
+
+    @property
     def envelope(self) -> Path:
         return self.folder / "envelope.json"
 
