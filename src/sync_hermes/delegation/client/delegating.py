@@ -100,8 +100,9 @@ class Delegating:
     def _ask(self, action: str, task_id: str) -> tuple[api.HeldContract, Reply]:
         held = self._ledger.call(api.GET_CONTRACT, id=task_id)
         if held.sent_at:
+            link = Link(self._remotes, held.remote)  # A forgotten remote may well have it.
             try:
-                return held, Link(self._remotes, held.remote).ask(action, task_id=task_id)
+                return held, link.ask(action, task_id=task_id)
             except NotFound:
                 if held.status:
                     raise
@@ -112,9 +113,7 @@ class Delegating:
         raise Conflict(f"The worker does not have {task_id}. Run `sync-hermes delegate submit`.")
 
     def _heard(self, held: api.HeldContract, reply: Reply) -> dict[str, Any]:
-        if (status := reply.get("status")) not in list(Status):
-            raise Unavailable(f"{held.remote} gave a status that this release does not know.")
-        evidence = (reply.get("result") or {}).get("evidence") or {}
+        status, evidence = reply["status"], (reply.get("result") or {}).get("evidence") or {}
         if "unsent" not in reply and (status != held.status or evidence):
             kept = {f"evidence_{part}": evidence.get(part) for part in ("path", "sha256")}
             self._ledger.call(api.NOTE_CONTRACT, id=held.id, status=status, **kept)
@@ -127,8 +126,9 @@ def _check_receipt(contract: Contract, held: api.HeldContract) -> None:
         raise NotApproved(f"{contract.id} was withdrawn.")
     if not contract.mode.needs_approval:
         return
-    how = "in the console" if contract.approval is Approval.SIGNED else "by its phrase"
+    is_signed = contract.approval is Approval.SIGNED
+    how = "in the console" if is_signed else "by its phrase, for `sync-hermes delegate approve`"
     if not held.receipt:
-        raise NotApproved(f"{contract.owner} has not approved {contract.id}, {how}.")
+        raise NotApproved(f"{contract.owner} has not approved {contract.id}. That is done {how}.")
     if Receipt.read(held.receipt).has_expired(datetime.now(UTC)) and not held.sent_at:
-        raise NotApproved(f"The approval has expired. {contract.owner} can give it again, {how}.")
+        raise NotApproved(f"The approval has expired. {contract.owner} can give it again {how}.")

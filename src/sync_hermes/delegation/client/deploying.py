@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sync_hermes.core.errors import Conflict, Forbidden, Invalid, SyncError, Unavailable
+from sync_hermes.delegation.client import replies
 from sync_hermes.delegation.client.link import Link, Reply
 from sync_hermes.delegation.client.release import Release
 from sync_hermes.delegation.client.ssh import NoReply, exchange
@@ -95,4 +96,5 @@ def _order(link: Link, action: str, **fields: object) -> Reply:
             f"This key reaches only the worker of {remote.name}, as it should. Name an alias with "
             "a key of your own by `sync-hermes delegate remote set --install-ssh`."
         )
-    return link.checked(reply)
+    link.checked(reply)
+    return reply if action == "undo" else replies.check(reply, replies.OfInstaller, remote.name)

@@ -5,6 +5,7 @@ from typing import Any
 
 from sync_hermes.core.errors import Conflict, error_for_status
 from sync_hermes.core.text import shorten
+from sync_hermes.delegation.client import replies
 from sync_hermes.delegation.client.remotes import Remotes
 from sync_hermes.delegation.client.ssh import exchange
 from sync_hermes.delegation.terms.wire import PROTOCOL
@@ -27,11 +28,14 @@ class Link:
     def ask(self, action: str, seconds: int = 120, /, **fields: object) -> Reply:
         if None in self.expected.values():
             self.identify()
-        return self._send({"action": action, "expect": self.expected, **fields}, seconds)
+        reply = self._send({"action": action, "expect": self.expected, **fields}, seconds)
+        shape = replies.OfDoctor if action == "doctor" else replies.OfTask
+        return replies.check(reply, shape, self.remote.name)
 
     def checked(self, reply: Reply) -> Reply:
         """Pins the parts of the identity that were not given."""
-        found = {part: shorten(str(reply.get(part)), 320) for part in self.expected}
+        replies.check(reply, replies.OfAnyone, self.remote.name)
+        found = {part: shorten(reply[part], 320) for part in self.expected}
         if any(known not in (None, found[part]) for part, known in self.expected.items()):
             host, user = (it or "any" for it in self.expected.values())
             raise Conflict(

@@ -80,7 +80,7 @@ def _verified(held: HeldContract, result: Reply) -> list[str]:
         ],
         "Side effects and what was touched come from the gate's log.": True,
         "The changed files come from Git.": result.get("worktree"),
-        f"By its reviewer, who {held.review} it: {held.review_note}": held.review,
+        f"By its reviewer, who approved it: {held.review_note}": held.review == "approved",
     }
     return [what for what, holds in found.items() if holds]
 
@@ -90,6 +90,10 @@ def _not_verified(held: HeldContract, result: Reply) -> list[str]:
     found = {
         "THE EVIDENCE FILE IS MISSING OR HAS CHANGED.": is_spoilt,
         "Who typed the approval phrase.": held.approval == "phrase" and held.receipt_id,
-        "The answer, its acceptance, and that any outside effect arrived.": not held.review,
+        "That the listed commands changed nothing.": held.mode == "INFRA_OBSERVE" and result,
+        "The answer, its acceptance, and that any outside effect arrived.": (
+            held.review != "approved"
+        ),
+        f"Its reviewer REJECTED it: {held.review_note}": held.review == "rejected",
     }
     return [what for what, holds in found.items() if holds]

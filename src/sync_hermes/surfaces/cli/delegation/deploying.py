@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from sync_hermes.core.errors import Conflict
+from sync_hermes.core.errors import Conflict, NotFound
 from sync_hermes.core.text import shorten
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.delegation.shared import RemoteName, known_remotes, link_to
@@ -26,7 +26,9 @@ def doctor(
     from sync_hermes.delegation.client.release import Release
 
     names = [remote] if remote else [one.name for one in known_remotes().all()]
-    if len(names) != 1:
+    if not names:
+        raise NotFound("There is no remote. Add one with `sync-hermes delegate remote add`.")
+    if len(names) > 1:
         raise typer.BadParameter("Name one, from `delegate remote list`.", param_hint="--remote")
     link = link_to(names[0])
     reply = link.ask("doctor", 240, live=live)

@@ -1,4 +1,3 @@
-import json
 import os
 from enum import StrEnum
 from pathlib import Path
@@ -7,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sync_hermes.core.settings import Settings
+from sync_hermes.core.text import shorten
 from sync_hermes.delegation.terms.modes import Mode
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.delegation.shared import RemoteName, Skills, known_remotes
@@ -109,6 +109,7 @@ def _calling_agent() -> str:
 def _plan(remote: str, request: "Request", as_json: bool) -> None:
     from sync_hermes.core.clock import system_clock
     from sync_hermes.delegation.client import planning
+    from sync_hermes.delegation.client.showing import plainly
     from sync_hermes.delegation.terms.contract import Approval
 
     contract = planning.draw_up(known_remotes().get(remote), request, system_clock())
@@ -124,12 +125,15 @@ def _plan(remote: str, request: "Request", as_json: bool) -> None:
     if as_json:
         approval = {"approval": contract.approval, "approval_phrase": contract.phrase}
         return output.print_value(planned | scope | {"manifest": contract.manifest} | approval)
-    output.facts(planned | scope | {"skills": contract.skills})
+    at_most = f"{contract.max_turns} turns, in {contract.seconds:,} seconds"
+    more = {"skills": contract.skills, "at_most": at_most, "task": shorten(contract.task, 300)}
+    output.facts({"title": contract.title} | planned | scope | more)
     if contract.manifest:
-        output.say(f"\n{json.dumps(contract.manifest, indent=2)}")
+        output.say(f"\n{plainly(contract.manifest)}")
     then = {
         Approval.NONE: f"It needs no approval. Next: sync-hermes delegate submit --contract {path}",
-        Approval.PHRASE: f"To approve exactly this, {contract.owner} types:\n  {contract.phrase}",
+        Approval.PHRASE: f"To approve exactly this, {contract.owner} types:\n  {contract.phrase}"
+        f'\nThen: sync-hermes delegate approve --contract {path} --phrase "THAT", and submit.',
         Approval.SIGNED: f"{contract.owner} approves it in the console, or with a human key and:"
         f"\n  {contract.phrase}",
     }

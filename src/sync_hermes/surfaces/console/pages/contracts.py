@@ -1,8 +1,7 @@
 """Delegation contracts, and their approval by a remote's owner."""
 
-import json
-
 from sync_hermes.api import contracts as api
+from sync_hermes.delegation.client.showing import plainly
 from sync_hermes.delegation.terms.contract import Contract
 from sync_hermes.surfaces.console.page import Action, Page, Values, Visit
 
@@ -14,13 +13,7 @@ def _list(visit: Visit) -> Values:
 def _load(visit: Visit) -> Values:
     held = visit.call(api.GET_CONTRACT, id=visit.path["id"])
     terms = Contract.read(held.contract) if held.contract else None
-    return {"held": held, "terms": terms, "plainly": _plainly}
-
-
-def _plainly(value: object) -> str:
-    """Whoever approves must see each character, also one that would hide or reorder others."""
-    text = value if isinstance(value, str) else json.dumps(value, indent=2, ensure_ascii=False)
-    return "".join(c if c in "\n\t" or c.isprintable() else ascii(c)[1:-1] for c in text)
+    return {"held": held, "terms": terms, "plainly": plainly}
 
 
 _ACTIONS = {
