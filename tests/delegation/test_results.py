@@ -5,8 +5,13 @@ import time
 
 import pytest
 
+from sync_hermes.delegation.client.planning import text_in
+from sync_hermes.delegation.terms.policy import Policy
 from sync_hermes.delegation.worker.cleaning import Cleaner
-from sync_hermes.delegation.worker.verdict import verdict_on
+from sync_hermes.delegation.worker.conclusion import conclude
+from sync_hermes.delegation.worker.places import Places
+from sync_hermes.delegation.worker.task import Task
+from sync_hermes.delegation.worker.verdict import Verdict, verdict_on
 from sync_hermes.runner import Ending, Outcome
 from tests.support.contracts import contract
 
@@ -110,3 +115,26 @@ def test_a_long_answer_is_cleaned_quickly(tmp_path):
     Cleaner(tmp_path).clean("cookie:" * 14_000)
 
     assert time.process_time() - began < 1
+
+
+def test_a_payloads_lines_can_be_cited_whatever_ends_them(tmp_path):
+    (path := tmp_path / "call.txt").write_bytes(b"One\rTwo\r\nThree")
+
+    assert text_in(path) == "One\nTwo\nThree"
+
+
+def test_a_patch_that_git_cannot_read_is_not_completed(tmp_path):
+    (release := tmp_path / "releases/a").mkdir(parents=True)
+    policy = Policy(name="box", owner="ada", hermes_home=str(tmp_path))
+    (release / "policy.json").write_text(policy.text)
+    (tmp_path / "contract.json").write_text(contract().text)
+    (tmp_path / "admitted.json").write_text('{"receipt_id": null, "is_signed": false}')
+    task = Task(Places(release), tmp_path)
+    task.log(worktree=str(tmp_path / "gone"), head="0" * 40)
+
+    conclude(task, Verdict("COMPLETED"))
+
+    assert (task.status(), json.loads(task.envelope.read_text())["git_was_read"]) == (
+        "FAILED",
+        False,
+    )

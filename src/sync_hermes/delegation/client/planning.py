@@ -1,5 +1,6 @@
 """Writes a contract, and enters it in the ledger."""
 
+import re
 import secrets
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -35,7 +36,7 @@ class Request:
 def text_in(path: Path) -> str:
     if not path.is_file():
         raise NotFound(f"There is no file {path}.")
-    if not (text := read_text(path).replace("\r\n", "\n")).strip():
+    if not (text := re.sub("\r\n?", "\n", read_text(path))).strip():
         raise Invalid(f"{path} is empty.")
     return text
 

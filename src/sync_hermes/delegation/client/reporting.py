@@ -79,7 +79,7 @@ def _verified(held: HeldContract, result: Reply) -> list[str]:
             "is_intact"
         ],
         "Side effects and what was touched come from the gate's log.": True,
-        "The changed files come from Git.": result.get("worktree"),
+        "The changed files come from Git.": result.get("git_was_read"),
         f"By its reviewer, who approved it: {held.review_note}": held.review == "approved",
     }
     return [what for what, holds in found.items() if holds]

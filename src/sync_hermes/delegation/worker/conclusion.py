@@ -36,7 +36,11 @@ def conclude(task: Task, verdict: Verdict, outcome: Outcome | None = None) -> No
     log = task.logged()
     noted = {name: value for entry in log for name, value in entry.items()}
     calls = [entry for entry in log if "refusal" in entry]
-    changes = _changes(noted)
+    try:
+        changes = _changes(noted)
+    except SyncError as error:
+        changes, unread = None, f"The worktree's changes could not be read. {error}"
+        verdict = Verdict(Status.FAILED, f"{verdict.blocker} {unread}".strip())
     if changes and changes.head_moved:
         verdict = Verdict(Status.FAILED, "The worktree's HEAD moved, and no commit was allowed.")
     facts = {
@@ -76,6 +80,7 @@ def conclude(task: Task, verdict: Verdict, outcome: Outcome | None = None) -> No
         "side_effects": listed([call for call in made if call["has_effect"]]),
         "refused_calls": listed([call for call in calls if call["refusal"]]),
         "worktree": noted.get("worktree"),
+        "git_was_read": changes is not None,
         "evidence": evidence,
     }
     replace_file(task.envelope, json.dumps(envelope), secret=True)
@@ -84,10 +89,7 @@ def conclude(task: Task, verdict: Verdict, outcome: Outcome | None = None) -> No
 def _changes(noted: dict[str, Any]) -> worktree.Changes | None:
     if "worktree" not in noted:
         return None
-    try:
-        return worktree.changes_in(worktree.Worktree(Path(noted["worktree"]), noted["head"]))
-    except SyncError as error:
-        return worktree.Changes([f"(They could not be read. {error})"], "", False)
+    return worktree.changes_in(worktree.Worktree(Path(noted["worktree"]), noted["head"]))
 
 
 def _keep(task: Task, result: dict[str, Any]) -> dict[str, str]:

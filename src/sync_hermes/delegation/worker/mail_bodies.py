@@ -66,7 +66,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 def _bodies_in(output: str, shows_mail: str | None) -> list[str]:
-    bodies = []
+    bodies: list[str] = []
     if shows_mail:
         with suppress(RecursionError, ValueError):
             parsed = json.loads(output)
