@@ -76,6 +76,7 @@ def test_a_budget_warns_and_then_stops_new_work_until_the_next_month(fleet):
 
 def test_a_budget_in_money_warns_of_what_it_cannot_see(fleet):
     fleet.apply(roster("ada", budget={"usd": 10}))
+    create(fleet.boss)
 
     assert "missing price" in fleet.check_in("ada", run=spent(), wants_work=True).notice
 

@@ -89,7 +89,7 @@ def test_two_workers_and_a_reviewer_finish_five_steps_while_one_is_killed(
         if brief["title"] == "ship":
             on_disk_meanwhile.extend(holders_of(PLANTED, tmp_path))
         earlier = [step["output"].partition("\n")[0] for step in brief["earlier_steps"]]
-        said = json.dumps([earlier, brief["messages"], text_of(request, "tool"), MODEL_KEY])
+        said = json.dumps([earlier, brief["messages"], text_of(request, "tool")])
         return f"Result of {brief['title']}.\n{said}\nSUMMARY: Done.\nSTATUS: COMPLETED"
 
     model.otherwise = answer
@@ -101,7 +101,7 @@ def test_two_workers_and_a_reviewer_finish_five_steps_while_one_is_killed(
     fleet.boss.call(SEND_MESSAGE, to="bo", **note)
     workers = {name: fleet.start(name) for name in agents}
 
-    wait_for(lambda: fleet.call(LIST_TASKS).counts == {"completed": 5}, 400)
+    wait_for(lambda: fleet.call(LIST_TASKS).counts.get("completed") == 5, 300)
     is_over.set()
 
     tasks = {title: fleet.boss.call(GET_TASK, id=id_) for title, id_ in ids.items()}

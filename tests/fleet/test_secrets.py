@@ -49,7 +49,7 @@ def test_it_takes_the_allow_list_and_a_trusted_machine_and_the_record_outlives_i
         redeem(fleet.agents["ada"], handle)
     rows = fleet.site.audit(operation="request_secret_handle")
     assert Counter(row.outcome for row in rows) == {"ok": 4, "forbidden": 1, "not_found": 1}
-    assert all("secret:db" in row.target for row in rows)
+    assert {(row.team, row.object) for row in rows} == {("crew", "secret:db")}
     assert [one.purpose for one in fleet.call(api.LIST_SECRET_GRANTS).grants] == ["A backup"] * 4
 
 

@@ -114,6 +114,9 @@ def _postgresql(text: str) -> Engine:
         )
     engine = create_engine(
         url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query}),
+        # None as overflow, which would be closed after each call, and opened again for the next.
+        pool_size=15,
+        max_overflow=0,
         pool_use_lifo=True,
         hide_parameters=True,
     )

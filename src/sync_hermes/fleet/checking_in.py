@@ -8,19 +8,18 @@ from sync_hermes.api.fleet import work as api
 from sync_hermes.api.fleet.rollouts import RolloutState
 from sync_hermes.api.fleet.roster import Roster
 from sync_hermes.core.redaction import without_keys
+from sync_hermes.core.text import listed
 from sync_hermes.fleet import costs, deriving, dispatch, rescue, rollouts, store
 from sync_hermes.fleet.store import AgentRow
 from sync_hermes.ledger.visibility import find_visible
 
-_AS_REPORTED = {"health", "revision", "manifest", "hermes_version", "model", "locked_skills"}
+_AS_REPORTED = {"health", "revision", "manifest", "hermes_version", "model"}
 
 
 def check_in(call: Call, report: api.CheckIn) -> api.Orders:
     agent, roster = store.own_agent(call)
-    rollout = rollouts.under_way(call)
-    is_fine = report.health == "healthy"
     # Most calls change nothing that another agent's could, and so wait for none.
-    is_spreading = rollout and rollout.state == RolloutState.SPREADING
+    is_spreading = agent.rollout_state == RolloutState.SPREADING
     if is_eventful := bool(is_spreading or report.health == "unhealthy" or agent.is_failing):
         lock_tenant(call)
         agent, roster = store.own_agent(call)
@@ -32,14 +31,11 @@ def check_in(call: Call, report: api.CheckIn) -> api.Orders:
         agent, _ = store.own_agent(call)
 
     revision = deriving.revision(agent.digest, agent.wanted_manifest)
-    if not (report.wants_work and is_fine and report.revision == revision):
+    if not (report.wants_work and report.health == "healthy" and report.revision == revision):
         return api.Orders(revision=revision)
-    uses = [use for use in costs.budgets(call, roster, [agent]) if use.state != "ok"]
-    notice = " ".join(use.text for use in uses) or None
-    if any(use.state == "stopped" for use in uses):
-        return api.Orders(revision=revision, notice=notice)
-    found = dispatch.next_for(call, roster, agent)
-    return api.Orders.model_validate({"revision": revision, "notice": notice, **found})
+    return api.Orders.model_validate(
+        {"revision": revision, **dispatch.next_for(call, roster, agent)}
+    )
 
 
 def _note(call: Call, agent: AgentRow, roster: Roster, report: api.CheckIn) -> None:
@@ -57,6 +53,7 @@ def _note(call: Call, agent: AgentRow, roster: Roster, report: api.CheckIn) -> N
         call,
         agent,
         **report.model_dump(mode="json", include=_AS_REPORTED),
+        locked_skills=listed(report.locked_skills) if report.locked_skills else "",
         note=without_keys(report.note),
         task_id=task_id if is_at_work else None,
         progress_at=run and call.at - timedelta(seconds=min(run.quiet_seconds, 10**8)),

@@ -8,8 +8,9 @@ from sqlalchemy import select, update
 
 from sync_hermes.access.call import Call
 from sync_hermes.api.fleet.roster import Harness, Roster
+from sync_hermes.api.ledger.models import State
 from sync_hermes.core.sql import driver_time, upsert
-from sync_hermes.fleet import deriving
+from sync_hermes.fleet import costs, deriving
 from sync_hermes.fleet.store import AgentRow
 from sync_hermes.fleet.tables import review_holds
 from sync_hermes.ledger import attempts, dependencies
@@ -34,19 +35,34 @@ _TO_REVIEW = (
 
 def next_for(call: Call, roster: Roster, agent: AgentRow) -> dict[str, Any]:
     """Reviews come first, since other work may wait behind them."""
-    declared, seconds = roster.agents[agent.name], roster.timing.lease_seconds
+    declared = roster.agents[agent.name]
     harnesses = deriving.harnesses_of(roster, declared)
-    for reviews, take in ((True, _take_review), (False, _take_task)):
-        if apt := {name: one for name, one in harnesses.items() if one.reviews == reviews}:
-            where, values = _fitting(call, declared.capabilities, apt)
-            if task := take(call, agent, where, values, seconds):
-                needs = (None, *names_in(task.capabilities))
-                return {
-                    "task": fields_of(as_target(call, task), call.at),
-                    "lease": task.lease,
-                    "harness": next(name for name, one in apt.items() if one.when in needs),
-                }
+    for reviews, lock in ((True, _lock_review), (False, _lock_task)):
+        apt = {name: one for name, one in harnesses.items() if one.reviews == reviews}
+        if apt and (task := lock(call, agent, *_fitting(call, declared.capabilities, apt))):
+            return _start(call, roster, agent, task, apt)
     return {}
+
+
+def _start(
+    call: Call, roster: Roster, agent: AgentRow, task: Task, harnesses: Mapping[str, Harness]
+) -> dict[str, Any]:
+    """Budgets are added up only now, since most calls find nothing to do."""
+    uses = [use for use in costs.budgets(call, roster, [agent]) if use.state != "ok"]
+    notice: dict[str, Any] = {"notice": " ".join(use.text for use in uses) or None}
+    if any(use.state == "stopped" for use in uses):
+        return notice
+    if task.state is State.OPEN:
+        attempts.claim(task, act_of(call), roster.timing.lease_seconds)
+        dependencies.save_and_pass_on(call.db, task, call.at)
+    elif not _hold(call, agent, task, roster.timing.lease_seconds):
+        return notice
+    needs = (None, *names_in(task.capabilities))
+    return notice | {
+        "task": fields_of(as_target(call, task), call.at),
+        "lease": task.lease,
+        "harness": next(name for name, one in harnesses.items() if one.when in needs),
+    }
 
 
 def extend_hold(call: Call, agent: AgentRow, task_id: int, seconds: int) -> None:
@@ -65,35 +81,30 @@ def _fitting(
     return f"{where} AND ({needs_one})", [call.team.id, *held, *(as_text([str(w)]) for w in whens)]
 
 
-def _take_task(
-    call: Call, agent: AgentRow, where: str, values: list[object], seconds: int
-) -> Task | None:
+def _lock_task(call: Call, agent: AgentRow, where: str, values: list[object]) -> Task | None:
     end_lapsed(call.db, call.caller.tenant_id, call.at)
     where += " AND (t.assignee_id IS NULL OR t.assignee_id = ?)"
-    if task := lock_next(
-        call.db, call.caller.tenant_id, call.at, where, [*values, agent.person_id]
-    ):
-        attempts.claim(task, act_of(call), seconds)
-        dependencies.save_and_pass_on(call.db, task, call.at)
-    return task
+    return lock_next(call.db, call.caller.tenant_id, call.at, where, [*values, agent.person_id])
 
 
-def _take_review(
-    call: Call, agent: AgentRow, where: str, values: list[object], seconds: int
-) -> Task | None:
+def _lock_review(call: Call, agent: AgentRow, where: str, values: list[object]) -> Task | None:
     values = [*values, agent.person_id, driver_time(call.db, call.at)]
     first = f"{where} AND {_TO_REVIEW} ORDER BY t.priority, t.id LIMIT 1"
-    for task in ledger.find(call.db, first, values, lock=True, skip_locked=True):
-        which = {"task_id": task.id, "attempt": task.attempt}
-        before = call.db.execute(select(review_holds).filter_by(**which)).first()
-        if before and before.until > call.at:  # It was taken while we looked.
-            return None
-        hold = {
-            "person_id": agent.person_id,
-            "until": call.at + timedelta(seconds=seconds),
-            "tries": before.tries + 1 if before else 1,
-        }
-        upsert(call.db, review_holds, list(which), [which | hold])
+    found = ledger.find(call.db, first, values, lock=True, skip_locked=True)
+    for task in ledger.with_history(call.db, found):
         dependencies.load_links(call.db, task)
-        return ledger.with_history(call.db, [task])[0]
-    return None
+    return found[0] if found else None
+
+
+def _hold(call: Call, agent: AgentRow, task: Task, seconds: int) -> bool:
+    which = {"task_id": task.id, "attempt": task.attempt}
+    before = call.db.execute(select(review_holds).filter_by(**which)).first()
+    if before and before.until > call.at:  # It was taken while we looked.
+        return False
+    hold = {
+        "person_id": agent.person_id,
+        "until": call.at + timedelta(seconds=seconds),
+        "tries": before.tries + 1 if before else 1,
+    }
+    upsert(call.db, review_holds, list(which), [which | hold])
+    return True

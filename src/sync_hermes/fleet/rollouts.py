@@ -11,7 +11,7 @@ from sync_hermes.api.fleet import rollouts as api
 from sync_hermes.api.fleet.rollouts import RolloutState as State
 from sync_hermes.api.fleet.work import Condition
 from sync_hermes.core.errors import Conflict, NotFound
-from sync_hermes.core.text import fold, listed
+from sync_hermes.core.text import fold
 from sync_hermes.fleet import deriving, manifests, store
 from sync_hermes.fleet.store import AgentRow
 from sync_hermes.fleet.tables import agents, rollouts
@@ -73,7 +73,7 @@ def promote_rollout(call: Call, _: AboutTeam) -> api.Rollout:
     if not _runs(call, canary, rollout.manifest):
         raise Conflict(f"{canary.name} has not reported good health on that exact manifest.")
     if canary.locked_skills:
-        kept = listed(canary.locked_skills)
+        kept = canary.locked_skills
         raise Conflict(f"A lock keeps {kept} as it was on {canary.name}, so this was not tried.")
     if passed is False or (rollout.needs_evaluation and not passed):
         raise Conflict("That manifest has passed no evaluation. See `fleet manifest evaluate`.")

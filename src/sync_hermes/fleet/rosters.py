@@ -14,7 +14,7 @@ from sync_hermes.api.fleet.work import Assignment, Condition
 from sync_hermes.core.errors import Conflict, Invalid
 from sync_hermes.core.named import Named
 from sync_hermes.core.sql import insert_missing, upsert
-from sync_hermes.core.text import fold, listed
+from sync_hermes.core.text import fold
 from sync_hermes.fleet import deriving, rollouts, store
 from sync_hermes.fleet.secrets import refusal_of
 from sync_hermes.fleet.store import AgentRow
@@ -40,7 +40,7 @@ def apply_roster(call: Call, new: api.NewRoster) -> api.AppliedRoster:
     unseen: dict[str, object] = {
         "wanted_manifest": rollouts.stable_manifest(call),
         "health": Condition.UNSEEN.value,
-        "locked_skills": [],
+        "locked_skills": "",
         "is_failing": False,
     }
     rows = [
@@ -97,7 +97,7 @@ def _drift_of(call: Call, roster: api.Roster, agent: AgentRow) -> Iterator[str]:
     elif condition is not Condition.HEALTHY:
         yield f"It is {condition}. {agent.note or ''}".strip()
     if agent.locked_skills:
-        yield f"A lock keeps {listed(agent.locked_skills)} from the manifest's version."
+        yield f"A lock keeps {agent.locked_skills} from the manifest's version."
     for name in sorted(deriving.secrets_of(roster, roster.agents[agent.name])):
         secret_id = call.db.scalar(select(secrets.c.id).filter_by(team_id=call.team.id, name=name))
         if refusal := refusal_of(call, agent.person_id, secret_id, name):

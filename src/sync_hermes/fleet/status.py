@@ -37,7 +37,7 @@ def get_status(call: Call, query: api.StatusQuery) -> api.FleetStatus:
     return api.FleetStatus(
         team=call.team.handle,
         agents=[
-            _shown(call, roster, agent, doing.get(agent.task_id), spent=spent[agent.person_id])
+            _shown(call, roster, agent, doing.get(agent.task_id or 0), spent=spent[agent.person_id])
             for agent in page
         ],
         total=len(everyone),

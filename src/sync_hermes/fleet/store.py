@@ -1,16 +1,47 @@
 """A team's roster, and its agents as they last reported."""
 
-from typing import Any
+from datetime import datetime
+from typing import NamedTuple
 
-from sqlalchemy import Connection, Row, select, update
+from sqlalchemy import Connection, select
 
 from sync_hermes.access.call import Call
 from sync_hermes.api.fleet.roster import Roster
 from sync_hermes.api.fleet.work import Condition
 from sync_hermes.core.errors import NotFound
-from sync_hermes.fleet.tables import agents, rosters
+from sync_hermes.core.sql import driver_time, run_on_driver, time_from_driver, write_on_driver
+from sync_hermes.fleet.tables import rosters
 
-AgentRow = Row[*tuple[Any, ...]]
+
+class AgentRow(NamedTuple):
+    person_id: int
+    name: str
+    digest: str
+    wanted_manifest: str | None
+    health: str
+    note: str | None
+    revision: str | None
+    manifest: str | None
+    hermes_version: str | None
+    model: str | None
+    locked_skills: str
+    task_id: int | None
+    progress_at: datetime | None
+    seen_at: datetime | None
+    silent_at: datetime | None
+    is_failing: bool
+    rescue_id: int | None
+    # Of its team.
+    roster_digest: str
+    rollout_state: str | None
+
+
+_TIMES = ("progress_at", "seen_at", "silent_at")
+_SELECT = (
+    f"SELECT {', '.join(f'a.{name}' for name in AgentRow._fields[:-2])}, r.digest,"
+    " (SELECT state FROM rollouts WHERE team_id = a.team_id ORDER BY id DESC LIMIT 1)"
+    " FROM fleet_agents a JOIN rosters r ON r.team_id = a.team_id WHERE a.team_id = ?"
+)
 
 _MOST_PARSED = 64
 _parsed: dict[str, Roster] = {}  # By digest, so it cannot be stale. Each check-in needs one.
@@ -30,12 +61,7 @@ def roster_of(db: Connection, team_id: int, digest: str | None = None) -> Roster
 
 
 def find_agent(call: Call, person_id: int) -> AgentRow | None:
-    with_roster = select(agents, rosters.c.digest.label("roster_digest")).where(
-        rosters.c.team_id == agents.c.team_id,
-        agents.c.team_id == call.team.id,
-        agents.c.person_id == person_id,
-    )
-    return call.db.execute(with_roster).first()
+    return next(iter(_agents(call, "AND a.person_id = ?", person_id)), None)
 
 
 def own_agent(call: Call) -> tuple[AgentRow, Roster]:
@@ -51,13 +77,29 @@ def own_agent(call: Call) -> tuple[AgentRow, Roster]:
 
 
 def all_agents(call: Call) -> list[AgentRow]:
-    listed = select(agents).filter_by(team_id=call.team.id).order_by(agents.c.name)
-    return list(call.db.execute(listed))
+    return _agents(call, "ORDER BY a.name")
 
 
 def change(call: Call, agent: AgentRow, **values: object) -> None:
-    that = update(agents).filter_by(team_id=agent.team_id, person_id=agent.person_id)
-    call.db.execute(that.values(values))
+    columns = ", ".join(f"{name} = ?" for name in values)
+    stored = (
+        driver_time(call.db, it) if isinstance(it, datetime) else it for it in values.values()
+    )
+    that = f"UPDATE fleet_agents SET {columns} WHERE team_id = ? AND person_id = ?"
+    write_on_driver(call.db, [(that, [*stored, call.team.id, agent.person_id])])
+
+
+def _agents(call: Call, rest: str, *values: object) -> list[AgentRow]:
+    """Past SQLAlchemy, as is `change`: a large fleet checks in a hundred times a second."""
+    found = map(
+        AgentRow._make, run_on_driver(call.db, f"{_SELECT} {rest}", [call.team.id, *values])
+    )
+    return [
+        one._replace(
+            **{name: time_from_driver(it) for name in _TIMES if (it := getattr(one, name))}
+        )
+        for one in found
+    ]
 
 
 def condition_of(call: Call, agent: AgentRow) -> Condition:

@@ -42,7 +42,7 @@ agents = Table(
     Column("manifest", Text),
     Column("hermes_version", Text),
     Column("model", Text),
-    Column("locked_skills", JSON, nullable=False),
+    Column("locked_skills", Text, nullable=False),  # Named in a sentence. Empty for none.
     Column("task_id", Id),
     Column("progress_at", Instant),
     Column("seen_at", Instant),

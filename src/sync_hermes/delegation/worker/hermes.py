@@ -5,13 +5,12 @@ import pwd
 import re
 import shutil
 import socket
-import subprocess
 from pathlib import Path
 
 from sync_hermes.core.errors import Forbidden, NotFound
 from sync_hermes.delegation.terms.policy import Policy
 from sync_hermes.runner import Ending, Outcome
-from sync_hermes.runner.interpreter import python_of
+from sync_hermes.runner.interpreter import version_of
 
 _INHERITED = re.compile(
     r"HOME|USER|LOGNAME|TZ|TMPDIR|XDG_\w+|DBUS_SESSION_BUS_ADDRESS|SSL_CERT_\w+|\w+_CA_BUNDLE"
@@ -23,7 +22,6 @@ _NO_CREDENTIALS = re.compile(
     r"|api[ _]key|re-?authenticate|(?:token|session) (?:has |is )?(?:expired|revoked)",
     re.IGNORECASE,
 )
-_VERSION = "import hermes_cli; print(hermes_cli.__version__)"
 
 
 def identity() -> dict[str, str]:
@@ -52,12 +50,9 @@ def launcher(policy: Policy) -> Path:
 
 
 def version(policy: Policy) -> str:
-    if not (python := python_of(launcher(policy))):
-        raise NotFound(f"No Python was found behind {launcher(policy)}. Name Hermes's own.")
-    asked = subprocess.run([python, "-Pc", _VERSION], capture_output=True, text=True, timeout=60)
-    if asked.returncode:
-        raise NotFound(f"Hermes is not installed in {python}.")
-    return asked.stdout.strip()[-40:]
+    if not (found := version_of(launcher(policy))):
+        raise NotFound(f"No Hermes was found behind {launcher(policy)}. Name its Python instead.")
+    return found
 
 
 def lacks_auth(outcome: Outcome) -> bool:

@@ -11,10 +11,9 @@ from sync_hermes.delegation.terms.statuses import SAYABLE, Status
 from sync_hermes.delegation.terms.workflows import WORKFLOWS
 from sync_hermes.delegation.worker.hermes import lacks_auth
 from sync_hermes.runner import Ending, Outcome
+from sync_hermes.runner.closing import last_word, said_under
 
 NO_AUTH = "Hermes's provider did not accept its credentials. Sign in again on the remote."
-
-_STATUS = re.compile(rf"STATUS: *({'|'.join(SAYABLE)})\.?")
 
 
 class Verdict(NamedTuple):
@@ -43,23 +42,18 @@ def verdict_on(outcome: Outcome, contract: Contract) -> Verdict:
         return Verdict(Status.BLOCKED_AUTH, NO_AUTH)
     if outcome.ending is not Ending.ANSWERED:
         return _UNANSWERED[outcome.ending]
-    lines = [line.replace("**", "").strip(" `\t") for line in outcome.text.strip().splitlines()]
-    if not (said := _STATUS.fullmatch(lines[-1])):
+    if (said := last_word(outcome.text, "STATUS")) not in SAYABLE:
         return Verdict(Status.FAILED_FORMAT, "Its answer did not end with a STATUS line.")
-    blocker = _labelled(lines, "BLOCKER:")
-    is_none = blocker.lower().strip(" .") == "none"
-    verdict = Verdict(Status(said[1]), "" if is_none else blocker, _labelled(lines, "ACCEPTANCE:"))
+    blocker, acceptance = (said_under(outcome.text, it) for it in ("BLOCKER", "ACCEPTANCE"))
+    verdict = Verdict(
+        Status(said), "" if blocker.lower().strip(" .") == "none" else blocker, acceptance
+    )
     if not (contract.workflow and verdict.status in (Status.COMPLETED, Status.PARTIAL)):
         return verdict
     try:
         return verdict._replace(draft=_draft_in(outcome.text, contract))
     except Invalid as error:
         return Verdict(Status.FAILED_FORMAT, shorten(str(error), 300))
-
-
-def _labelled(lines: list[str], label: str) -> str:
-    found = (line.removeprefix(label) for line in reversed(lines) if line.startswith(label))
-    return next(found, "").strip()
 
 
 def _draft_in(answer: str, contract: Contract) -> Any:

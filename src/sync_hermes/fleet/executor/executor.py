@@ -189,7 +189,7 @@ class Executor:
         orders = self._client.call(CHECK_IN, team=self._team, **self._standing | report | said)
         if last:
             self._unreported = None
-        if said.get("wants_work") and orders.notice != self._notice:
+        if orders.notice not in (None, self._notice):
             self._notice = orders.notice
-            _log.warning("%s", orders.notice or "The budgets are in order again.")
+            _log.warning("%s", orders.notice)
         return orders

@@ -157,7 +157,7 @@ def upgrade() -> None:
         sa.Column("manifest", sa.Text()),
         sa.Column("hermes_version", sa.Text()),
         sa.Column("model", sa.Text()),
-        sa.Column("locked_skills", sa.JSON(), nullable=False),
+        sa.Column("locked_skills", sa.Text(), nullable=False),
         sa.Column("task_id", _ID),
         sa.Column("progress_at", _INSTANT),
         sa.Column("seen_at", _INSTANT),
