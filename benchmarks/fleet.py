@@ -129,6 +129,7 @@ def main() -> None:
     given = parser.parse_args()
     os.environ["SYNC_TEST_POSTGRESQL_URL"] = given.database_url
     with tempfile.TemporaryDirectory() as home, empty_schema() as url:
+        url = url.replace("commit%3Doff", "commit%3Don")  # The tests' schemas wait for no disk.
         os.environ.update(SYNC_HOME=home, SYNC_DATABASE_URL=url)
         measure(Settings(Path(home), url), given.workers, given.kinds, given.rate, given.seconds)
 

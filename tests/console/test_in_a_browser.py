@@ -198,7 +198,7 @@ def test_every_page_passes_axe_wide_and_light_and_narrow_and_dark(sample, page):
     kinds = {
         "".join(c for c in path if not c.isdigit()): path for path in linked if "?" not in path
     }
-    paths = [path for path in kinds.values() if not path.endswith(".md")]
+    paths = [path for path in kinds.values() if not path.endswith((".md", ".json"))]
     page.goto(sample.link)
     page.get_by_role("button").click()
     axe, faults = Axe(), []

@@ -90,8 +90,10 @@ class Site:
     def agent(self, person, role=None, team="crew"):
         """A client of the door itself, with a new ledger key of theirs."""
         self.operator.call(ADD_MEMBER, team=team, person=person, role=role)
-        knock = Knock(self.key(person, scopes=["ledger"]), "", "rest", "test")
-        [caller] = self.service.door.admit([knock])
+        return self.as_holder_of(self.key(person, scopes=["ledger"]))
+
+    def as_holder_of(self, key):
+        [caller] = self.service.door.admit([Knock(key, "", "rest", "test")])
         return Client(InProcess(self.service.door, caller))
 
     def http(self, key=None):

@@ -149,3 +149,10 @@ rate_windows = Table(
     Column("ends_at_ms", BigInteger, nullable=False),
     Column("calls", Integer, nullable=False),
 )
+
+erasures = Table(
+    "erasures",
+    metadata,
+    owned_by("tenant_id", "tenants", primary_key=True),
+    Column("digest", Text, primary_key=True),
+)

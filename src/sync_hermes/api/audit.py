@@ -16,7 +16,7 @@ from sync_hermes.api.fields import (
     TeamHandle,
 )
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import PEOPLE, About, Rule
+from sync_hermes.api.rules import OPERATOR, PEOPLE, About, Rule
 
 MOST_EXPORTED = 100_000
 
@@ -70,6 +70,22 @@ class AuditExport(Output):
     truncated: bool = Field(description=f"Only the newest {MOST_EXPORTED:,} are in it.")
 
 
+class AuditHead(Output):
+    head: str = Field(description="The last row's number and hash, as NUMBER:HASH.")
+
+
+class AuditCheck(Input):
+    head: str | None = Field(
+        None, pattern="^[0-9]{1,18}:[0-9a-f]{64}$", description="Kept earlier."
+    )
+
+
+class AuditVerdict(AuditHead):
+    ok: bool
+    rows: int
+    fault: str | None = Field(description="The first.")
+
+
 LIST_AUDIT = Operation(
     "list_audit",
     "Calls by or about the caller, or about a team that they run, newest first.",
@@ -86,5 +102,19 @@ EXPORT_AUDIT = Operation(
     LIST_AUDIT.rule,
     Route("GET", "/audit-export"),
 )
+GET_AUDIT_HEAD = Operation(
+    "get_audit_head",
+    "The head of the log's hash chain, to keep elsewhere. All tenants share the chain.",
+    Input,
+    AuditHead,
+    Rule(OPERATOR, About.CALLER),
+)
+VERIFY_AUDIT = Operation(
+    "verify_audit",
+    "Find a changed, removed or moved row, and against a kept head a rewritten or cut-off log.",
+    AuditCheck,
+    AuditVerdict,
+    Rule(OPERATOR, About.CALLER),
+)
 
-OPERATIONS = (LIST_AUDIT, EXPORT_AUDIT)
+OPERATIONS = (LIST_AUDIT, EXPORT_AUDIT, GET_AUDIT_HEAD, VERIFY_AUDIT)

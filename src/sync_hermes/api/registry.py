@@ -5,6 +5,7 @@ from typing import Any
 from sync_hermes.api import (
     access,
     audit,
+    backups,
     captures,
     choices,
     contracts,
@@ -18,6 +19,7 @@ from sync_hermes.api import (
     invites,
     merging,
     orchestrators,
+    personal,
     profiles,
     push,
     questions,
@@ -66,12 +68,14 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *access.OPERATIONS,
     *invites.OPERATIONS,
     *merging.OPERATIONS,
+    *personal.OPERATIONS,
     *sign_ins.OPERATIONS,
     *visibility.OPERATIONS,
     *orchestrators.OPERATIONS,
     *inquiries.OPERATIONS,
     *push.OPERATIONS,
     *audit.OPERATIONS,
+    *backups.OPERATIONS,
 )
 
 A2A_SKILLS = {operation.skill.id: operation for operation in OPERATIONS if operation.skill}

@@ -13,7 +13,7 @@ from sqlalchemy import Column, Row, select, tuple_, update
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.api.fleet.secrets import ROTATE_KEY, KeyRotation, RotatedKey
 from sync_hermes.core.encryption import Cipher
-from sync_hermes.core.schema import metadata
+from sync_hermes.core.schema import encrypted_columns
 
 _AT_ONCE = 200
 
@@ -40,11 +40,9 @@ def _rotate(cipher: Cipher, call: Call, asked: KeyRotation) -> RotatedKey:
 
 
 def _encrypted(call: Call) -> Iterator[tuple[Column[Any], Row[*tuple[Any, ...]]]]:
-    """By its name, so that a new table cannot be forgotten here."""
-    for table in metadata.tables.values():
-        for column in (one for one in table.c if one.name.startswith("encrypted_")):
-            key = list(table.primary_key)
-            rest = whole = select(*key, column).where(column.is_not(None)).order_by(*key)
-            while rows := call.db.execute(rest.limit(_AT_ONCE)).all():
-                yield from ((column, row) for row in rows)
-                rest = whole.where(tuple_(*key) > tuple(rows[-1])[:-1])
+    for column in encrypted_columns():
+        key = list(column.table.primary_key)
+        rest = whole = select(*key, column).where(column.is_not(None)).order_by(*key)
+        while rows := call.db.execute(rest.limit(_AT_ONCE)).all():
+            yield from ((column, row) for row in rows)
+            rest = whole.where(tuple_(*key) > tuple(rows[-1])[:-1])

@@ -32,7 +32,7 @@ class Service:
         self.settings = settings
         self.database = Database(settings)
         self._clock = clock
-        migrate(self.database)
+        migrate(self.database, settings.home / "backups" if settings.backup_first else None)
         embedder = Embedder(settings.model_dir)
         self._relearning = Relearning(self.database, settings.home, embedder, clock)
         self._relearning.start()

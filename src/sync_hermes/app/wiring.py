@@ -11,6 +11,7 @@ from sync_hermes.access import (
 )
 from sync_hermes.access.call import Call, Handler
 from sync_hermes.app import rotation
+from sync_hermes.app.copies import operations as backup_operations
 from sync_hermes.audit import operations as audit_operations
 from sync_hermes.choices import operations as choice_operations
 from sync_hermes.choices import source_operations
@@ -37,6 +38,7 @@ from sync_hermes.language.embedder import Embedder
 from sync_hermes.language.llm import Llm
 from sync_hermes.ledger import operations as ledger_operations
 from sync_hermes.merging import operations as merge_operations
+from sync_hermes.personal import operations as personal_operations
 from sync_hermes.profiles import operations as profile_operations
 from sync_hermes.profiles.learner import ProfileLearner
 from sync_hermes.questions import operations as question_operations
@@ -94,6 +96,8 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
         *question_operations.handlers(embedder, new_learner),
         *source_operations.handlers(cipher, new_learner),
         *dao_operations.handlers(settings.snapshot, new_learner),
+        *personal_operations.handlers(cipher, new_learner),
+        *backup_operations.handlers(settings),
         *merge_operations.handlers(new_learner),
         *ledger_operations.handlers(
             waiting_fleet,

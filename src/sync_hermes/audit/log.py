@@ -1,20 +1,23 @@
 """Writing the log."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from sync_hermes.access.call import Caller, Target
-from sync_hermes.core.sql import driver_time, marks, run_on_driver
+from sync_hermes.audit import chain
+from sync_hermes.core.sql import driver_time, marks, run_on_driver, write_on_driver
 
 OK = "ok"
 ANONYMOUS = "anonymous"
 
-_COLUMNS = (
-    "at, id, surface, operation, outcome, tenant_id, caller_kind, caller_id, key_id,"
-    " service_key_id, person_id, team_id, object_id"
+_INSERT = f"INSERT INTO audit_log (seq, at, hash, {', '.join(chain.COLUMNS)}) VALUES "
+# It locks the head until the commit. So this is a call's last step, and waits for nothing else.
+_RESERVE = (
+    f"INSERT INTO audit_head (id, seq, hash) VALUES (1, ?, '{chain.GENESIS}') ON CONFLICT (id)"
+    " DO UPDATE SET seq = audit_head.seq + excluded.seq RETURNING seq, hash"
 )
 
 
@@ -31,12 +34,15 @@ def append(db: Connection, at: datetime, entries: Sequence[Entry]) -> None:
     """Adds the rows to the connection's transaction."""
     if not entries:
         return
-    moment = driver_time(db, at)
+    [(last, hash_)] = run_on_driver(db, _RESERVE, [len(entries)])
+    moment, stamp = driver_time(db, at), chain.stamp(at.astimezone(UTC))
     values: list[object] = []
-    for *call, caller, target in entries:
-        values += (moment, *call, *_who(caller), *_what(target))
+    for seq, (*call, caller, target) in enumerate(entries, last - len(entries) + 1):
+        row = (*call, *_who(caller), *_what(target))
+        hash_ = chain.linked(hash_, seq, stamp, row)
+        values += (seq, moment, hash_, *row)
     rows = marks(len(entries), len(values) // len(entries))
-    run_on_driver(db, f"INSERT INTO audit_log ({_COLUMNS}) VALUES {rows}", values)
+    write_on_driver(db, [(_INSERT + rows, values), ("UPDATE audit_head SET hash = ?", [hash_])])
 
 
 def _who(caller: Caller | None) -> tuple[object, ...]:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime, time
 from typing import Any
 
@@ -10,6 +11,7 @@ from sync_hermes.access.tables import people, teams
 from sync_hermes.api import audit as api
 from sync_hermes.api.registry import OPERATIONS
 from sync_hermes.api.sign_ins import CONSOLE
+from sync_hermes.audit import verifying
 from sync_hermes.audit.log import OK
 from sync_hermes.audit.tables import audit_log as log
 from sync_hermes.audit.tables import former_people
@@ -22,7 +24,12 @@ _READS = [operation.name for operation in OPERATIONS if not operation.writes]
 
 
 def handlers() -> list[Handler]:
-    return [handles(api.LIST_AUDIT, list_audit), handles(api.EXPORT_AUDIT, export_audit)]
+    return [
+        handles(api.LIST_AUDIT, list_audit),
+        handles(api.EXPORT_AUDIT, export_audit),
+        handles(api.GET_AUDIT_HEAD, verifying.get_head),
+        handles(api.VERIFY_AUDIT, verifying.verify),
+    ]
 
 
 def list_audit(call: Call, query: api.AuditQuery) -> api.AuditEntries:
@@ -45,6 +52,13 @@ def export_audit(call: Call, query: api.AuditFilters) -> api.AuditExport:
     return api.AuditExport(
         content=safe_csv(header, kept), entries=len(kept), truncated=len(rows) > len(kept)
     )
+
+
+def entries_of(call: Call, person: Named) -> list[dict[str, Any]]:
+    """The latest that are by or about them, as they would see them themselves."""
+    as_them = replace(call, caller=call.caller._replace(person=person))
+    listed = _matching(as_them, api.AuditFilters(person=person.handle)).limit(api.MOST_EXPORTED)
+    return [dict(row) for row in call.db.execute(listed).mappings()]
 
 
 def _matching(call: Call, query: api.AuditFilters) -> Select[*tuple[Any, ...]]:

@@ -1,4 +1,4 @@
-from sqlalchemy import Column, Index, Table, Text
+from sqlalchemy import Column, Index, Integer, Table, Text
 
 from sync_hermes.core.schema import Id, Instant, metadata, owned_by, partial_index
 
@@ -22,8 +22,18 @@ audit_log = Table(
     Column("team_id", Id),
     Column("object_id", Text),
     Column("service_key_id", Text),
+    Column("hash", Text),
     # Only a read is looked up by its id, for feedback. Every other call is spared an index.
     partial_index("ix_audit_log_reads", "id", where=IS_PROFILE_READ, unique=True),
+)
+
+# One row: the log's last.
+audit_head = Table(
+    "audit_head",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("seq", Id, nullable=False),
+    Column("hash", Text, nullable=False),
 )
 
 # Those who were merged into another. The log goes on naming them, also once their alias is dropped.

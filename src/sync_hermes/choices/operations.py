@@ -13,7 +13,7 @@ from sync_hermes.choices import store
 from sync_hermes.choices.models import Change, Learner
 from sync_hermes.choices.recording import preview, record
 from sync_hermes.choices.tables import choices, scenarios
-from sync_hermes.core.errors import NotFound
+from sync_hermes.core.errors import Invalid, NotFound
 from sync_hermes.core.named import Named
 from sync_hermes.core.paging import page_of
 from sync_hermes.core.text import fold
@@ -47,7 +47,7 @@ def preview_choices(call: Call, new: api.NewChoices) -> api.Recorded:
 def _with_malformed(recorded: api.Recorded, new: api.NewChoices) -> api.Recorded:
     recorded.include(new.malformed, [])
     if not recorded.choices:
-        raise refuse(recorded.skipped)
+        raise refuse(recorded.skipped) if recorded.skipped else Invalid(" ".join(recorded.notes))
     return recorded
 
 

@@ -8,6 +8,7 @@ from sync_hermes.api.choice_table import ChoiceRow, refuse
 from sync_hermes.api.choices import Recorded
 from sync_hermes.api.rules import Role
 from sync_hermes.choices import store
+from sync_hermes.choices.erased import without_the_erased
 from sync_hermes.choices.models import Learner, Plan
 from sync_hermes.choices.own_words import check_none_asked
 from sync_hermes.choices.planning import Say, plan_rows
@@ -46,6 +47,7 @@ def _role_ahead(call: Call, team: str) -> Role:
 
 
 def _plan(call: Call, role: Role, rows: Sequence[ChoiceRow], skip_bad: bool, reword: bool) -> Plan:
+    rows, left_out = without_the_erased(call, rows)
     _check_whose(call, role, rows)
     rows, notes = under_present_handles(call, rows)
     known = call.target.team
@@ -54,7 +56,7 @@ def _plan(call: Call, role: Role, rows: Sequence[ChoiceRow], skip_bad: bool, rew
     check_none_asked(plan, stored)
     if plan.bad_rows and not skip_bad:
         raise refuse(plan.bad_rows)
-    plan.notes += notes
+    plan.notes += left_out + notes
     return plan
 
 

@@ -1,6 +1,7 @@
 """What every feature's tables are made of. One schema serves SQLite and PostgreSQL."""
 
 from datetime import UTC, datetime
+from typing import Any
 
 from sqlalchemy import (
     BigInteger,
@@ -53,3 +54,9 @@ def owned_by(name: str, owner: str, *, primary_key: bool = False) -> Column[int]
     """A reference to a row of the table `owner`. This row is deleted with that one."""
     reference = ForeignKey(f"{owner}.id", ondelete="CASCADE")
     return Column(name, Id, reference, nullable=False, primary_key=primary_key)
+
+
+def encrypted_columns() -> list[Column[Any]]:
+    """By their names, so that a new table cannot be forgotten."""
+    columns = (column for table in metadata.tables.values() for column in table.c)
+    return [column for column in columns if column.name.startswith("encrypted_")]

@@ -36,6 +36,7 @@ class Settings:
     rate_limit: int = 600
     model_dir: Path | None = None
     encryption_key: str | None = field(default=None, repr=False)
+    backup_first: bool = True
     llm: LlmSettings | None = None
     shadow_by_llm: bool = False
     fathom_stand_in: str | None = None
@@ -53,6 +54,7 @@ class Settings:
             rate_limit=_count("SYNC_RATE_LIMIT", cls.rate_limit),
             model_dir=_folder("SYNC_MODEL_DIR"),
             encryption_key=_text("SYNC_ENCRYPTION_KEY"),
+            backup_first=_text("SYNC_BACKUP_FIRST") != "no",
             llm=_llm(),
             shadow_by_llm=_shadow_by_llm(),
             fathom_stand_in=_stand_in("SYNC_FATHOM_STAND_IN"),

@@ -94,12 +94,11 @@ def _agents(call: Call, rest: str, *values: object) -> list[AgentRow]:
     found = map(
         AgentRow._make, run_on_driver(call.db, f"{_SELECT} {rest}", [call.team.id, *values])
     )
-    return [
-        one._replace(
-            **{name: time_from_driver(it) for name in _TIMES if (it := getattr(one, name))}
-        )
-        for one in found
-    ]
+    return [one._replace(**_times_of(one)) for one in found]
+
+
+def _times_of(agent: AgentRow) -> dict[str, Any]:
+    return {name: time_from_driver(it) for name in _TIMES if (it := getattr(agent, name))}
 
 
 def condition_of(call: Call, agent: AgentRow) -> Condition:

@@ -4,7 +4,7 @@ from sync_hermes.core.schema import metadata
 from tests.door.matrix.surfaces import BY_NAME
 
 OUTCOMES = {200: "ok", 401: "unauthenticated", 403: "forbidden", 404: "not_found", 409: "conflict"}
-CHANGED_BY_ANY_CALL = {"audit_log", "rate_windows"}
+CHANGED_BY_ANY_CALL = {"audit_log", "audit_head", "rate_windows"}
 
 _ROWS_AFTER = """
     SELECT tenants.handle, people.handle, caller_kind, key_id, surface, operation, outcome

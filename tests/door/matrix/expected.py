@@ -423,5 +423,14 @@ ENTRIES = [Entry(*entry) for entry in (
     ("list_audit", HUMAN, EVERYONE, {"limit": 5}, "audit list --limit 5"),  # Each sees their part.
     ("export_audit", HUMAN, EVERYONE, {"operation": "get_naming"},
         "audit export --operation get_naming"),
+    ("get_audit_head", NO_KEY, NOBODY, {}, "audit head"),
+    ("verify_audit", NO_KEY, NOBODY, {}, "audit verify"),
+
+    # A person's data, and the whole store's
+    ("export_person", HUMAN, THEIR_OWN, MEMBER, "export member"),
+    ("erase_person", HUMAN, THEIR_OWN, {**MEMBER, "dry_run": True}, "erase member --dry-run"),
+    ("readmit_handle", NO_KEY, NOBODY, {"handle": "gone"}, "person readmit gone"),
+    ("back_up", NO_KEY, NOBODY, {"path": "/absent/a"}, "backup {path}"),
+    ("restore", NO_KEY, NOBODY, {"path": "/absent/a"}, "restore {path}"),
 )]
 # fmt: on

@@ -3,11 +3,12 @@ from typing import Annotated
 
 import typer
 
+from sync_hermes.core.errors import Conflict
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.options import Json, Limit
 from sync_hermes.surfaces.cli.session import connect
 
-group = typer.Typer(name="audit", help="Read the log of every call.")
+group = typer.Typer(name="audit", help="Read and verify the log of every call.")
 
 _Person = Annotated[str | None, typer.Option(help="Only calls by or about them.")]
 _Team = Annotated[str | None, typer.Option(help="Only calls about this team.")]
@@ -76,3 +77,31 @@ def export(
     if found.truncated:
         output.remark(f"These are the newest {found.entries:,}. For older calls, give --until.")
     return None
+
+
+@group.command()
+def head(as_json: Json = False) -> None:
+    """Print the log's head. Kept elsewhere, it lets `verify` find a rewritten or cut-off log."""
+    from sync_hermes.api.audit import GET_AUDIT_HEAD
+
+    with connect() as client:
+        found = client.call(GET_AUDIT_HEAD)
+    return output.print_json(found) if as_json else output.say(found.head)
+
+
+@group.command()
+def verify(
+    kept: Annotated[str | None, typer.Option("--head", help="One that you kept earlier.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Check that no row was changed, removed or moved. Exits 1 if one was."""
+    from sync_hermes.api.audit import VERIFY_AUDIT
+
+    with output.progress_bar() as progress, connect(progress) as client:
+        verdict = client.call(VERIFY_AUDIT, head=kept)
+    if as_json:
+        output.print_json(verdict)
+    elif verdict.ok:
+        output.say(f"The log is whole: {verdict.rows:,} rows. Its head is {verdict.head}")
+    if verdict.fault:
+        raise Conflict(verdict.fault)

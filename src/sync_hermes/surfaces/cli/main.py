@@ -12,6 +12,7 @@ from sync_hermes.core.process import tune_process
 from sync_hermes.core.text import printable
 from sync_hermes.surfaces.cli import (
     audit,
+    backups,
     choices,
     contexts,
     corrections,
@@ -32,6 +33,7 @@ from sync_hermes.surfaces.cli import (
     meetings,
     merging,
     orchestrator,
+    personal,
     profiles,
     questions,
     rules,
@@ -94,6 +96,8 @@ def command_line() -> typer.Typer:
         signals.commands,
         meetings.commands,
         transcripts.commands,
+        personal.commands,
+        backups.commands,
         doctor.commands,
     ):
         root.add_typer(commands)
@@ -112,6 +116,9 @@ def command_line() -> typer.Typer:
     rules_group = typer.Typer(name="rules", help="Operating rules for a Hermes home.")
     for commands in (rules.commands, rules_context.commands, rules_starters.commands):
         rules_group.add_typer(commands)
+    person_group = typer.Typer(name="person", help="Merge two handles, or readmit an erased one.")
+    for commands in (merging.commands, personal.person_commands):
+        person_group.add_typer(commands)
     for group in (
         choices.group,
         drafts.group,
@@ -130,7 +137,7 @@ def command_line() -> typer.Typer:
         delegation.group,
         team_group,
         questions.group,
-        merging.group,
+        person_group,
         trust.group,
         decisions.group,
         meetings.group,

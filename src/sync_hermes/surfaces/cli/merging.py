@@ -10,12 +10,12 @@ from sync_hermes.surfaces.cli.session import connect
 if TYPE_CHECKING:
     from sync_hermes.api.merging import Merged
 
-group = typer.Typer(name="person", help="Merge two handles of one person.")
+commands = typer.Typer()
 
 _MOST_LISTED = 20
 
 
-@group.command()
+@commands.command()
 def merge(
     old: Annotated[str, typer.Argument(help="The handle that becomes an alias.")],
     into: Annotated[str, typer.Argument(help="The handle that stays.")],
@@ -51,7 +51,7 @@ def merge(
     return output.say(f"From now on, {merged.alias} means {merged.person}, in imports too.")
 
 
-@group.command()
+@commands.command()
 def aliases(
     person: Annotated[
         str | None, typer.Argument(metavar="[PERSON]", help="By default, all whom you record for.")
@@ -75,7 +75,7 @@ def aliases(
     return output.more(len(found.aliases), offset, found.total)
 
 
-@group.command("drop-alias")
+@commands.command("drop-alias")
 def drop_alias(
     alias: Annotated[str, typer.Argument(help="The former handle.")], as_json: Json = False
 ) -> None:

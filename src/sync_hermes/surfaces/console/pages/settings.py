@@ -1,9 +1,9 @@
 """What a person sets for themselves: context, delegation, being named, keys and sessions."""
 
-from sync_hermes.api import access, shadow, sign_ins, trust, visibility
+from sync_hermes.api import access, personal, shadow, sign_ins, trust, visibility
 from sync_hermes.api.rules import CallerKind
 from sync_hermes.surfaces.console.forms import Form
-from sync_hermes.surfaces.console.page import Action, Page, Values, Visit
+from sync_hermes.surfaces.console.page import Action, Download, Page, Values, Visit
 from sync_hermes.surfaces.console.pages.roles import teams_of
 
 _MOST_TEAMS = 50
@@ -52,6 +52,16 @@ _ACTIONS = {
     "revoke": Action(access.REVOKE_KEY, "The key is revoked."),
     "link": Action(sign_ins.CREATE_LOGIN_LINK, None, _new_link),
     "end": Action(sign_ins.SIGN_OUT, "That session has ended."),
+    "erase": Action(personal.ERASE_PERSON, "You are erased.", then=lambda *_: "/sign-in"),
 }
 
-PAGES = (Page("/profile/settings", "settings", _load, _ACTIONS),)
+
+def _export(visit: Visit) -> Download:
+    exported = visit.call(personal.EXPORT_PERSON).model_dump_json(indent=1)
+    return Download("sync-hermes-export.json", exported, "application/json")
+
+
+PAGES = (
+    Page("/profile/settings", "settings", _load, _ACTIONS),
+    Page("/profile/export.json", None, _export),
+)

@@ -1,0 +1,1 @@
+"""Backups. One is a SQLite file, whichever database it came from, so either can take it back."""

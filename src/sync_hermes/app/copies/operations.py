@@ -1,0 +1,66 @@
+import sqlite3
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import select, text
+
+from sync_hermes.access.call import Call, Handler, handles
+from sync_hermes.access.directory import ensure_tenant, lock_tenant
+from sync_hermes.access.tables import people, teams, tenants
+from sync_hermes.api import backups as api
+from sync_hermes.app.copies import reading
+from sync_hermes.app.copies.writing import write_copy
+from sync_hermes.app.migrations import HEAD, upgrade_to
+from sync_hermes.core.encryption import Cipher
+from sync_hermes.core.errors import Conflict, Unavailable
+from sync_hermes.core.schema import encrypted_columns, metadata
+from sync_hermes.core.settings import Settings
+from sync_hermes.core.sql import is_sqlite
+from sync_hermes.ledger.tables import tasks
+
+
+def handlers(settings: Settings) -> list[Handler]:
+    return [handles(api.BACK_UP, _back_up), handles(api.RESTORE, partial(_restore, settings))]
+
+
+def _back_up(call: Call, named: api.BackupFile) -> api.Backup:
+    path = Path(named.path)
+    write_copy(call.db, path, upgrade_to, call.progress)
+    return api.Backup(path=named.path, bytes=path.stat().st_size, format=HEAD)
+
+
+def _restore(settings: Settings, call: Call, named: api.BackupFile) -> api.Restored:
+    _check_is_empty(call)
+    with reading.brought_up_to_date(Path(named.path), settings.home) as backup:
+        notes = _notes_on_the_key(Cipher(settings), backup)
+        lock_tenant(call)
+        if not is_sqlite(call.db):
+            call.db.execute(text(f"LOCK {', '.join(metadata.tables)} IN EXCLUSIVE MODE"))
+        _check_is_empty(call)
+        own = call.db.execute(select(tenants.c.handle).filter_by(id=call.caller.tenant_id))
+        handle = own.scalar_one()
+        rows = reading.fill(call.db, backup, call.progress)
+    # This call's audit row goes at the end of the restored log, under the restored tenant.
+    call.caller = call.caller._replace(tenant_id=ensure_tenant(call.db, handle, call.at))
+    return api.Restored(rows=rows, notes=notes)
+
+
+def _check_is_empty(call: Call) -> None:
+    if any(call.db.scalar(select(table.c.id).limit(1)) for table in (people, teams, tasks)):
+        raise Conflict(
+            "This store is in use, and a restore overwrites nothing. Point SYNC_HOME at a new "
+            "folder, or SYNC_DATABASE_URL at an empty database."
+        )
+
+
+def _notes_on_the_key(cipher: Cipher, backup: sqlite3.Connection) -> list[str]:
+    """No refusal: whoever has lost the key should still get all the rest back."""
+    for column in encrypted_columns():
+        name, table = f'"{column.name}"', f'"{column.table.name}"'
+        one = f"SELECT {name} FROM {table} WHERE {name} > '' LIMIT 1"
+        for (token,) in backup.execute(one):
+            try:
+                cipher.decrypt(token)
+            except Unavailable as error:
+                return [f"Its secrets, contexts and transcripts cannot be read yet. {error}"]
+    return []

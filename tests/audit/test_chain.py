@@ -1,0 +1,95 @@
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from sync_hermes.api.access import LIST_TEAMS
+from sync_hermes.api.audit import GET_AUDIT_HEAD, VERIFY_AUDIT
+from sync_hermes.audit import chain
+from tests.support.samples import row
+from tests.support.site import command, command_json
+
+
+@pytest.fixture
+def logged(site):
+    site.member("ada").get("/team/absent/voice")
+    site.http("sync_agent_wrong").get("/profile")
+    for _ in range(4):
+        site.operator.call(LIST_TEAMS)
+    return site
+
+
+def test_calls_from_two_replicas_at_once_make_one_chain(site):
+    site.record([row("ada")])
+    key = site.key("ada")
+    replicas = [one.http(key) for one in (site, site.beside())]
+
+    def call(number):
+        return replicas[number % 2].get("/profile" if number % 3 else "/waiting").status_code
+
+    with ThreadPoolExecutor(8) as pool:
+        calls = pool.map(call, range(60))
+        assert site.operator.call(VERIFY_AUDIT).ok
+        assert set(calls) == {200}
+
+    [(written,)] = site.sql("SELECT count(*) FROM audit_log")
+    verdict = command_json("audit", "verify")
+    assert written > 60
+    assert (verdict["ok"], verdict["rows"]) == (True, written)
+
+
+def test_a_change_to_any_column_of_a_row_is_found(logged):
+    for column in ("at", "hash", *chain.COLUMNS):
+        [(kept,)] = logged.sql(f"SELECT CAST({column} AS TEXT) FROM audit_log WHERE seq = 3")
+        other = "'2001-02-03 04:05:06.000000'" if column == "at" else "'77'"
+        logged.sql(f"UPDATE audit_log SET {column} = {other} WHERE seq = 3")
+        assert logged.operator.call(VERIFY_AUDIT).fault.startswith("Row 3 "), column
+
+        logged.sql(
+            f"UPDATE audit_log SET {column} = {repr(kept) if kept else 'NULL'} WHERE seq = 3"
+        )
+        assert logged.operator.call(VERIFY_AUDIT).ok
+
+
+@pytest.mark.parametrize(
+    ("statements", "fault"),
+    [
+        (["DELETE FROM audit_log WHERE seq = 1"], "Row 2 "),
+        (["DELETE FROM audit_log WHERE seq = 4"], "Row 5 "),
+        (
+            [
+                f"UPDATE audit_log SET seq = {b} WHERE seq = {a}"
+                for a, b in ((5, 99), (6, 5), (99, 6))
+            ],
+            "Row 5 ",
+        ),
+        (["DELETE FROM audit_log WHERE seq > 6"], "cut off"),
+        (["DELETE FROM audit_log"], "cut off"),
+    ],
+)
+def test_a_removed_or_moved_row_is_found_and_stays_found(logged, statements, fault):
+    for statement in statements:
+        logged.sql(statement)
+
+    done = command("audit", "verify", "--json", check=False)
+
+    assert (done.returncode, json.loads(done.stdout)["ok"], fault in done.stderr) == (
+        1,
+        False,
+        True,
+    )
+    assert not logged.operator.call(VERIFY_AUDIT).ok
+
+
+def test_only_a_head_kept_elsewhere_finds_a_tail_that_was_cut_off_with_care(logged):
+    call = logged.operator.call
+    kept = call(GET_AUDIT_HEAD).head
+    assert call(VERIFY_AUDIT, head=kept).ok
+
+    logged.sql("DELETE FROM audit_log WHERE seq > 5")
+    logged.sql("UPDATE audit_head SET seq = 5, hash = (SELECT hash FROM audit_log WHERE seq = 5)")
+
+    assert call(VERIFY_AUDIT).ok
+    assert "cut off" in call(VERIFY_AUDIT, head=kept).fault
+    call(LIST_TEAMS)
+    assert "rewritten" in command("audit", "verify", "--head", kept, check=False).stderr

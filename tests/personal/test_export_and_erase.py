@@ -1,0 +1,130 @@
+import json
+
+import pytest
+
+from sync_hermes.api.access import ADD_MEMBER, LIST_TEAMS
+from sync_hermes.api.audit import VERIFY_AUDIT
+from sync_hermes.api.choices import RECORD_CHOICES
+from sync_hermes.api.ledger.tasks import LIST_TASKS
+from sync_hermes.api.personal import EXPORT_PERSON
+from sync_hermes.api.team_views import GET_VOICE_EQUITY
+from sync_hermes.core.encryption import Cipher
+from sync_hermes.core.errors import Invalid
+from sync_hermes.core.schema import encrypted_columns, metadata
+from sync_hermes.personal.holdings import EXPORTED_APART, HOLDINGS, NOT_THEIRS
+from tests.merging.test_policies import names_a_person
+from tests.support.console import Visitor
+from tests.support.lived_in import MARK, OTHERS_WORDS, live_in, rows
+from tests.support.samples import row
+from tests.support.site import command, command_json
+
+
+def everything_in(site):
+    cipher = Cipher(site.settings)
+    tokens = (site.sql(f"SELECT {one.name} FROM {one.table.name}") for one in encrypted_columns())
+    clear = [cipher.decrypt(token) for column in tokens for (token,) in column if token]
+    return "\n".join([site.dump(), *clear]).lower()
+
+
+def test_every_column_that_names_a_person_is_exported_or_said_not_to_be_theirs():
+    known = {*(one.whose for one in HOLDINGS), *EXPORTED_APART, *NOT_THEIRS}
+    columns = (column for table in metadata.tables.values() for column in table.c)
+
+    assert [str(one) for one in columns if names_a_person(one) and one not in known] == []
+
+
+def test_an_export_has_all_her_words_and_nothing_of_anothers_and_is_imported_again(site, tmp_path):
+    key = live_in(site)
+    hers = {"SYNC_URL": site.url, "SYNC_API_KEY": key}
+
+    command("export", "--output", tmp_path / "mine.json", env=hers)
+
+    text = (tmp_path / "mine.json").read_text()
+    data = json.loads(text)["data"]
+    assert {kind for kind, records in data.items() if MARK in json.dumps(records)} >= {
+        *("choices", "feedback", "disputes", "contexts", "drafts", "sealed_answers"),
+        *("skill_files", "hermes_instances", "messages_sent", "secret_grants", "tasks_asked_for"),
+    }
+    assert data["profile"][0]["body"]["choices_count"] == len(data["choices"]) == 5
+    assert all(data[kind] for kind in ("aliases", "interview", "audit", "skill_versions", "keys"))
+    digests = [digest for (digest,) in site.sql("SELECT digest FROM api_keys")]
+    assert not any(one in text for one in (OTHERS_WORDS, "made-up-value", *digests))
+
+    (tmp_path / "choices.json").write_text(json.dumps(data["choices"]))
+    again = command_json(
+        "import", tmp_path / "choices.json", "--team", "again", env={"SYNC_TENANT": "b"}
+    )
+    assert again["choices"] == 5
+
+
+def test_erasing_leaves_no_word_or_name_of_hers_and_the_rest_as_if_she_had_never_been(site):
+    http = site.http(live_in(site))
+    before = everything_in(site)
+    assert http.post("/erase", json={"confirm": "ada"}).status_code == 422
+    foreseen = http.post("/erase", json={"dry_run": True}).json()
+    assert everything_in(site).count(MARK.lower()) == before.count(MARK.lower()) > 12
+
+    erased = http.post("/erase", json={"confirm": "Zelda"}).json()
+
+    assert erased == foreseen | {"dry_run": False}
+    assert (erased["deleted"]["choices"], erased["deleted"]["transcripts"]) == (5, 1)
+    assert ("hers" in erased["teams_deleted"], "no owner: crew" in erased["notes"][0]) == (
+        True,
+        True,
+    )
+    after = everything_in(site)
+    assert [
+        line[:200] for line in after.splitlines() if "zelda" in line or MARK.lower() in line
+    ] == []
+    assert http.get("/profile").status_code == 401
+    assert [team.team for team in site.operator.call(LIST_TEAMS).teams] == ["crew"]
+    assert [task.requester for task in site.operator.call(LIST_TASKS, team="crew").tasks] == [None]
+    assert site.operator.call(VERIFY_AUDIT).ok
+
+    never = site.beside(tenant="never")
+    never.record([{**one, "moved_by": ["cy"]} for one in rows() if one["person"] in ("ada", "bo")])
+    assert site.profile("ada").signals == never.profile("ada").signals
+    voices = (one.operator.call(GET_VOICE_EQUITY, team="crew").voices for one in (site, never))
+    assert next(voices) == next(voices)
+
+
+def test_no_import_brings_her_back_until_she_asks(sqlite_site):
+    site = sqlite_site
+    live_in(site)
+    command("erase", "zelda", "--yes")
+    described = row("ZELDA", scenario="new", question="Only she gives the question?")
+
+    recorded = site.record([*rows(), described, row("ada", scenario="new", question=None)])
+
+    assert (recorded.added, "Left out 5 rows" in recorded.notes[0]) == (1, True)
+    assert "zelda" not in everything_in(site)
+    assert "only she gives" in everything_in(site)
+    with pytest.raises(Invalid, match="person readmit"):
+        site.record([row("zelda")])
+
+    site.operator.call(ADD_MEMBER, team="crew", person="zelda")
+    assert (site.record(rows()).added, site.audit(person="zelda", operation="put_skill")) == (0, [])
+    herself = site.as_holder_of(site.key("zelda", human=True))
+    assert (
+        herself.call(RECORD_CHOICES, team="crew", choices=[row("zelda", scenario="x")]).added == 1
+    )
+    command("person", "readmit", "zelda")
+    assert site.record(rows()).added == 3
+
+
+def test_a_command_erases_only_when_told_to(sqlite_site):
+    sqlite_site.record([row("ada")])
+
+    assert command("erase", "ada", check=False).returncode == 2
+    assert "Nothing was changed" in command("erase", "ada", "--dry-run", "--yes").stdout
+    assert len(sqlite_site.operator.call(EXPORT_PERSON, person="ada").data["choices"]) == 1
+
+
+def test_in_the_console_a_person_downloads_their_data_and_erases_themselves(sqlite_site):
+    sqlite_site.record([row("ada"), row("bo")])
+    ada = Visitor.signed_in(sqlite_site, "ada")
+
+    assert ada.http.get("/profile/export.json").json()["person"] == "ada"
+    ada.send("/profile/settings", "erase", confirm="ada")
+
+    assert sqlite_site.sql("SELECT handle FROM people") == [("bo",)]
