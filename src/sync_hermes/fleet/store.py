@@ -1,7 +1,7 @@
 """A team's roster, and its agents as they last reported."""
 
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, select
 
