@@ -29,10 +29,18 @@ def openapi(public_url: str | None) -> _Schema:
     models: list[tuple[Any, JsonSchemaMode]] = [(Problem, "serialization")]
     for operation, _ in routed:
         models += [(operation.input, "validation"), (operation.output, "serialization")]
-    schemas = models_json_schema(models, ref_template=_REF)[1]["$defs"]
+    # Two models of one name get longer ones, so only these references say which is which.
+    refs, definitions = models_json_schema(models, ref_template=_REF)
+    schemas = definitions["$defs"]
     paths: dict[str, _Schema] = {}
     for operation, route in routed:
-        described = _describe(operation, route, schemas[operation.input.__name__])
+        arguments = schemas[refs[operation.input, "validation"]["$ref"].rpartition("/")[2]]
+        done, refused = (refs[model, "serialization"] for model in (operation.output, Problem))
+        described = _describe(operation, route, arguments)
+        described["responses"] = {
+            "200": _response("Done.", "application/json", done),
+            "default": _response("Refused or failed.", "application/problem+json", refused),
+        }
         paths.setdefault(PREFIX + route.path, {})[route.method.lower()] = described
     return {
         "openapi": "3.1.0",
@@ -54,14 +62,10 @@ def _describe(operation: Operation[Any, Any], route: Route, arguments: _Schema) 
         {"name": name, "in": "path", "required": True, "schema": fields.pop(name)}
         for name in route.path_arguments
     ]
-    described = {
+    described: _Schema = {
         "operationId": operation.name,
         "summary": operation.summary,
         "parameters": parameters,
-        "responses": {
-            "200": _response("Done.", "application/json", operation.output),
-            "default": _response("Refused or failed.", "application/problem+json", Problem),
-        },
     }
     if route.has_body:
         body = {**arguments, "properties": fields, "required": required}
@@ -77,6 +81,5 @@ def _describe(operation: Operation[Any, Any], route: Route, arguments: _Schema) 
     return described
 
 
-def _response(description: str, media_type: str, model: type[Output]) -> _Schema:
-    schema = {"$ref": _REF.format(model=model.__name__)}
+def _response(description: str, media_type: str, schema: _Schema) -> _Schema:
     return {"description": description, "content": {media_type: {"schema": schema}}}
