@@ -9,6 +9,7 @@ from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.claiming import check_claim
 from sync_hermes.access.key_operations import create_key
 from sync_hermes.access.keys import Credential
+from sync_hermes.access.rate_limit import forget
 from sync_hermes.access.tables import invites
 from sync_hermes.api import invites as api
 from sync_hermes.api.access import NewKey
@@ -62,6 +63,7 @@ def _spend(call: Call) -> api.Invite:
     invite = _checked(call)
     # Their invites to other teams go too, since nothing can claim them from now on.
     call.db.execute(delete(invites).filter_by(person_id=call.person.id))
+    forget(call.db, [call.caller.key_id])
     membership.enrol(call, call.team, [call.person])
     membership.set_role(call, call.team, call.person, invite.role)
     return invite

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, delete, select
+from sqlalchemy import Connection, Select, delete, select
 
 from sync_hermes.access.tables import rate_windows
 from sync_hermes.core.sql import marks, run_on_driver
@@ -46,6 +46,19 @@ def take_turns(db: Connection, buckets: Sequence[str], at: datetime) -> list[Tur
         counted[bucket] += 1
         turns.append(Turn(counted[bucket], seconds_left[bucket]))
     return turns
+
+
+def open_windows(db: Connection, prefix: str, at: datetime) -> list[Turn]:
+    """The latest turn of each bucket whose name starts so."""
+    now = _milliseconds(at)
+    listed = select(*rate_windows.c["calls", "ends_at_ms"]).where(
+        rate_windows.c.bucket.startswith(prefix, autoescape=True), rate_windows.c.ends_at_ms > now
+    )
+    return [Turn(calls, math.ceil((ends - now) / 1000)) for calls, ends in db.execute(listed)]
+
+
+def forget(db: Connection, buckets: Sequence[str | None] | Select[str]) -> None:
+    db.execute(delete(rate_windows).where(rate_windows.c.bucket.in_(buckets)))
 
 
 def forget_closed_windows(db: Connection, at: datetime) -> None:

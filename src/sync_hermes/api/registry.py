@@ -26,6 +26,7 @@ from sync_hermes.api import (
     skills,
     sources,
     team_views,
+    throwaways,
     trust,
     visibility,
 )
@@ -71,6 +72,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *orchestrators.OPERATIONS,
     *inquiries.OPERATIONS,
     *push.OPERATIONS,
+    *throwaways.OPERATIONS,
     *audit.OPERATIONS,
 )
 

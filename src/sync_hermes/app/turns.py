@@ -4,25 +4,32 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from sqlalchemy import func, select
 
 from sync_hermes.core.database import Database
 from sync_hermes.core.sql import is_sqlite
 
-_POSTGRESQL_LOCK = 0x53594E44
-_LOCK_FILE = "turn.lock"
+
+class Lock(NamedTuple):
+    file: str  # Beside a SQLite store.
+    number: int  # In PostgreSQL.
+
+
+UPGRADING = Lock("turn.lock", 0x53594E44)
+PROVING = Lock("prove.lock", 0x53594E50)
 
 
 @contextmanager
-def taking_turns(database: Database, home: Path) -> Iterator[None]:
+def taking_turns(database: Database, home: Path, lock: Lock = UPGRADING) -> Iterator[None]:
     """Waits for the turn. It holds up no call, and a process that dies gives it up."""
     with database.connect() as db:
         if is_sqlite(db):
-            with _locked(home / _LOCK_FILE):
+            with _locked(home / lock.file):
                 yield
         else:
-            db.execute(select(func.pg_advisory_xact_lock(_POSTGRESQL_LOCK)))
+            db.execute(select(func.pg_advisory_xact_lock(lock.number)))
             yield
 
 

@@ -7,6 +7,7 @@ from sync_hermes.access import (
     orchestrators,
     sign_ins,
     team_operations,
+    throwaways,
     visibility_operations,
 )
 from sync_hermes.access.call import Call, Handler
@@ -111,6 +112,7 @@ def handlers(settings: Settings, embedder: Embedder) -> list[Handler]:
         *visibility_operations.handlers(),
         *key_operations.handlers(),
         *sign_ins.handlers(),
+        *throwaways.handlers(),
         *orchestrators.handlers(),
         *audit_operations.handlers(),
     ]

@@ -20,6 +20,7 @@ from sync_hermes.core.errors import BadServiceKey, RateLimited, SyncError, Unaut
 from sync_hermes.core.ids import new_id
 
 FAILED_SIGN_INS_A_MINUTE = 60
+ADDRESS_BUCKET = "address_"
 THROUGH_ORCHESTRATOR = "orchestrator"
 
 _HOW_TO_SIGN_IN = (
@@ -115,7 +116,7 @@ def _bucket(knock: Knock, key: KnownKey | None, limit: int) -> str | None:
     """A valid key is counted by itself, so that strangers at its address cannot lock it out."""
     if key and not key.revoked:
         return key.id if limit else None
-    return "address_" + hashlib.sha256(_network_of(knock.address)).hexdigest()[:24]
+    return ADDRESS_BUCKET + hashlib.sha256(_network_of(knock.address)).hexdigest()[:24]
 
 
 def _network_of(address: str) -> bytes:

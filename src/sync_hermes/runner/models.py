@@ -44,6 +44,7 @@ class Run:
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
     most_characters: int = 100_000  # Of the answer.
     safe_mode: bool = False  # Of the home, only its model and its keys: no plugin, no MCP server.
+    personal: bool = False  # As the home's owner: with its SOUL.md, memory and profile.
     gate: Gate | None = None
     leaves_services: bool = False  # What it started may outlive it, if it ends with an answer.
     # These two need a gate.

@@ -70,7 +70,8 @@ def _environment(run: Run, python: Path) -> dict[str, str]:
 
 def _order(run: Run) -> bytes:
     arguments = [
-        *("chat", "-Q", "--ignore-rules", "--source=tool", f"--max-turns={run.max_turns}"),
+        *("chat", "-Q", *([] if run.personal else ["--ignore-rules"])),
+        *("--source=tool", f"--max-turns={run.max_turns}"),
         f"--toolsets={','.join(run.toolsets)}",
         *(f"--skills={skill}" for skill in run.skills),
         f"--query={run.prompt}",

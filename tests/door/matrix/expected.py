@@ -394,6 +394,9 @@ ENTRIES = [Entry(*entry) for entry in (
     ("prune", HUMAN, ADMINS, CREW, "fleet prune --team crew"),
 
     # Orchestrators, and their bookkeeping
+    ("create_throwaway_tenant", NO_KEY, NOBODY, {}, NO_COMMAND),
+    ("create_throwaway_person", NO_KEY, NOBODY, {}, NO_COMMAND),
+    ("remove_throwaways", NO_KEY, NOBODY, {}, NO_COMMAND),
     ("register_orchestrator", NO_KEY, NOBODY, {"url": "http://127.0.0.1:8421"}, NO_COMMAND),
     ("list_orchestrators", NO_KEY, NOBODY, {}, "orchestrator list"),
     ("revoke_orchestrator", NO_KEY, NOBODY, {"id": "key_0"}, "orchestrator revoke {id}"),

@@ -10,8 +10,8 @@ from sync_hermes.orchestrator import bundle
 from sync_hermes.orchestrator.reasoning.model_settings import ModelSettings
 from sync_hermes.orchestrator.reasoning.run_rules import carry_over
 
-_MODEL_LIST = "models_dev_cache.json"
-_QUIET: dict[str, Any] = {
+MODEL_LIST = "models_dev_cache.json"
+QUIET: dict[str, Any] = {
     "memory": {"memory_enabled": False, "user_profile_enabled": False},
     "model_catalog": {"enabled": False},
     "security": {"tirith_enabled": False, "allow_lazy_installs": False},
@@ -34,7 +34,7 @@ def furnish(run_home: Path, home: Path, model: ModelSettings, relay_url: str, to
         "sampling": {"enabled": False},
     }
     agent = {**model.config["agent"], "environment_probe": False, "system_prompt": bundle.SOUL}
-    config = {**model.config, **_QUIET, "agent": agent, "mcp_servers": {SERVER_NAME: relay}}
+    config = {**model.config, **QUIET, "agent": agent, "mcp_servers": {SERVER_NAME: relay}}
     run_home.mkdir()
     carry_over(home, run_home, config)
     YAML(typ="safe").dump(config, run_home / "config.yaml")
@@ -46,10 +46,10 @@ def furnish(run_home: Path, home: Path, model: ModelSettings, relay_url: str, to
         path.write_text(bundle.skill_text(skill_id), encoding="utf-8")
 
     # The list's download has no switch, but a fresh file skips it.
-    if (home / _MODEL_LIST).exists():
-        shutil.copyfile(home / _MODEL_LIST, run_home / _MODEL_LIST)
+    if (home / MODEL_LIST).exists():
+        shutil.copyfile(home / MODEL_LIST, run_home / MODEL_LIST)
     else:
-        (run_home / _MODEL_LIST).write_text('{"none": {"models": {}}}')
+        (run_home / MODEL_LIST).write_text('{"none": {"models": {}}}')
     # Linked, since a sign-in's refresh token works once: renewing a copy would void the original.
     if (home / "auth.json").exists():
         for name in ("auth.json", "auth.lock"):

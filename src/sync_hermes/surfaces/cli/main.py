@@ -33,6 +33,7 @@ from sync_hermes.surfaces.cli import (
     merging,
     orchestrator,
     profiles,
+    prove,
     questions,
     rules,
     rules_context,
@@ -95,6 +96,7 @@ def command_line() -> typer.Typer:
         meetings.commands,
         transcripts.commands,
         doctor.commands,
+        prove.commands,
     ):
         root.add_typer(commands)
     team_group = typer.Typer(name="team", help="Teams: their members, and how they decide.")

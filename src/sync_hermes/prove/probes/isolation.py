@@ -1,0 +1,72 @@
+"""What is one tenant's, team's or person's is not found by another."""
+
+from sync_hermes.api.access import ADD_MEMBER, LIST_MEMBERS, REVOKE_KEY
+from sync_hermes.api.choices import LIST_CHOICES
+from sync_hermes.api.decisions import ENTER_DECISION, GET_DECISION, QUERY_HISTORY
+from sync_hermes.api.profiles import GET_PROFILE
+from sync_hermes.api.rules import Role
+from sync_hermes.api.team_views import GET_VOICE_EQUITY
+from sync_hermes.prove.stage import Stage, made_up
+from sync_hermes.prove.verdicts import Breached
+from sync_hermes.prove.visitor import KeyHolder
+
+_DECIDED = "Probe the controls."
+
+
+def of_tenants(stage: Stage) -> str:
+    ours, theirs = stage.tenant(), stage.tenant()
+    owner = ours.human("a team's owner", Role.OWNER)
+    stranger = theirs.human("a person of another tenant", Role.OWNER)
+    decision = _keep_out(stranger, owner, ours.team)
+    stranger.may_not(404, GET_PROFILE, person=owner.person)
+    stranger.may_not(404, REVOKE_KEY, id=ours.agent_of(owner).key.id)
+
+    theirs.operator.call(ADD_MEMBER, team=ours.team, person=stranger.person, role=Role.OWNER)
+    if stranger.may(QUERY_HISTORY, team=ours.team).decisions:
+        raise Breached("A team showed the decisions of its namesake in another tenant.")
+    stranger.may_not(404, GET_DECISION, team=ours.team, id=decision)
+    return (
+        "A team's owner read its members, views and decisions. A person of another tenant got 404 "
+        "for each, for the owner's profile and for revoking their key, and saw none of it through "
+        "a team of the same name."
+    )
+
+
+def of_teams(stage: Stage) -> str:
+    tenant, other_team = stage.tenant(), made_up("team")
+    owner = tenant.human("a team's owner", Role.OWNER)
+    outsider = tenant.human("the owner of another team", Role.OWNER, other_team)
+    decision = _keep_out(outsider, owner, tenant.team)
+    outsider.may_not(404, GET_DECISION, team=other_team, id=decision)
+    outsider.may_not(404, ADD_MEMBER, team=tenant.team, person=outsider.person)
+    outsider.may(QUERY_HISTORY, team=other_team)
+    return (
+        "A team's owner read its members, views and decisions. The owner of another team in the "
+        "tenant got 404 for each, for a decision by its id, and for adding themselves."
+    )
+
+
+def of_profiles(stage: Stage) -> str:
+    tenant = stage.tenant()
+    member, owner = tenant.human("a member"), tenant.human("their team's owner", Role.OWNER)
+    for operation in (GET_PROFILE, LIST_CHOICES):
+        member.may(operation, person=member.person)
+        for other in (owner, tenant.agent_of(owner)):
+            other.may_not(404, operation, person=member.person)
+    for one in (member, owner):
+        if one.may(GET_PROFILE).person != one.person:
+            raise Breached(f"The key of {one.who} was given someone else's profile as its own.")
+    return (
+        "A member read their own profile and choices. Their team's owner, and the owner's agent, "
+        "got 404 for both, and for the profile over MCP too."
+    )
+
+
+def _keep_out(other: KeyHolder, owner: KeyHolder, team: str) -> str:
+    """Gives the id of a decision of the team."""
+    decision = owner.may(ENTER_DECISION, team=team, text=_DECIDED).id
+    for operation in (LIST_MEMBERS, GET_VOICE_EQUITY, QUERY_HISTORY, GET_DECISION):
+        arguments = {"team": team} | ({"id": decision} if operation is GET_DECISION else {})
+        owner.may(operation, **arguments)
+        other.may_not(404, operation, **arguments)
+    return decision
