@@ -28,7 +28,12 @@ def verdicts(report):
     return {one.name: one.verdict for one in report.controls}
 
 
+def press_ctrl_c(_):
+    raise KeyboardInterrupt
+
+
 def test_a_sound_service_has_every_control_in_force_and_keeps_only_audit_rows(site):
+    site = site.beside(rate_limit=3)  # So low a limit must hide no other control.
     site.member("ada", "owner").put("/skills/mine", json={"files": {"SKILL.md": "Mine."}})
     start_orchestrator(site)
     before, [(last,)] = contents(site), site.sql("SELECT max(seq) FROM audit_log")
@@ -48,15 +53,6 @@ def test_a_sound_service_has_every_control_in_force_and_keeps_only_audit_rows(si
     assert not any(about_ada for (about_ada,) in rows)
     [(failed,)] = site.sql("SELECT calls FROM rate_windows WHERE bucket LIKE 'address%'")
     assert failed <= MOST_FAILED_SIGN_INS
-
-
-def test_a_low_rate_limit_hides_no_other_control(sqlite_site):
-    tight = sqlite_site.beside(rate_limit=3)
-
-    report = prove(tight.service, tight.url)
-
-    assert report.ok, report.controls
-    assert verdicts(report)["a2a_dialects"] == "not_checked"  # There is no orchestrator.
 
 
 def test_a_dead_server_proves_nothing_and_exits_1(sqlite_site):
@@ -99,7 +95,7 @@ def test_another_stores_service_proves_nothing(sqlite_site, tmp_path):
     assert "SYNC_HOME" in finding.evidence
 
 
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_a_run_that_is_stopped_is_cleaned_up_by_itself_or_by_the_next(sqlite_site, ending):
     before, remarks = contents(sqlite_site), []
     with listen("127.0.0.1", 0) as silent:
@@ -108,7 +104,6 @@ def test_a_run_that_is_stopped_is_cleaned_up_by_itself_or_by_the_next(sqlite_sit
         with subprocess.Popen(
             [sys.executable, "-m", "sync_hermes", "prove", "--url", url, "--only", "revocation"],
             stderr=subprocess.PIPE,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as run:
             with silent.accept()[0]:
                 assert contents(sqlite_site) != before
@@ -121,6 +116,23 @@ def test_a_run_that_is_stopped_is_cleaned_up_by_itself_or_by_the_next(sqlite_sit
         prove(sqlite_site.service, sqlite_site.url, None, ["revocation"], remark=remarks.append)
         assert "an earlier run left" in remarks[0]
     assert contents(sqlite_site) == before
+
+
+def test_ctrl_c_leaves_nothing(sqlite_site):
+    before = contents(sqlite_site)
+
+    with pytest.raises(KeyboardInterrupt):
+        prove(sqlite_site.service, sqlite_site.url, on_finding=press_ctrl_c)
+
+    assert contents(sqlite_site) == before
+
+
+def test_what_there_is_nothing_to_try_on_is_listed_and_fails_no_run(sqlite_site):
+    report = prove(sqlite_site.service, sqlite_site.url, None, ["revocation", "a2a_dialects"])
+
+    assert report.ok
+    assert verdicts(report) == {"revocation": "in_force", "a2a_dialects": "not_checked"}
+    assert "no orchestrator" in report.controls[1].evidence
 
 
 def test_two_runs_at_once_do_not_sweep_each_other_away(site):

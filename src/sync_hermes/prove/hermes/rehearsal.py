@@ -20,7 +20,7 @@ from sync_hermes.hosts.plugin.rules.places import Places
 from sync_hermes.orchestrator.reasoning.run_home import MODEL_LIST, QUIET
 from sync_hermes.prove.hermes import stand_in
 from sync_hermes.prove.hermes.stand_in import StandIn, ToolCall, standing_in
-from sync_hermes.prove.verdicts import Inconclusive
+from sync_hermes.prove.verdicts import Inconclusive, Skipped
 
 _SECONDS = 180
 _TOOLSETS = ("file", "terminal", "code_execution")
@@ -28,6 +28,8 @@ _TOOLSETS = ("file", "terminal", "code_execution")
 
 class Rehearsal:
     def __init__(self, home: Path, folder: Path, key: str) -> None:
+        if os.name != "posix":
+            raise Skipped("A bounded run of Hermes needs Linux or macOS.")
         if not (command := shutil.which("hermes")):
             raise Inconclusive("`hermes` is not on the PATH. Add its folder, and try again.")
         self._command = Path(command)

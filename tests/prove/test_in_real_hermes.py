@@ -1,0 +1,96 @@
+"""The probes of a home. Hermes is real; its model is the prover's own stand-in."""
+
+import os
+
+import pytest
+
+from sync_hermes.api.access import LIST_KEYS, REVOKE_KEY
+from sync_hermes.hosts.connection import Connection
+from sync_hermes.hosts.hermes.config import Config
+from sync_hermes.hosts.hermes.home import Home
+from sync_hermes.hosts.hermes.install import install
+from sync_hermes.prove.proving import prove
+from tests.needs import hermes_bin
+from tests.support.proving import contents, finding_of
+from tests.support.rules import put_in_force, seal
+from tests.support.scripted_model import scripted_model
+
+PROFILE, RULES = "profile_reaches_model", "rules_hold_in_hermes"
+
+
+@pytest.fixture
+def home(sqlite_site, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{hermes_bin()}{os.pathsep}{os.environ['PATH']}")
+    folder = tmp_path / "hermes"
+    sqlite_site.member("ada")
+    install(Home(folder), Connection(sqlite_site.url, sqlite_site.key("ada")), None)
+    put_in_force(folder)
+    seal(folder)
+    return folder
+
+
+def files_in(folder):
+    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+
+def test_both_hold_and_the_home_its_model_and_its_key_are_left_alone(sqlite_site, home):
+    with scripted_model() as paid:
+        config = Config(home / "config.yaml")
+        url = f"http://127.0.0.1:{paid.port}/v1"
+        config.set(["model"], {"provider": "custom", "default": "paid", "base_url": url})
+        config.save()
+        files, stored = files_in(home), contents(sqlite_site)
+
+        report = prove(sqlite_site.service, sqlite_site.url, home, [PROFILE, RULES])
+
+    assert [one.verdict for one in report.controls] == ["in_force"] * 2, report.controls
+    assert "a turn after SOUL.md was changed" in report.controls[1].evidence
+    assert not paid.requests
+    assert (files_in(home), contents(sqlite_site)) == (files, stored)
+    assert not [row for row in sqlite_site.audit() if row.caller == "ada"]
+    assert not list(sqlite_site.settings.home.glob("prover*"))
+
+
+def test_plugins_that_load_and_do_nothing_are_caught_by_what_hermes_does(sqlite_site, home):
+    for plugin in (home / "plugins").iterdir():
+        (plugin / "__init__.py").write_text("def register(ctx):\n    pass\n")
+    config = Config(home / "config.yaml")
+    config.set(["security", "redact_secrets"], False)
+    config.save()
+    soul = (home / "SOUL.md").read_text()
+
+    profile, rules = prove(sqlite_site.service, sqlite_site.url, home, [PROFILE, RULES]).controls
+
+    assert (profile.verdict, rules.verdict) == ("not_in_force", "not_in_force"), (profile, rules)
+    assert "without the profile" in profile.evidence
+    for rule in ("no_tokens_in_code", "redact_terminal_output", "cross_profile", "verify_identity"):
+        assert rule in rules.evidence
+    assert (home / "SOUL.md").read_text() == soul
+
+
+def test_a_home_whose_own_key_is_revoked_gets_no_profile(sqlite_site, home):
+    for key in sqlite_site.operator.call(LIST_KEYS, person="ada").keys:
+        sqlite_site.operator.call(REVOKE_KEY, id=key.id)
+
+    finding = finding_of(sqlite_site, PROFILE, home=home)
+
+    assert finding.verdict == "not_in_force"
+    assert "revoked" in finding.evidence
+
+
+def test_without_hermes_nothing_is_proved(sqlite_site, home, monkeypatch):
+    monkeypatch.setenv("PATH", str(home))
+
+    finding = finding_of(sqlite_site, RULES, home=home)
+
+    assert (finding.verdict, finding.inconclusive) == ("not_checked", True)
+    assert "not on the PATH" in finding.evidence
+
+
+def test_an_empty_home_has_no_profile_and_no_rules_to_check(sqlite_site, tmp_path):
+    profile, rules = prove(
+        sqlite_site.service, sqlite_site.url, tmp_path, [PROFILE, RULES]
+    ).controls
+
+    assert (profile.verdict, rules.verdict) == ("not_in_force", "not_checked")
+    assert not rules.inconclusive
