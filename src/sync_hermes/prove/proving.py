@@ -40,6 +40,9 @@ def prove(
             if name in only or not only:
                 findings.append(_probe(name, stage))
                 on_finding(findings[-1])
+                # A few at a time, since each person's removal reads the ledger under a lock.
+                if not stage.scratch.exists():  # Else the copy of a home still needs its person.
+                    stage.operator.call(REMOVE_THROWAWAYS)
     return Report(url=url, controls=findings)
 
 

@@ -69,7 +69,8 @@ class Wire:
         except httpx2.HTTPError as error:
             origin = "/".join(url.split("/")[:3])  # A path may hold a link's secret.
             raise Inconclusive(
-                f"No answer from {origin} ({shorten(str(error), 80)}). Check that it is running."
+                f"No answer from {origin} ({shorten(str(error), 80)}). Check that it is running, "
+                "and at that address."
             ) from None
 
     def ask(

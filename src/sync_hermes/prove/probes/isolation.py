@@ -1,8 +1,11 @@
 """What is one tenant's, team's or person's is not found by another."""
 
+from typing import Any
+
 from sync_hermes.api.access import ADD_MEMBER, LIST_MEMBERS, REVOKE_KEY
 from sync_hermes.api.choices import LIST_CHOICES
 from sync_hermes.api.decisions import ENTER_DECISION, GET_DECISION, QUERY_HISTORY
+from sync_hermes.api.operation import Operation
 from sync_hermes.api.profiles import GET_PROFILE
 from sync_hermes.api.rules import Role
 from sync_hermes.api.team_views import GET_VOICE_EQUITY
@@ -11,6 +14,10 @@ from sync_hermes.prove.verdicts import Breached
 from sync_hermes.prove.visitor import KeyHolder
 
 _DECIDED = "Probe the controls."
+
+_Reads = tuple[Operation[Any, Any], ...]
+_OF_A_PERSON: _Reads = (GET_PROFILE, LIST_CHOICES)
+_OF_A_TEAM: _Reads = (LIST_MEMBERS, GET_VOICE_EQUITY, QUERY_HISTORY, GET_DECISION)
 
 
 def of_tenants(stage: Stage) -> str:
@@ -49,7 +56,7 @@ def of_teams(stage: Stage) -> str:
 def of_profiles(stage: Stage) -> str:
     tenant = stage.tenant()
     member, owner = tenant.human("a member"), tenant.human("their team's owner", Role.OWNER)
-    for operation in (GET_PROFILE, LIST_CHOICES):
+    for operation in _OF_A_PERSON:
         member.may(operation, person=member.person)
         for other in (owner, tenant.agent_of(owner)):
             other.may_not(404, operation, person=member.person)
@@ -62,10 +69,10 @@ def of_profiles(stage: Stage) -> str:
     )
 
 
-def _keep_out(other: KeyHolder, owner: KeyHolder, team: str) -> str:
+def _keep_out(other: KeyHolder, owner: KeyHolder, team: str) -> int:
     """Gives the id of a decision of the team."""
     decision = owner.may(ENTER_DECISION, team=team, text=_DECIDED).id
-    for operation in (LIST_MEMBERS, GET_VOICE_EQUITY, QUERY_HISTORY, GET_DECISION):
+    for operation in _OF_A_TEAM:
         arguments = {"team": team} | ({"id": decision} if operation is GET_DECISION else {})
         owner.may(operation, **arguments)
         other.may_not(404, operation, **arguments)

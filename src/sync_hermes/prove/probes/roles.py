@@ -20,7 +20,7 @@ def admin_only_writes(stage: Stage) -> str:
     tenant = stage.tenant()
     admin, member = tenant.human("an admin", Role.ADMIN), tenant.human("a member")
     decision = admin.may(ENTER_DECISION, team=tenant.team, text="Probe the controls.").id
-    writes: dict[Operation[Any, Any], dict[str, str]] = {
+    writes: dict[Operation[Any, Any], dict[str, object]] = {
         ENTER_DECISION: {"text": "Probe them again."},
         TAG_OUTCOME: {"id": decision, "outcome": "good"},
         CREATE_INVITE: {"person": made_up("person"), "url": stage.wire.url},
