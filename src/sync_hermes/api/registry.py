@@ -28,6 +28,7 @@ from sync_hermes.api import (
     skills,
     sources,
     team_views,
+    throwaways,
     trust,
     visibility,
 )
@@ -74,6 +75,7 @@ OPERATIONS: tuple[Operation[Any, Any], ...] = (
     *orchestrators.OPERATIONS,
     *inquiries.OPERATIONS,
     *push.OPERATIONS,
+    *throwaways.OPERATIONS,
     *audit.OPERATIONS,
     *backups.OPERATIONS,
 )

@@ -35,6 +35,7 @@ from sync_hermes.surfaces.cli import (
     orchestrator,
     personal,
     profiles,
+    prove,
     questions,
     rules,
     rules_context,
@@ -99,6 +100,7 @@ def command_line() -> typer.Typer:
         personal.commands,
         backups.commands,
         doctor.commands,
+        prove.commands,
     ):
         root.add_typer(commands)
     team_group = typer.Typer(name="team", help="Teams: their members, and how they decide.")
