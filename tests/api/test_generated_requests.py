@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, Phase, given, settings, strategies
 from tests.support.lived_in import live_in
 
 EXAMPLES = int(os.environ.get("SYNC_TEST_EXAMPLES", 2))
+LONGEST_URL = 65_535  # The HTTP parser refuses a longer one, in plain text.
 CALL_OUT = {"connect_fathom", "backfill_fathom"}
 END_THE_KEY = {"erase_person", "revoke_key", "remove_member"}
 # Random names would end nearly every call at "not found".
@@ -38,10 +39,13 @@ def test_no_request_fails_inside_and_every_reply_is_as_described(site):
                 named.update((name, it) for name, it in THAT_EXIST.items() if name in named)
         reply = case.call(url, headers={"Authorization": f"Bearer {key}"})
         statuses[reply.status_code] += 1
+        if len(reply.request.url) > LONGEST_URL:
+            assert 400 <= reply.status_code < 500
+            return
         try:
             case.validate_response(reply, checks=held)
         except BaseExceptionGroup as failed:
-            faults.append(f"{case.operation.label} {case.query} {case.body!r}: {failed.exceptions}")
+            faults.append(f"{case.operation.label} {failed.exceptions} {case.query} {case.body!r}")
 
     for operation in (found.ok() for found in described.get_all_operations()):
         if operation.definition.raw["operationId"] not in CALL_OUT | END_THE_KEY:
@@ -50,8 +54,9 @@ def test_no_request_fails_inside_and_every_reply_is_as_described(site):
                 max_examples=EXAMPLES, phases=[Phase.generate], suppress_health_check=HealthCheck
             )(given(modes)(call))()
 
-    print(statuses)
-    assert unlimited.http(key).get("/profile").is_success, "the key must last, or the rest is all 401"
+    assert unlimited.http(key).get("/profile").is_success, (
+        "the key must last, or the rest is all 401"
+    )
     assert not faults, "\n".join(fault[:700] for fault in faults)
     assert statuses[200] > 50
     assert statuses[400] + statuses[422] > 50

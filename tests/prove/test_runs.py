@@ -12,6 +12,7 @@ import pytest
 from starlette.responses import JSONResponse
 
 from sync_hermes.api.access import ADD_MEMBER
+from sync_hermes.api.audit import VERIFY_AUDIT
 from sync_hermes.api.throwaways import CREATE_THROWAWAY_TENANT, REMOVE_THROWAWAYS
 from sync_hermes.core.listening import listen
 from sync_hermes.prove import proving
@@ -47,6 +48,7 @@ def test_a_sound_service_has_every_control_in_force_and_keeps_only_audit_rows(si
     assert all(one["evidence"] for one in report["controls"])
     assert not re.search(r"sync_\w+_[0-9a-f]{12}|redacted", done.stdout + done.stderr)
     assert contents(site) == before
+    assert site.operator.call(VERIFY_AUDIT).ok
     ada = "(SELECT id FROM people WHERE handle = 'ada')"
     rows = site.sql(f"SELECT {ada} IN (caller_id, person_id) FROM audit_log WHERE seq > {last}")
     assert len(rows) > 100

@@ -34,4 +34,5 @@ def contents(site):
     """All but the log, and the count of an address's failed sign-ins, which is not the run's."""
     rows = {name: site.sql(f"SELECT * FROM {name}") for name in metadata.tables}
     rows["rate_windows"] = [row for row in rows["rate_windows"] if "address_" not in row.bucket]
-    return {name: sorted(map(repr, held)) for name, held in rows.items() if name != "audit_log"}
+    del rows["audit_log"], rows["audit_head"]
+    return {name: sorted(map(repr, held)) for name, held in rows.items()}

@@ -13,6 +13,7 @@ from sync_hermes.choices.readers.formats import SAVE_AS
 from sync_hermes.choices.readers.header import Sheet, find_header
 from sync_hermes.choices.readers.limits import MAX_UNPACKED_BYTES, MAX_WORKBOOK_PARTS, past_limit
 from sync_hermes.choices.readers.models import GridRow, ReadOptions
+from sync_hermes.choices.readers.workbook_parts import WeighedArchive
 from sync_hermes.choices.readers.worksheet import worksheet_grid
 from sync_hermes.core.errors import Invalid, SyncError
 from sync_hermes.core.text import fold
@@ -27,15 +28,17 @@ class _Damaged(Invalid):
 
 @contextmanager
 def open_workbook(data: bytes, options: ReadOptions, notes: list[str]) -> Iterator[Sheet]:
-    from openpyxl import load_workbook
+    from openpyxl.reader.excel import ExcelReader
 
     with warnings.catch_warnings():
         # openpyxl warns of styles and extensions that it could not write back. We only read.
         warnings.filterwarnings("ignore", module="openpyxl")
         with _refusing_damage():
             _check_archive(data)
-            book = load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
-        with closing(book):
+            reader = ExcelReader(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
+            reader.archive = WeighedArchive(io.BytesIO(data))
+            reader.read()
+        with closing(reader.wb) as book:
             tabs = cast("list[ReadOnlyWorksheet]", book.worksheets)
             title, sheet = _choose_sheet(_offered(tabs, options.sheet), options)
             others = [tab.title for tab in tabs if tab.title != title]
@@ -57,6 +60,9 @@ def _check_archive(data: bytes) -> None:
         raise Invalid(f"it is a zip file but no xlsx workbook. Unpack it first. {SAVE_AS}")
     if len(parts) > MAX_WORKBOOK_PARTS:
         raise past_limit(MAX_WORKBOOK_PARTS, "parts in a workbook", "Save the sheet as CSV.")
+    # No spreadsheet uses another packing, and zipfile unpacks the others without a bound.
+    if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
+        raise Invalid(f"it is packed in a way that spreadsheets do not use. {SAVE_AS}")
     # zipfile stops at a part's stated size, so a part cannot unpack to more than it states.
     if sum(part.file_size for part in parts) > MAX_UNPACKED_BYTES:
         raise past_limit(MAX_UNPACKED_BYTES // 1_000_000, "MB unpacked", "Save the sheet as CSV.")

@@ -10,6 +10,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
+from sync_hermes.core.documents import within_limit
 from sync_hermes.core.errors import Invalid, NotFound
 from sync_hermes.core.files import read_text
 from sync_hermes.core.text import one_line, shorten
@@ -63,11 +64,14 @@ def read_rules(places: Places) -> Values:
 
 def parse_rules(text: str, name: str) -> Values:
     try:
-        return {**defaults(), **dict(_given(YAML(typ="safe", pure=True).load(text), ""))}
+        written = within_limit(YAML(typ="safe", pure=True).load(text), name)
+        return {**defaults(), **dict(_given(written, ""))}
     except (YAMLError, RecursionError) as error:
         raise Invalid(f"{name} is not valid YAML: {_cause_of(error)}.") from None
     except ValueError as error:
         raise Invalid(f"{name}: {error}.") from None
+    except (LookupError, TypeError):  # What the loader raises for such as `!!int` with no number.
+        raise Invalid(f"{name} is not valid YAML: a value does not fit its `!!` tag.") from None
 
 
 def _given(section: object, prefix: str) -> Iterator[tuple[str, Any]]:
