@@ -7,7 +7,8 @@ from sync_hermes.api.captures import CAPTURE_DECISION, GET_CAPTURE
 from sync_hermes.api.fleet.costs import GET_COSTS, GET_PERIODS, PRUNE
 from sync_hermes.api.fleet.messages import ACKNOWLEDGE_MESSAGES, LIST_MESSAGES, SEND_MESSAGE
 from sync_hermes.api.fleet.work import FILE_OUTPUT
-from sync_hermes.api.ledger.work import SUBMIT_TASK
+from sync_hermes.api.ledger.waiting import DISMISS_WAITING
+from sync_hermes.api.ledger.work import FAIL_TASK, SUBMIT_TASK
 from sync_hermes.api.shadow import REPLAY_CHOICES
 from sync_hermes.core.settings import LlmSettings
 from tests.support.fleet import roster, spent
@@ -131,3 +132,24 @@ def test_pruning_has_a_dry_run_and_spares_open_work_and_the_audit_log(fleet):
     assert "prune" in [task.job for task in site.service.jobs.run_due()]
     assert site.sql("SELECT count(*) FROM snapshots") == [(0,)]
     assert fleet.call(PRUNE, outputs="forever").periods.outputs is None
+
+
+def test_pruning_spares_a_failed_task_until_it_is_dismissed_and_strands_no_question(fleet):
+    ada, bo = fleet.agents["ada"], fleet.agents["bo"]
+    first, lease = claim(ada, create(fleet.boss, requires_review=False))
+    ada.call(FILE_OUTPUT, id=first.id, lease=lease, text="42", kind="log", summary="42")
+    ada.call(SUBMIT_TASK, id=first.id, lease=lease)
+    second, lease = claim(ada, create(fleet.boss, depends_on=[first.id]))
+    ada.call(FAIL_TASK, id=second.id, lease=lease, error="No disk.", permanent=True)
+    asked = ada.call(SEND_MESSAGE, team="crew", to="bo", kind="question", text="Which?").id
+    told = bo.call(SEND_MESSAGE, team="crew", to="ada", kind="answer", text="This.", answers=asked)
+    ada.call(ACKNOWLEDGE_MESSAGES, team="crew", ids=[told.id])
+
+    def pruned():
+        deleted = fleet.call(PRUNE, outputs=0, messages=0).deleted
+        return deleted["outputs"], deleted["messages"]
+
+    assert pruned() == (0, 0)
+    fleet.boss.call(DISMISS_WAITING, ids=[second.id])
+    bo.call(ACKNOWLEDGE_MESSAGES, team="crew", ids=[asked])
+    assert pruned() == (1, 2)

@@ -7,14 +7,17 @@ from contextlib import ExitStack
 
 import pytest
 
+from sync_hermes.api.access import LIST_KEYS, REVOKE_KEY
 from sync_hermes.api.fleet.secrets import PUT_SECRET
 from sync_hermes.api.fleet.work import GET_OUTPUT
 from sync_hermes.api.ledger.tasks import CANCEL_TASK
 from sync_hermes.api.skills import LOCK_SKILL, PUT_SKILL
+from sync_hermes.fleet import messages
+from sync_hermes.ledger import attempts
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.application import create_application
 from tests.support.fleet import QUICK, Fleet, roster
-from tests.support.remote import is_running, wait_for
+from tests.support.remote import is_running, script, wait_for
 from tests.support.site import command, command_json, serving
 from tests.support.work import create, now, standing
 
@@ -98,6 +101,85 @@ def test_a_harness_is_chosen_by_capability_and_a_reviewer_sends_work_back(sqlite
     ]
     assert "Try again." in fleet.boss.call(GET_OUTPUT, id=built.id).text
     assert now(fleet.boss, failing).evidence[-1].summary == "The command exited with 3. No disk."
+
+
+@pytest.mark.parametrize(
+    ("prints", "summary"),
+    [
+        ("echo Done.; printf '\\033[0m'", "Done."),
+        ('echo "$LOGIN"', "[secret]"),
+        ("echo Sent $PIN now.", "Sent [secret] now."),
+    ],
+)
+def test_the_summary_is_a_last_line_that_can_be_shown(sqlite_site, tmp_path, prints, summary):
+    (tmp_path / "bin").mkdir()
+    script(tmp_path / "bin/run", f"#!/bin/sh\n{prints}\n")
+    secrets = {"LOGIN": "login", "PIN": "pin"}
+    fleet = fleet_with(
+        sqlite_site, {"command": ["bin/run"], "folder": str(tmp_path), "secrets": secrets}
+    )
+    for name, value in (("login", "ada\nhunter-two"), ("pin", "73914466\n")):
+        fleet.call(PUT_SECRET, name=name, value=value, allow=["ada"])
+    task = create(fleet.boss)
+
+    until_idle(fleet)
+
+    assert (now(fleet.boss, task).state, now(fleet.boss, task).detail) == ("needs_review", summary)
+
+
+def test_a_passing_fault_of_the_service_costs_no_attempt(sqlite_site, tmp_path, monkeypatch):
+    def fail_once(module, name):
+        def fail(*_):
+            monkeypatch.setattr(module, name, real)
+            raise RuntimeError("A passing fault")
+
+        real = getattr(module, name)
+        monkeypatch.setattr(module, name, fail)
+
+    fleet = fleet_with(sqlite_site, shell("echo once >> ~/runs\necho Done."), timing={})
+    task = create(fleet.boss, max_attempts=1)
+    for module, name in ((attempts, "heartbeat"), (messages, "_listed"), (attempts, "submit")):
+        fail_once(module, name)
+
+    until_idle(fleet)
+
+    assert now(fleet.boss, task).state == "needs_review"
+    assert (tmp_path / "user/runs").read_text() == "once\n"
+
+
+def test_a_revoked_key_stops_the_run_and_its_executor(running):
+    fleet, _, executor, pid, _ = running
+
+    for key in fleet.site.operator.call(LIST_KEYS, person="ada").keys:
+        fleet.site.operator.call(REVOKE_KEY, id=key.id)
+
+    assert (executor.wait(30), is_running(pid)) == (1, False)
+
+
+def test_an_executor_that_exits_on_a_fault_does_not_pass_for_stopped(sqlite_site, tmp_path):
+    fleet = fleet_with(sqlite_site, {})
+    executor = fleet.start("ada")
+    wait_for(lambda: fleet.agent("ada").health == "healthy")
+    (tmp_path / "SOUL.md").write_text("My own.")
+
+    fleet.apply(roster("ada", agent={"home": str(tmp_path)}))
+
+    assert (executor.wait(30), fleet.agent("ada").health) == (1, "unhealthy")
+    [rescue] = fleet.rescues()
+    assert "another agent's home" in now(fleet.boss, rescue).description
+
+
+def test_a_canary_reports_even_a_fault_that_nobody_foresaw(sqlite_site):
+    declared = {
+        "machines": {"here": {"hermes": ["~no-such-user/hermes"]}},
+        "endpoints": {"never-called": {"provider": "openrouter", "model": "m"}},
+        "agents": {"ada": {"machine": "here"}},
+    }
+    fleet = Fleet(sqlite_site, declared)
+    fleet.roll_out("ada")
+
+    assert "unhealthy" in until_idle(fleet, check=False).stderr
+    assert (fleet.status.rollout.state, len(fleet.rescues())) == ("rolled_back", 1)
 
 
 def test_losing_the_lease_stops_the_run(running):
@@ -230,7 +312,7 @@ def test_a_manifest_comes_and_goes_whole_and_a_locked_skill_stays(sqlite_site, t
     until_idle(fleet)
     assert command_json("rules", "check", "--home", home)["ok"]
     fleet.check_in("ada")
-    command("fleet", "rollout", "promote", "--team", "crew")
+    assert "is complete" in command("fleet", "rollout", "promote", "--team", "crew").stdout
     fleet.agents["ada"].call(PUT_SKILL, name="email", files={"SKILL.md": "One."})
     sqlite_site.operator.call(LOCK_SKILL, person="ada", name="email")
 

@@ -174,3 +174,4 @@ def test_a_manifest_is_really_run_and_a_model_that_fails_rolls_it_back(
 
     assert "HTTP 404" in fleet.status.rollout.why
     assert len(fleet.rescues()) == 1
+    assert holders_of(MODEL_KEY, tmp_path) == []  # Hermes keeps a copy of a request that failed.

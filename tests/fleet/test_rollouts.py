@@ -7,8 +7,9 @@ import pytest
 from sync_hermes.api.fleet import rollouts as api
 from sync_hermes.api.fleet.work import GET_ASSIGNMENT
 from sync_hermes.api.ledger.tasks import CANCEL_TASK
+from sync_hermes.app.service import Service
 from sync_hermes.core.errors import Conflict, Invalid
-from tests.support.fleet import roster
+from tests.support.fleet import Fleet, roster, spent
 from tests.support.work import create
 
 
@@ -107,6 +108,44 @@ def test_a_manifest_that_breaks_several_agents_has_one_rescue(fleet):
         fleet.check_in(name, health="unhealthy", manifest=new)
 
     assert (set(fleet.wanted().values()), len(fleet.rescues())) == ({None}, 1)
+
+
+def test_a_rollout_waits_for_a_busy_agent_and_is_not_blamed_for_one_that_was_failing(sqlite_site):
+    fleet = Fleet(sqlite_site, roster("ada", "bo", "cy"))
+    at_work = spent(task=create(fleet.boss).id)
+    fleet.check_in("bo", run=at_work)
+    fleet.check_in("cy", health="unhealthy")
+    new = fleet.roll_out("ada")
+    fleet.check_in("ada")
+    promote(fleet)
+
+    for _ in range(2):
+        fleet.check_in("bo", run=at_work)
+        fleet.check_in("cy", health="unhealthy")
+    assert fleet.wanted() == {"ada": new, "bo": None, "cy": None}
+
+    for _ in range(2):
+        fleet.check_in("bo")
+    fleet.check_in("cy", health="unhealthy")
+    assert (fleet.status.rollout.state, len(fleet.rescues())) == ("completed", 1)
+    assert set(fleet.wanted().values()) == {new}
+
+
+def test_no_agent_is_blamed_for_the_time_that_the_service_was_down(sqlite_site):
+    fleet = Fleet(sqlite_site, roster("ada", "bo"))
+    fleet.roll_out("ada")
+    everyone_checks_in(fleet)
+    sqlite_site.clock.advance(3_600)
+
+    restarted = sqlite_site.closing(Service(sqlite_site.settings, sqlite_site.clock))
+    assert restarted.jobs.run_due() == []
+    sqlite_site.clock.advance(170)
+    fleet.check_in("ada")
+    sqlite_site.clock.advance(10)
+    restarted.jobs.run_due()
+
+    assert [one.title for one in fleet.rescues()] == ["Rescue bo"]
+    assert fleet.status.rollout.state == "canary"
 
 
 def test_one_failure_has_one_rescue_however_long_it_lasts_or_flaps(fleet):

@@ -61,6 +61,7 @@ def test_an_agent_keeps_its_port_and_only_those_whose_part_changed_must_apply_it
         ({"home": "~/x"}, {"home": "~/y/../X/"}, "share the home"),
         ({"home": "/srv/x"}, {"home": "/srv/x/inner"}, "share the home"),
         ({"home": "~/.hermes"}, {}, "not a home of"),
+        ({"home": "~/../beside"}, {}, "not a home of"),
         ({"home": "relative"}, {}, "home"),
         ({"machine": "absent"}, {}, "which the roster lacks"),
         ({"harnesses": []}, {}, "needs one of `endpoints`"),
@@ -74,6 +75,19 @@ def test_a_bad_roster_is_refused_and_the_last_stands(sqlite_site, one, other, ca
         fleet.apply(with_agents(ada=one, bo=other))
 
     assert list(fleet.call(GET_ROSTER).roster.agents) == ["old"]
+
+
+@pytest.mark.parametrize(
+    ("parts", "cause"),
+    [
+        ({"harness": {"command": "make test"}}, "is a list, such as"),
+        ({"harness": {"when": "gpu"}}, "ada would never use it"),
+        ({"agent": {"machine": "a"}, "machines": {"a": {"root": "/" + "a" * 499}}}, "ada.home"),
+    ],
+)
+def test_a_roster_that_could_not_work_is_refused(sqlite_site, parts, cause):
+    with pytest.raises(Invalid, match=cause):
+        Fleet(sqlite_site, roster("ada", **parts))
 
 
 def test_a_question_waits_for_its_owner_and_is_stuck_after_an_hour(fleet):

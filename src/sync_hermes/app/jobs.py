@@ -1,6 +1,7 @@
 """What each of the service's jobs does. It goes through the door, and is audited like any call."""
 
 from collections.abc import Callable
+from datetime import datetime
 from functools import partial
 
 from sqlalchemy import select
@@ -28,7 +29,9 @@ from sync_hermes.ledger.runner import Job, Lane
 _SHORT_LEASE_SECONDS = 30  # Someone may be waiting for a takeover.
 
 
-def lanes(client_in: Callable[[int], Client], database: Database, cipher: Cipher) -> list[Lane]:
+def lanes(
+    client_in: Callable[[int], Client], database: Database, cipher: Cipher, started: datetime
+) -> list[Lane]:
     def by_id(work: Callable[[Client, int], str]) -> Job:
         return lambda tenant_id, subject_id: work(client_in(tenant_id), subject_id)
 
@@ -45,7 +48,11 @@ def lanes(client_in: Callable[[int], Client], database: Database, cipher: Cipher
     }
     return [
         Lane(upkeep, queue=enqueue_due),
-        Lane({WATCH_FLEET.name: of_team(_watch_fleet)}, _SHORT_LEASE_SECONDS, queue_watches),
+        Lane(
+            {WATCH_FLEET.name: of_team(_watch_fleet)},
+            _SHORT_LEASE_SECONDS,
+            partial(queue_watches, started),
+        ),
         Lane({CAPTURE_DECISION.name: by_id(_capture_decision)}, _SHORT_LEASE_SECONDS),
         Lane(
             {DELIVER_PUSH.name: by_id(_deliver_push)},

@@ -38,7 +38,9 @@ class Service:
         self._relearning.start()
         self.door = Door(self.database, handlers(settings, embedder), settings.rate_limit, clock)
         cipher = Cipher(settings)
-        self.jobs = JobRunner(self.database, clock, lanes(self._as_itself, self.database, cipher))
+        self.jobs = JobRunner(
+            self.database, clock, lanes(self._as_itself, self.database, cipher, clock())
+        )
         self.signer = Signer(cipher)
 
     def as_operator(self, progress: Progress = silent) -> Client:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import count, pairwise
 
+from sync_hermes.api.fields import parse
 from sync_hermes.api.fleet.roster import Agent, Harness, Machine, Roster
 from sync_hermes.api.fleet.work import Assignment
 from sync_hermes.core.errors import Invalid
@@ -25,7 +26,8 @@ def settled(roster: Roster, before: Roster, team: str) -> Roster:
         _check_homes({name: agents[name].home or "" for name in names})
         ports = _ports(roster, before, names)
         agents |= {name: agents[name].model_copy(update={"port": ports[name]}) for name in names}
-    return roster.model_copy(update={"agents": agents})
+    # What is derived is held to the same limits, or the stored roster could not be read again.
+    return parse(Roster, roster.model_copy(update={"agents": agents}).model_dump())
 
 
 def machine_of(roster: Roster, agent: Agent) -> Machine:
@@ -76,13 +78,19 @@ def _with_defaults(roster: Roster, name: str, team: str) -> Agent:
         ("peer", agent.peers, roster.agents),
     ):
         _check_known(name, kind, filter(None, named), known)
+    for label, harness in harnesses_of(roster, agent).items():
+        if harness.when and harness.when not in agent.capabilities:
+            raise Invalid(
+                f"The harness {label} is for tasks that need {harness.when}, so {name} would never "
+                "use it. Add that to its `capabilities`."
+            )
     endpoint = agent.endpoint
     if not endpoint and any(one.command is None for one in harnesses_of(roster, agent).values()):
         if len(roster.endpoints) != 1:
             raise Invalid(f"The agent {name} runs Hermes, so it needs one of `endpoints`.")
         [endpoint] = roster.endpoints
     home = posixpath.normpath(agent.home or f"{machine_of(roster, agent).root}/{team}/{name}")
-    if home in ("~", "/", "~/.hermes", "~/.hermes-sync"):
+    if home in ("/", "~/.hermes", "~/.hermes-sync") or not home.startswith(("/", "~/")):
         raise Invalid(f"{home} is not a home of {name}'s own. Name another, or none.")
     return agent.model_copy(update={"endpoint": endpoint, "home": home})
 

@@ -27,10 +27,12 @@ from sync_hermes.ledger.task import Act, Task
 CAPABILITY = "rescue"  # So that no ordinary worker takes one.
 
 
-def queue_watches(db: Connection, now: datetime) -> None:
-    """Only reads, until an agent is overdue."""
-    overdue = select(*teams.c["tenant_id", "id"]).join(agents).where(agents.c.silent_at <= now)
-    for tenant_id, team_id in db.execute(overdue.distinct()).all():
+def queue_watches(started: datetime, db: Connection, now: datetime) -> None:
+    """Only reads, until an agent is overdue. Until we `started`, it may have had nobody to call."""
+    overdue = select(*teams.c["tenant_id", "id"], *agents.c["seen_at", "silent_at"])
+    rows = db.execute(overdue.join_from(teams, agents).where(agents.c.silent_at <= now))
+    due = {(r.tenant_id, r.id) for r in rows if now - started >= r.silent_at - r.seen_at}
+    for tenant_id, team_id in sorted(due):
         before = jobs.latest(db, api.WATCH_FLEET.name, team_id)
         if before is None or before.state.is_finished:
             jobs.enqueue(db, tenant_id, api.WATCH_FLEET.name, team_id, now)

@@ -3,7 +3,7 @@ unfinished work may still need."""
 
 from datetime import datetime, timedelta
 
-from sqlalchemy import Select, delete, exists, select
+from sqlalchemy import ColumnElement, FromClause, Select, delete, exists, select
 
 from sync_hermes.access.call import Call
 from sync_hermes.access.directory import lock_tenant
@@ -20,7 +20,6 @@ from sync_hermes.ledger.tables import task_links, tasks
 from sync_hermes.shadow.staleness import prune_before
 
 _DAY = timedelta(days=1)
-_FINISHED = [state for state in State if state.is_finished]
 
 
 def get_periods(call: Call, _: AboutTeam) -> api.Periods:
@@ -50,15 +49,21 @@ def prune(call: Call, asked: api.Pruning) -> api.Pruned:
     return pruned
 
 
+def _is_over(table: FromClause) -> ColumnElement[bool]:
+    """A failed task waits for its owner, who may well reopen it."""
+    is_given_up = (table.c.state == State.FAILED) & table.c.dismissed
+    return table.c.state.in_([State.COMPLETED, State.CANCELLED]) | is_given_up
+
+
 def _done_with(call: Call, before: datetime) -> Select[int]:
     """The team's tasks that ended before then, and on which no unfinished one depends."""
     dependent = tasks.alias("dependent")
     is_needed = exists().where(
         task_links.c.other_id == tasks.c.id,
         task_links.c.task_id == dependent.c.id,
-        dependent.c.state.not_in(_FINISHED),
+        ~_is_over(dependent),
     )
-    ended = tasks.c.state.in_(_FINISHED) & (tasks.c.changed_at <= before)
+    ended = _is_over(tasks) & (tasks.c.changed_at <= before)
     return select(tasks.c.id).where(tasks.c.team_id == call.team.id, ended, ~is_needed)
 
 
@@ -74,9 +79,12 @@ def _messages(call: Call, before: datetime) -> int:
         message.team_id == call.team.id,
         message.acknowledged_at <= before,
         message.task_id.is_(None) | message.task_id.in_(_done_with(call, call.at)),
-        (message.kind != MessageKind.QUESTION.value) | is_answered,
     )
-    return call.db.execute(old).rowcount
+    is_question = message.kind == MessageKind.QUESTION.value
+    # Questions first. One that outlived its answer would count as unanswered forever.
+    is_needed = exists().where(messages.alias("question").c.id == message.answers)
+    in_turn = (is_question & is_answered, ~is_question & ~is_needed)
+    return sum(call.db.execute(old.where(these)).rowcount for these in in_turn)
 
 
 def _snapshots(call: Call, before: datetime) -> int:

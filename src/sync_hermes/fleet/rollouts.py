@@ -103,7 +103,9 @@ def spread_to(call: Call, agent: AgentRow) -> None:
     rollout = under_way(call)
     if not rollout or rollout.state != State.SPREADING or rollout.paused:
         return
-    store.change(call, agent, wanted_manifest=rollout.manifest)
+    # A busy one could no longer be paused, and one that fails already would blame the manifest.
+    if not (agent.task_id or agent.is_failing):
+        store.change(call, agent, wanted_manifest=rollout.manifest)
     at_work = (
         a for a in store.all_agents(call) if store.condition_of(call, a) is Condition.HEALTHY
     )

@@ -12,7 +12,7 @@ _TELLING_LINE = 16
 
 def hidden(text: str, values: Iterable[str]) -> str:
     """As each is, and as JSON, a URL or Base64 write it. Of several lines, each long one too."""
-    whole = {value for value in values if value.strip()}
+    whole = {form for value in values if value.strip() for form in (value, value.strip())}
     lines = {line for it in whole for line in it.splitlines() if len(line) >= _TELLING_LINE}
     forms = {
         form

@@ -27,6 +27,12 @@ def _as_list(value: Any) -> Any:
     return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
 
 
+def _not_one_line(value: Any) -> Any:
+    if isinstance(value, str):
+        raise ValueError("is a list, such as [make, test]. No shell reads it")
+    return value
+
+
 Label = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}$")]
 Word = Annotated[str, StringConstraints(max_length=5_000, pattern=r"^[^\x00-\x1f\x7f]+$")]
 Place = Annotated[str, StringConstraints(max_length=500, pattern=r"^~?/[^\x00-\x1f\x7f]+$")]
@@ -36,6 +42,10 @@ Variable = Annotated[
 Dollars = Annotated[float, Field(ge=0, le=1e9, allow_inf_nan=False)]
 Port = Annotated[int, Field(ge=1_024, le=65_535)]
 _Labels = Annotated[tuple[Label, ...], Field(max_length=50), BeforeValidator(_as_list)]
+_Argument = Annotated[str, StringConstraints(max_length=5_000, pattern=r"^[^\x00]+$")]
+_Command = Annotated[
+    tuple[_Argument, ...], Field(min_length=1, max_length=200), BeforeValidator(_not_one_line)
+]
 _Seconds = Annotated[int, Field(ge=1, le=30 * 86_400)]
 _Tokens = Annotated[int, Field(ge=1, le=10**15)]
 
@@ -99,7 +109,7 @@ class Endpoint(_Part):
 class Harness(_Part):
     """How a task is run: by a bounded Hermes run, or else by `command`."""
 
-    command: Annotated[tuple[Word, ...], Field(min_length=1, max_length=200)] | None = None
+    command: _Command | None = None
     tools: Annotated[_Labels, Field(min_length=1)] = Field(("todo",), description="Toolsets.")
     skills: _Labels = ()
     instructions: Remark = ""

@@ -178,7 +178,7 @@ FILE_OUTPUT = Operation(
     NewOutput,
     Task,
     Rule(ANY_KEY, About.CALLER, scope=Scope.LEDGER),
-    Route("POST", "/tasks/{id}/output", max_body=2 << 20),
+    Route("POST", "/tasks/{id}/output"),
     writes=True,
 )
 GET_OUTPUT = Operation(

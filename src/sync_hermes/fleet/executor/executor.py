@@ -8,18 +8,19 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Any
 
-from sync_hermes.api.client import Client
+from sync_hermes.api.client import Client, Transport
 from sync_hermes.api.fleet.work import CHECK_IN, Condition, Orders
 from sync_hermes.api.ledger.models import State, Task
 from sync_hermes.api.ledger.tasks import GET_TASK
 from sync_hermes.api.ledger.work import HEARTBEAT_TASK
-from sync_hermes.core.errors import Conflict, RateLimited, SyncError, Unavailable
+from sync_hermes.core.errors import Conflict, SyncError, Unavailable
 from sync_hermes.core.text import shorten
 from sync_hermes.fleet.executor import briefing, filing, harnesses, health
 from sync_hermes.fleet.executor.attempt import Attempt, Why
 from sync_hermes.fleet.executor.harnesses import Ended
 from sync_hermes.fleet.executor.home import AgentHome
 from sync_hermes.fleet.executor.keeping import Keeper
+from sync_hermes.fleet.executor.patience import PASSING, Forgiving, patiently
 from sync_hermes.fleet.executor.runtime import Runtime
 
 _RECHECK_SECONDS = 60
@@ -27,9 +28,9 @@ _log = logging.getLogger("sync_hermes")
 
 
 class Executor:
-    def __init__(self, client: Client, team: str) -> None:
-        self._client, self._team = client, team
-        self._runtime = Runtime.fetch(client, team)
+    def __init__(self, transport: Transport, team: str) -> None:
+        self._client, self._team = Client(Forgiving(transport)), team
+        self._runtime = Runtime.fetch(self._client, team)
         self._standing: dict[str, Any] = {}  # What was last applied and tried.
         self._fault: str | None = None
         self._check_at: float | None = 0  # When it is next tried. None while all is well.
@@ -47,6 +48,7 @@ class Executor:
     def work(self, *, until_idle: bool = False) -> str | None:
         """Gives what was wrong with it at the end, if anything."""
         home: AgentHome | None = None
+        last_word = Condition.STOPPED
         with ExitStack() as occupation:
             try:
                 while not self._draining.is_set():
@@ -56,10 +58,14 @@ class Executor:
                         occupation.enter_context(home.occupied())
                     if not self._step(until_idle):
                         break
+            except Exception as error:  # It did not drain, so it must not pass for stopped.
+                if not isinstance(error, PASSING):
+                    last_word, self._fault = Condition.UNHEALTHY, f"It exited. {_cause_of(error)}"
+                raise
             finally:
                 if self._standing:
                     with suppress(SyncError):
-                        self._check_in(health=Condition.STOPPED)
+                        self._check_in(health=last_word)
         return self._fault
 
     def _step(self, until_idle: bool) -> bool:
@@ -78,7 +84,7 @@ class Executor:
                 return True
             if until_idle:
                 return False
-        except (RateLimited, Unavailable) as error:
+        except PASSING as error:
             if until_idle:
                 raise
             _log.warning("%s", error)
@@ -95,10 +101,10 @@ class Executor:
             health.check_means(runtime)
             version = runtime.hermes[1] if runtime.runs_hermes else None
             self._fault = version and self._try_the_model()
-        except (RateLimited, Unavailable):
+        except PASSING:
             raise
-        except (SyncError, OSError) as error:
-            self._fault = shorten(str(error), 1_000)
+        except Exception as error:  # Whatever a manifest sets off, it must be reported.
+            self._fault = _cause_of(error)
         self._check_at = time.monotonic() + _RECHECK_SECONDS if self._fault else None
         self._standing = {
             "revision": runtime.assignment.revision,
@@ -157,14 +163,18 @@ class Executor:
             self._check_at = 0
 
     def _run(self, attempt: Attempt, task: Task) -> tuple[Ended, list[int]]:
-        try:
+        def run() -> tuple[Ended, list[int]]:
             self._runtime.bring_in_line()  # The last run may have changed its own home.
             self._standing["locked_skills"] = self._runtime.locked_skills
             brief = briefing.gather(self._client, task, to_review=attempt.harness.reviews)
             ended = harnesses.carry_out(self._runtime, attempt, brief)
-        except (SyncError, OSError) as error:
-            return Ended("", shorten(str(error), 1_000), is_our_fault=True), []
-        return ended, [message["id"] for message in brief["messages"]]
+            return ended, [message["id"] for message in brief["messages"]]
+
+        try:
+            # The service is asked only before the harness starts, so nothing is run twice.
+            return patiently(run, attempt.cancel.is_set)
+        except Exception as error:
+            return Ended("", _cause_of(error), is_our_fault=True), []
 
     def _file(
         self, task: Task, lease: str | None, attempt: Attempt, ended: Ended, messages: list[int]
@@ -193,3 +203,8 @@ class Executor:
             self._notice = orders.notice
             _log.warning("%s", orders.notice)
         return orders
+
+
+def _cause_of(error: Exception) -> str:
+    kind = "" if isinstance(error, SyncError | OSError) else f"{type(error).__name__}: "
+    return shorten(f"{kind}{error}", 1_000)

@@ -1,7 +1,7 @@
 """Tells the ledger how a run ended."""
 
-import time
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 from sync_hermes.api.client import Client
@@ -10,9 +10,10 @@ from sync_hermes.api.fleet.work import FILE_OUTPUT
 from sync_hermes.api.ledger.models import Task, Verdict
 from sync_hermes.api.ledger.tasks import REVIEW_TASK
 from sync_hermes.api.ledger.work import ASK_ON_TASK, FAIL_TASK, SUBMIT_TASK
-from sync_hermes.core.errors import RateLimited, Unavailable
+from sync_hermes.core.errors import SyncError
 from sync_hermes.fleet.executor.attempt import Attempt, Why
 from sync_hermes.fleet.executor.harnesses import Ended
+from sync_hermes.fleet.executor.patience import patiently
 
 
 def file_work(
@@ -34,7 +35,8 @@ def file_work(
         return call(lambda: client.call(FAIL_TASK, **held, error=ended.summary)).state
     state = call(lambda: client.call(SUBMIT_TASK, **held, note=ended.summary)).state
     if messages:  # Only now, so that another attempt would get them too.
-        client.call(ACKNOWLEDGE_MESSAGES, team=task.team, ids=messages)
+        with suppress(SyncError):  # The work is filed all the same.
+            client.call(ACKNOWLEDGE_MESSAGES, team=task.team, ids=messages)
     return state
 
 
@@ -48,10 +50,4 @@ def file_review(client: Client, task: Task, attempt: Attempt, ended: Ended) -> s
 
 def _patiently(attempt: Attempt, call: Callable[[], Task]) -> Task:
     """Work that is done is worth waiting for the service, for as long as the lease lasts."""
-    while True:
-        try:
-            return call()
-        except (RateLimited, Unavailable):
-            if attempt.is_lost:
-                raise
-            time.sleep(0.5)
+    return patiently(call, lambda: attempt.is_lost)

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -45,21 +45,24 @@ def carry_out(runtime: Runtime, attempt: Attempt, brief: Brief) -> Ended:
     own = runtime.home.folder / "work" / brief["id"]
     folder = Path(harness.folder).expanduser() if harness.folder else own
     folder.mkdir(parents=True, exist_ok=True)
+
+    def clean(text: str) -> str:
+        return printable(hidden(printable(hidden(text, values.values())), values.values()))
+
     with _environment(values) as environment:
         if harness.command:
-            ended = _by_command(attempt, brief, folder, environment)
+            ended = _by_command(attempt, brief, folder, environment, clean)
         else:
             prompt = prompt_for(brief, harness, persona_of(runtime.assignment))
             ended = _read(
                 _by_hermes(runtime, attempt, prompt, folder, environment, values), attempt
             )
 
-    def clean(text: str) -> str:
-        return printable(hidden(printable(hidden(text, values.values())), values.values()))
-
     # Cut afterwards, since half a secret is not known for one.
     summary, output = without_keys(clean(ended.summary)), clean(ended.output)
-    return ended._replace(summary=shorten(summary, 2_000), output=output[-LONGEST_OUTPUT:])
+    return ended._replace(
+        summary=shorten(summary, 2_000) or "See its output.", output=output[-LONGEST_OUTPUT:]
+    )
 
 
 def try_the_model(runtime: Runtime, attempt: Attempt) -> str | None:
@@ -94,7 +97,13 @@ def _environment(values: Mapping[str, str]) -> Iterator[dict[str, str]]:
         yield {**kept, **values, "TMPDIR": scratch}
 
 
-def _by_command(attempt: Attempt, brief: Brief, folder: Path, environment: dict[str, str]) -> Ended:
+def _by_command(
+    attempt: Attempt,
+    brief: Brief,
+    folder: Path,
+    environment: dict[str, str],
+    clean: Callable[[str], str],
+) -> Ended:
     assert attempt.harness.command
     program, *arguments = attempt.harness.command
     code, output = run_command(
@@ -108,7 +117,8 @@ def _by_command(attempt: Attempt, brief: Brief, folder: Path, environment: dict[
     )
     words = ("APPROVED", "CHANGES_REQUESTED") if attempt.harness.reviews else ("COMPLETED",)
     word = dict(enumerate(words)).get(-1 if code is None else code, "")
-    last = output.strip().rpartition("\n")[2]
+    # Cleaned first: a secret may have several lines, and a line may hold only a terminal's codes.
+    last = clean(output).strip().rpartition("\n")[2]
     summary = last if code == 0 and last else f"The command exited with {code}. {last}"
     return Ended(word, summary, output, is_our_fault=code == _NOT_FOUND)
 
@@ -145,7 +155,7 @@ def _read(outcome: Outcome, attempt: Attempt) -> Ended:
     if outcome.ending is Ending.ANSWERED:
         label = "VERDICT" if harness.reviews else "STATUS"
         if word := last_word(text, label):
-            return Ended(word, said_under(text, "SUMMARY") or "See its output.", text)
+            return Ended(word, said_under(text, "SUMMARY"), text)
         return Ended("", f"Its answer did not end with a {label} line.", text)
     if outcome.ending is Ending.OUT_OF_TURNS:
         attempt.stop(Why.OVER_LIMIT, f"It took its limit of {harness.max_turns} turns.")

@@ -18,7 +18,8 @@ def check_means(runtime: Runtime) -> None:
         if harness.secrets:
             secrets_for(runtime, harness, "A health check")
         program = os.path.expanduser(harness.command[0]) if harness.command else ""  # noqa: PTH111
-        if program and not program.startswith(".") and not shutil.which(program):
+        is_in_its_folder = "/" in program and not program.startswith("/")
+        if program and not is_in_its_folder and not shutil.which(program):
             raise NotFound(f"The harness {name} runs {program}, which this machine lacks.")
         for skill in harness.skills:
             if not any(skills.glob(f"**/{skill}/SKILL.md")):

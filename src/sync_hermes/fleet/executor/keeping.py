@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable
 from typing import Self
 
-from sync_hermes.core.errors import RateLimited, SyncError, Unavailable
+from sync_hermes.core.errors import SyncError
 from sync_hermes.fleet.executor.attempt import Attempt, Why
+from sync_hermes.fleet.executor.patience import PASSING
 
 _LOOK_SECONDS = 0.1
 
@@ -41,10 +42,10 @@ class Keeper:
             try:
                 self._renew()
                 self._expires = asked + self._seconds
-            except (RateLimited, Unavailable):
+            except PASSING:
                 pass
-            except SyncError:
-                self._attempt.stop(Why.LOST, "It is no longer this agent's.")
+            except SyncError as refusal:
+                self._attempt.stop(Why.LOST, f"It is no longer this agent's. {refusal}")
             self._over.wait(self._seconds / 4)
 
     def _watch(self) -> None:

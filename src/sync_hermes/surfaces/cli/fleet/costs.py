@@ -58,7 +58,7 @@ def prune(
     from sync_hermes.api.fleet.costs import PRUNE
 
     def show(pruned: "Pruned") -> None:
-        _show_periods(pruned.periods, pruned.deleted)
+        _show_periods(pruned.periods, pruned.deleted, "Would go" if dry_run else "Deleted")
         if dry_run:
             output.say("This was a dry run: nothing was changed.")
 
@@ -66,9 +66,11 @@ def prune(
     report(PRUNE, as_json, show, team=team, transcripts=transcripts, dry_run=dry_run, **days)
 
 
-def _show_periods(periods: "Periods", deleted: dict[str, int] | None = None) -> None:
+def _show_periods(
+    periods: "Periods", deleted: dict[str, int] | None = None, heading: str = ""
+) -> None:
     rows = [
         (name, "forever" if days is None else days, *([deleted[name]] if deleted else ()))
         for name, days in periods
     ]
-    output.table(("What", "Days kept", "Deleted")[: len(rows[0])], rows)
+    output.table(("What", "Days kept", heading)[: len(rows[0])], rows)

@@ -6,7 +6,7 @@ import typer
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.files import read_text
 from sync_hermes.surfaces.cli import output
-from sync_hermes.surfaces.cli.fleet.shared import report
+from sync_hermes.surfaces.cli.fleet.shared import report, show_rollout
 from sync_hermes.surfaces.cli.options import Json, Limit, Offset, Team
 
 if TYPE_CHECKING:
@@ -102,7 +102,7 @@ def start(
     from sync_hermes.api.fleet.rollouts import START_ROLLOUT
 
     terms = {"sha256": manifest, "canary": canary, "needs_evaluation": needs_evaluation}
-    report(START_ROLLOUT, as_json, team=team, **terms)
+    report(START_ROLLOUT, as_json, show_rollout, team=team, **terms)
 
 
 @rollout_group.command()
@@ -110,7 +110,7 @@ def promote(team: Team, as_json: Json = False) -> None:
     """Send it to all, if the canary is healthy on it."""
     from sync_hermes.api.fleet.rollouts import PROMOTE_ROLLOUT
 
-    report(PROMOTE_ROLLOUT, as_json, team=team)
+    report(PROMOTE_ROLLOUT, as_json, show_rollout, team=team)
 
 
 @rollout_group.command("resume", help="Let it go on.")
@@ -118,7 +118,7 @@ def promote(team: Team, as_json: Json = False) -> None:
 def pause(context: typer.Context, team: Team, as_json: Json = False) -> None:
     from sync_hermes.api.fleet.rollouts import PAUSE_ROLLOUT
 
-    report(PAUSE_ROLLOUT, as_json, team=team, paused=context.info_name == "pause")
+    report(PAUSE_ROLLOUT, as_json, show_rollout, team=team, paused=context.info_name == "pause")
 
 
 @rollout_group.command()
@@ -126,4 +126,4 @@ def rollback(team: Team, as_json: Json = False) -> None:
     """Put every agent back on the manifest from before the latest rollout."""
     from sync_hermes.api.fleet.rollouts import ROLL_BACK_ROLLOUT
 
-    report(ROLL_BACK_ROLLOUT, as_json, team=team)
+    report(ROLL_BACK_ROLLOUT, as_json, show_rollout, team=team)

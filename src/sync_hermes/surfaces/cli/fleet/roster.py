@@ -6,7 +6,7 @@ import typer
 from sync_hermes.core.errors import Invalid, NotFound
 from sync_hermes.core.text import count_of, shorten
 from sync_hermes.surfaces.cli import output
-from sync_hermes.surfaces.cli.fleet.shared import report
+from sync_hermes.surfaces.cli.fleet.shared import report, show_rollout
 from sync_hermes.surfaces.cli.options import Json, Limit, Offset, Team
 
 if TYPE_CHECKING:
@@ -69,9 +69,9 @@ def status(team: Team, limit: Limit = 100, offset: Offset = 0, as_json: Json = F
                 (s.task, s.cause, s.agent, s.since, shorten(s.detail, 100)) for s in fleet.stuck
             )
             output.table(("Task", "Cause", "Agent", "Since", "Detail"), stuck)
-        if rollout := fleet.rollout:
-            state = rollout.state.replace("_", " ") + ", paused" * rollout.paused
-            output.say(f"\nRollout of {rollout.manifest[:12]}: {state}. {rollout.why or ''}")
+        if fleet.rollout:
+            output.say()
+            show_rollout(fleet.rollout)
         tokens = fleet.spent.tokens_in + fleet.spent.tokens_out
         output.say(f"\nThis month: {tokens:,} tokens. Cost: {fleet.spent.money}.")
         for budget in fleet.budgets:

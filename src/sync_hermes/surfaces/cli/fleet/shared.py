@@ -6,6 +6,7 @@ from sync_hermes.surfaces.cli.session import connect
 
 if TYPE_CHECKING:
     from sync_hermes.api.fields import Output
+    from sync_hermes.api.fleet.rollouts import Rollout
     from sync_hermes.api.operation import Operation
 
 Reply = TypeVar("Reply", bound="Output")
@@ -28,3 +29,18 @@ def report(
     else:
         output.facts(reply.model_dump())
     return reply
+
+
+def show_rollout(rollout: "Rollout") -> None:
+    """How it stands, and what comes next."""
+    on_it = f"Healthy on it: {rollout.running_it:,}."
+    standing = {
+        "canary": f"is with its canary, {rollout.canary}. {on_it} Next: `fleet rollout promote`.",
+        "spreading": f"is going to each agent. {on_it}",
+        "completed": f"is complete. {on_it}",
+        "rolled_back": f"was rolled back. {rollout.why}",
+    }[rollout.state]
+    if rollout.paused:
+        standing = f"is paused. {on_it} Next: `fleet rollout resume`."
+    rescue = f" Rescue: {rollout.rescue}." if rollout.rescue else ""
+    output.say(f"The rollout of {rollout.manifest[:12]} {standing}{rescue}")

@@ -3,6 +3,7 @@
 import logging
 import os
 import signal
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -19,7 +20,7 @@ from sync_hermes.surfaces.cli.ledger.showing import TaskId
 from sync_hermes.surfaces.cli.options import Json, Team
 
 if TYPE_CHECKING:
-    from sync_hermes.api.client import Client
+    from sync_hermes.api.client import Transport
     from sync_hermes.api.fleet.roster import Drifts
     from sync_hermes.hosts.connection import Connection
 
@@ -36,11 +37,12 @@ _CALL_SECONDS = 20
 @commands.command()
 def install(team: Team, as_json: Json = False) -> None:
     """On an agent's machine, with its key: write its home and its service unit."""
+    from sync_hermes.api.client import Client
     from sync_hermes.fleet.executor.runtime import Runtime
     from sync_hermes.fleet.executor.unit import unit_of
 
-    with _as_the_agent(team, None) as (client, team, connection):
-        runtime = Runtime.fetch(client, team)
+    with _as_the_agent(team, None) as (transport, team, connection):
+        runtime = Runtime.fetch(Client(transport), team)
         runtime.home.take(runtime.assignment)
         runtime.home.keep_key(connection)
         runtime.bring_in_line()
@@ -69,10 +71,11 @@ def work(
 
     logging.basicConfig(format="%(asctime)s %(message)s")
     logging.getLogger("sync_hermes").setLevel(logging.INFO)
-    with _as_the_agent(team, home) as (client, team, _):
-        executor = Executor(client, team)
+    with _as_the_agent(team, home) as (transport, team, _):
+        executor = Executor(transport, team)
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: executor.drain())
+            # In a thread, since the code that it interrupts may hold a lock that it needs.
+            signal.signal(number, lambda *_: threading.Thread(target=executor.drain).start())
         if (fault := executor.work(until_idle=until_idle)) and until_idle:
             raise Conflict(f"This agent is unhealthy. {fault}")
 
@@ -109,12 +112,13 @@ def show_output(
 
 
 def _drift_of(home: Path) -> "Drifts":
+    from sync_hermes.api.client import Client
     from sync_hermes.api.fleet.roster import Drift, Drifts
     from sync_hermes.fleet.executor.runtime import Runtime
     from sync_hermes.fleet.executor.unit import unit_of
 
-    with _as_the_agent(None, home) as (client, team, _):
-        runtime = Runtime.fetch(client, team)
+    with _as_the_agent(None, home) as (transport, team, _):
+        runtime = Runtime.fetch(Client(transport), team)
         stale = runtime.bring_in_line(write=False)
     if (unit := unit_of(runtime.assignment)) and read_text(unit.path) != unit.text:
         stale.append(str(unit.path))
@@ -134,10 +138,9 @@ def _show_drift(found: "Drifts") -> None:
 @contextmanager
 def _as_the_agent(
     team: str | None, home: Path | None
-) -> Iterator[tuple["Client", str, "Connection"]]:
+) -> Iterator[tuple["Transport", str, "Connection"]]:
     if os.name != "posix":
         raise Invalid("An agent of a fleet runs on Linux or macOS.")
-    from sync_hermes.api.client import Client
     from sync_hermes.api.http import HttpTransport
     from sync_hermes.fleet.executor.home import AgentHome
     from sync_hermes.hosts.connection import Connection
@@ -156,4 +159,4 @@ def _as_the_agent(
     if not team:
         raise typer.BadParameter("Give --team, or --home.")
     with closing(HttpTransport(*connection, seconds=_CALL_SECONDS)) as transport:
-        yield Client(transport), team, connection
+        yield transport, team, connection
