@@ -12,6 +12,7 @@ from sync_hermes.core.process import tune_process
 from sync_hermes.core.text import printable
 from sync_hermes.surfaces.cli import (
     audit,
+    backups,
     choices,
     contexts,
     corrections,
@@ -32,7 +33,9 @@ from sync_hermes.surfaces.cli import (
     meetings,
     merging,
     orchestrator,
+    personal,
     profiles,
+    prove,
     questions,
     rules,
     rules_context,
@@ -94,7 +97,10 @@ def command_line() -> typer.Typer:
         signals.commands,
         meetings.commands,
         transcripts.commands,
+        personal.commands,
+        backups.commands,
         doctor.commands,
+        prove.commands,
     ):
         root.add_typer(commands)
     team_group = typer.Typer(name="team", help="Teams: their members, and how they decide.")
@@ -112,6 +118,9 @@ def command_line() -> typer.Typer:
     rules_group = typer.Typer(name="rules", help="Operating rules for a Hermes home.")
     for commands in (rules.commands, rules_context.commands, rules_starters.commands):
         rules_group.add_typer(commands)
+    person_group = typer.Typer(name="person", help="Merge two handles, or readmit an erased one.")
+    for commands in (merging.commands, personal.person_commands):
+        person_group.add_typer(commands)
     for group in (
         choices.group,
         drafts.group,
@@ -130,7 +139,7 @@ def command_line() -> typer.Typer:
         delegation.group,
         team_group,
         questions.group,
-        merging.group,
+        person_group,
         trust.group,
         decisions.group,
         meetings.group,
