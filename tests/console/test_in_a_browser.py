@@ -22,6 +22,7 @@ from tests.support.console import Visitor, link_for, wait_for_capture
 from tests.support.contracts import contract
 from tests.support.fleet import Fleet, roster, spent
 from tests.support.site import Site
+from tests.support.work import create
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -43,7 +44,8 @@ def sample():
         site.operator.call(REGISTER_CONTRACT, contract=asked.text)
         fleet = Fleet(site, roster("bot", budget={"usd": 5}), team="sample")
         fleet.roll_out("bot")
-        fleet.check_in("bot", run=spent(task="t1"))
+        # Assigned, or the demo's own worker would claim it.
+        fleet.check_in("bot", run=spent(task=create(fleet.boss, team="sample", assignee="bot").id))
         site.link = open_console(settings, site.url).url
         wait_for_capture(site, "sample", 1)
         yield site
