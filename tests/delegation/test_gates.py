@@ -228,6 +228,14 @@ def test_a_job_is_altered_only_as_approved(gated, change):
     assert set(gate.touched.values()) == {"unknown"}
 
 
+@pytest.mark.parametrize("tool", ["cronjob", "cronjob_manage"])
+def test_the_tool_for_jobs_is_offered_and_held_under_either_name(gated, tool):
+    gate = gated("SCHEDULED_AUTONOMY", {"schedule": "1h", "limits": {"most_runs": 1}})
+
+    assert gate.gate.offer([tool, "terminal"]) == [tool]
+    assert (gate.allows(tool, action="list"), gate.allows(tool, action="remove")) == (True, False)
+
+
 @pytest.mark.parametrize(("deliver", "touched"), [("local", {}), ("email", {"mail": "unknown"})])
 def test_a_new_job_gets_no_mcp_server_and_may_touch_mail_by_its_delivery(gated, deliver, touched):
     limits = {"most_runs": 1, "deliver": deliver}

@@ -11,8 +11,9 @@ from pathlib import Path
 import pytest
 
 from sync_hermes import runner
+from sync_hermes.delegation.worker.gates.base import TodoOnly
 from sync_hermes.runner import Ending, Run, perform
-from sync_hermes.runner.interpreter import python_of
+from sync_hermes.runner.interpreter import install_of, version_of
 
 # The stand-in takes its prompt for Python, which may change `result`.
 MAIN = """
@@ -33,6 +34,34 @@ helper = subprocess.Popen(["sleep", "60"])
 pathlib.Path("draft").write_text(f"{os.getpid()} {helper.pid}")
 os.rename("draft", "pids")
 time.sleep(60)
+"""
+# Stand-ins for what Hermes has had since 0.19, as its source describes it.
+BOOTSTRAP = """
+import os, sys
+assert os.environ["HERMES_DISABLE_LAZY_INSTALLS"] == "1"
+sys.path.append(os.environ["HERMES_HOME"] + "/installs")
+"""
+PLUGINS = """
+class PluginManager:
+    def invoke_hook(self, name, **about): return []
+    def has_hook(self, name): return False
+def resolve_pre_tool_block(tool, args):
+    return PluginManager().invoke_hook("pre_tool_call", tool_name=tool, args=args)[0]["message"]
+"""
+SEARCH = """
+from types import SimpleNamespace
+def assemble_tool_defs(tools, *, config):
+    return SimpleNamespace(tool_defs=[{"function": {"name": "tool_search"}}], activated=True)
+"""
+SEARCHING_AGENT = """
+    def __init__(self):
+        from tools.tool_search import assemble_tool_defs
+        self.tools = assemble_tool_defs([{"function": {"name": "todo_list"}}], config=0).tool_defs
+"""
+APPROVAL = """
+def _is_single_query_approval_context(): return True
+def check(command):
+    return "unasked" if _is_single_query_approval_context() else prompt_dangerous_approval(command)
 """
 # It imports the runner as another host would: a package of its own, with no site-packages.
 PARENT = """
@@ -142,4 +171,50 @@ def test_the_python_behind_a_launcher_is_found(tmp_path, launcher):
     (tmp_path / "inner one").write_text(f"#!{sys.executable}\n")
     text = launcher.format(python=sys.executable, inner=tmp_path / "inner one")
     (tmp_path / "hermes").write_text(text)
-    assert python_of(tmp_path / "hermes") == Path(sys.executable)
+    assert install_of(tmp_path / "hermes").python == Path(sys.executable)
+
+
+def test_a_hermes_whose_python_is_bare_gets_its_libraries_and_keeps_the_runs_home(run, tmp_path):
+    python, launcher = tmp_path / "own/tools/3.14/bin/python3", tmp_path / ".hermes/bin/hermes"
+    for folder in (python.parent, launcher.parent, tmp_path / "own/installs"):
+        folder.mkdir(parents=True)
+    python.symlink_to(sys.executable)
+    launcher.write_text(f"#!/bin/sh\nexec {python} -I -c 'import os, re, sys\n' \"$@\"\n")
+    (tmp_path / "hermes").write_text(f'#!/bin/sh\nexec {launcher} "$@"\n')
+    (tmp_path / "hermes_bootstrap.py").write_text(BOOTSTRAP)
+    (tmp_path / "hermes_cli/__init__.py").write_text("__version__ = '0.23.2'")
+    (tmp_path / "own/installs/library.py").touch()
+    prompt = "import library, os; result['final_response'] = os.environ['HERMES_HOME']"
+
+    outcome = perform(replace(run, hermes=tmp_path / "hermes", environment={}, prompt=prompt))
+
+    assert (outcome.ending, outcome.text) == (Ending.ANSWERED, str(run.hermes_home))
+    assert version_of(tmp_path / "hermes") == "0.23.2"
+
+
+@pytest.fixture
+def gated(run, tmp_path):
+    (tmp_path / "tools").mkdir()
+    (tmp_path / "hermes_cli/plugins.py").write_text(PLUGINS)
+    (tmp_path / "tools/tool_search.py").write_text(SEARCH)
+    (tmp_path / "tools/approval.py").write_text(APPROVAL)
+    (tmp_path / "run_agent.py").write_text(AGENT + SEARCHING_AGENT)
+    return replace(run, gate=TodoOnly())
+
+
+def test_a_newer_hermes_hides_no_tool_from_the_gate_and_asks_it_about_a_danger(gated):
+    prompt = "from tools.approval import check; result['final_response'] = check('reboot')"
+
+    outcome = perform(replace(gated, prompt=prompt))
+
+    assert (outcome.ending, outcome.text) == (Ending.ANSWERED, "deny")
+
+
+def test_a_hermes_that_has_no_place_for_the_gate_is_refused_in_a_sentence(gated, tmp_path):
+    (tmp_path / "hermes_cli/plugins.py").write_text(PLUGINS.replace("invoke_hook", "fire"))
+
+    outcome = perform(gated)
+
+    [said] = outcome.log.splitlines()
+    assert outcome.ending is Ending.NOT_STARTED
+    assert ("invoke_hook" in said, "0.19.0" in said) == (True, True)

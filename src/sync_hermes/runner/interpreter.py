@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from pathlib import Path
+from typing import NamedTuple
 
 _PYTHON = re.compile(r"python[\d.]*")
 # As Hermes's installer writes its launcher, and pip one whose path is too long for a `#!` line.
@@ -12,23 +13,39 @@ _EXEC = re.compile(r"""^[ \t]*(?:''')?exec'?[ \t]+(?:"([^"$]+)"|'([^']+)'|(/\S+)
 _MOST_LAUNCHERS = 4
 
 
-def python_of(command: Path) -> Path | None:
-    """Never resolved, since a virtual environment is known by the path of its link."""
+class Install(NamedTuple):
+    """Hermes's newer installer leaves a bare Python, which its launcher points at the rest."""
+
+    python: Path  # Never resolved, since a virtual environment is known by the path of its link.
+    source: Path | None = None
+
+    @property
+    def home(self) -> Path | None:
+        """The one that holds that Python, and the libraries."""
+        homes = (folder.parent for folder in self.python.parents if folder.name == "tools")
+        return next((home for home in homes if (home / "installs").is_dir()), None)
+
+
+def install_of(command: Path) -> Install | None:
+    source = None
     for _ in range(_MOST_LAUNCHERS):
         if _PYTHON.fullmatch(command.name):
-            return command if os.access(command, os.X_OK) else None
+            return Install(command, source) if os.access(command, os.X_OK) else None
         if not (following := _started_by(command)):
             break
+        if (folder := command.resolve().parent).match(".hermes/bin"):
+            source = folder.parents[1] if (folder.parents[1] / "hermes_cli").is_dir() else None
         command = following
     return None
 
 
 def version_of(command: Path) -> str | None:
     """None where no Hermes is behind it."""
-    if not (python := python_of(command)):
+    if not (install := install_of(command)):
         return None
-    ask = "import hermes_cli; print(hermes_cli.__version__)"
-    asked = subprocess.run([python, "-Pc", ask], capture_output=True, text=True, timeout=60)
+    ask = "import sys; sys.path[:0] = sys.argv[1:]; import hermes_cli as it; print(it.__version__)"
+    words = filter(None, (install.python, "-Pc", ask, install.source))
+    asked = subprocess.run(list(map(str, words)), capture_output=True, text=True, timeout=60)
     return None if asked.returncode else asked.stdout.strip()[-40:]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .descendants import MARK, kill_marked
-from .interpreter import python_of
+from .interpreter import Install, install_of
 from .models import Ending, Outcome, Run, Usage
 from .process import Child, started
 
@@ -29,16 +29,16 @@ def perform(run: Run, cancel: threading.Event | None = None) -> Outcome:
 
 def _perform(run: Run, cancel: threading.Event | None) -> Outcome:
     cancel, until = cancel or threading.Event(), time.monotonic() + run.seconds
-    python = python_of(run.hermes)
-    if python is None:
+    install = install_of(run.hermes)
+    if install is None:
         log = f"No Python was found behind {run.hermes}. Name the one that Hermes is installed in."
         return Outcome(Ending.NOT_STARTED, log=log)
     # With -P, no file beside the shim can stand in for one of Hermes's modules.
-    command = (python, "-P", Path(__file__).with_name("shim.py"))
+    command = (install.python, "-P", Path(__file__).with_name("shim.py"))
     listener = _Listener(run)
     try:
-        with started(command, run.folder, _environment(run, python)) as process:
-            child = Child(process, _order(run), listener.hear)
+        with started(command, run.folder, _environment(run, install.python)) as process:
+            child = Child(process, _order(run, install), listener.hear)
             child.attend(until, cancel)
     except OSError as error:
         return Outcome(Ending.NOT_STARTED, log=str(error))
@@ -68,7 +68,7 @@ def _environment(run: Run, python: Path) -> dict[str, str]:
     }
 
 
-def _order(run: Run) -> bytes:
+def _order(run: Run, install: Install) -> bytes:
     arguments = [
         *("chat", "-Q", "--ignore-rules", "--source=tool", f"--max-turns={run.max_turns}"),
         f"--toolsets={','.join(run.toolsets)}",
@@ -77,13 +77,15 @@ def _order(run: Run) -> bytes:
     ]
     order = {
         "arguments": arguments,
+        "source": install.source,
+        "install_home": install.home,
         "seconds": max(run.seconds, 0) + _SPARE_SECONDS,
         "most_characters": run.most_characters,
         "safe_mode": run.safe_mode,
         "secret_variables": list(run.secret_variables),
         "has_gate": run.gate is not None,
     }
-    return json.dumps(order).encode() + b"\n"
+    return json.dumps(order, default=str).encode() + b"\n"
 
 
 class _Listener:

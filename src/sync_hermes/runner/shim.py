@@ -71,6 +71,16 @@ def _beside(name: str) -> dict[str, Any]:
 def main() -> None:
     parent = Parent()
     sys.argv = ["hermes", *parent.order["arguments"]]
+    try:
+        start = _prepared(parent)
+    except (ImportError, AttributeError) as error:
+        sys.exit(f"This Hermes lacks what a run needs ({error}). Name another, such as 0.19.0.")
+    sys.exit(start())
+
+
+def _prepared(parent: Parent) -> Any:
+    if parent.order["source"]:
+        _load_libraries(parent.order["source"], parent.order["install_home"])
     hermes = import_module("hermes_cli.main")
     with suppress(ImportError):  # The update check has no switch.
         vars(import_module("hermes_cli.banner"))["prefetch_update_check"] = lambda: None
@@ -78,9 +88,20 @@ def main() -> None:
         _enter_safe_mode()
     if parent.order["has_gate"]:
         _put_up_gate(parent)
+        _hide_no_tool()
         _hide_secrets(parent)
     _watch(import_module("run_agent").AIAgent, parent)
-    sys.exit(hermes.main())
+    return hermes.main
+
+
+def _load_libraries(source: str, install_home: str | None) -> None:
+    """As Hermes's launcher does. It looks for them in the home, and the run's may have none."""
+    sys.path.insert(0, source)
+    home = os.environ["HERMES_HOME"]
+    # Else it may finish an update and start itself anew, without its order.
+    os.environ.update(HERMES_HOME=install_home or home, HERMES_DISABLE_LAZY_INSTALLS="1")
+    import_module("hermes_bootstrap")
+    os.environ["HERMES_HOME"] = home
 
 
 def _enter_safe_mode() -> None:
@@ -123,11 +144,22 @@ def _put_up_gate(parent: Parent) -> None:
     manager.invoke_hook = gated
     manager.has_hook = lambda self, name: name.endswith("_tool_call") or has_hook(self, name)
     # Nobody is at its terminal, where it would wait a minute for each answer.
-    vars(import_module("tools.approval"))["prompt_dangerous_approval"] = lambda command, *_, **__: (
+    approval = vars(import_module("tools.approval"))
+    approval["prompt_dangerous_approval"] = lambda command, *_, **__: (
         "once" if parent.ask("confirms", command) else "deny"
     )
+    # After 0.19, a single query asks nobody: the home's config refuses or approves them all.
+    approval["_is_single_query_approval_context"] = lambda: False
     if plugins.resolve_pre_tool_block(_PROBE, {}) != _PROBE:
         sys.exit("This Hermes does not heed the gate, so it was not started.")
+
+
+def _hide_no_tool() -> None:
+    """After 0.19, the checklist and cron jobs are behind a search, out of the gate's sight."""
+    with suppress(ImportError):
+        vars(import_module("tools.tool_search"))["assemble_tool_defs"] = lambda tools, **_: (
+            SimpleNamespace(tool_defs=tools, activated=False)
+        )
 
 
 def _hide_secrets(parent: Parent) -> None:

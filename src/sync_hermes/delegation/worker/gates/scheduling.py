@@ -12,7 +12,7 @@ _CAN_REACH_ANYTHING = {"terminal", "code_execution", "file"}
 
 
 class Scheduling(Keeper):
-    tools = ("cronjob",)
+    tools = ("cronjob", "cronjob_manage")  # The second is its name after Hermes 0.19.
 
     def __init__(self, scene: Scene) -> None:
         super().__init__(scene)
@@ -33,7 +33,7 @@ class Scheduling(Keeper):
 
     def instructions(self) -> str:
         free = " and ".join(name for name in _FREE if name not in self._wanted)
-        return f"Call `cronjob` once, with a {free} and exactly: {json.dumps(self._wanted)}"
+        return f"Call the cronjob tool once, with a {free} and exactly: {json.dumps(self._wanted)}"
 
     def allow(self, tool: str, arguments: dict[str, Any]) -> Effect:
         if arguments.get("action") == "list":
