@@ -2,7 +2,6 @@
 
 import json
 import logging
-import threading
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -22,6 +21,7 @@ from .service import Service, ServiceError
 _EXCHANGE_SECONDS = 2
 _REST_SECONDS = 30  # After the service failed, a tool call does not wait for it again.
 _TRANSFER_SECONDS = 15
+_CALLS_KEPT = 100
 _log = logging.getLogger(__name__)
 
 
@@ -33,7 +33,7 @@ class Guard:
         self._gate = Gate(keeper, [plugin_folder, keeper.copy.folder])
         self._failed_at: float | None = None
         self._logged: set[str] = set()  # A fault is remarked on at every check while it lasts.
-        self._thread = threading.local()  # Hermes runs a call's hooks on one thread.
+        self._notices: dict[str, str | None] = {}  # By call, since each hook may have its thread.
 
     def before_turn(self, **_: object) -> dict[str, str] | None:
         self._mirror.others = _from_hermes("agent.skill_utils", "get_external_skills_dirs") or ()
@@ -60,11 +60,18 @@ class Guard:
             )
         return {"action": "block", "message": refusal} if refusal else None
 
-    def after_tool(self, *, tool_name: str = "", **_: object) -> None:
-        self._thread.notice = _notice(self._keep(_reason(tool_name)))
+    def after_tool(self, *, tool_name: str = "", **about: object) -> None:
+        self._notices[_call_in(about)] = _notice(self._keep(_reason(tool_name)))
+        for call in list(self._notices)[:-_CALLS_KEPT]:
+            self._notices.pop(call, None)
 
-    def add_notice(self, *, result: object = None, **_: object) -> str | None:
-        notice, self._thread.notice = getattr(self._thread, "notice", None), None
+    def add_notice(
+        self, *, tool_name: str = "", result: object = None, **about: object
+    ) -> str | None:
+        try:
+            notice = self._notices.pop(_call_in(about))
+        except KeyError:  # After 0.19, this hook comes first.
+            notice = _notice(self._keep(_reason(tool_name)))
         if not (notice and isinstance(result, str)):
             return None
         with suppress(TypeError, ValueError):
@@ -131,6 +138,10 @@ class _Skills:
             if error.status in (404, 409, 413, 422):
                 raise RefusedError(error.status) from None
             raise
+
+
+def _call_in(about: Mapping[str, object]) -> str:
+    return " ".join(str(about.get(name)) for name in ("task_id", "api_request_id", "tool_call_id"))
 
 
 def _reason(tool_name: str) -> str:

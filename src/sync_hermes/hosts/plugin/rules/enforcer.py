@@ -30,6 +30,8 @@ class Enforcer:
         self._places = places
         self._turns = Turns(places)
         self._keepers = keepers(places)
+        # After 0.19, `check_call` comes inside `run_call`. So each running call: was it blocked?
+        self._blocked: dict[str, bool] = {}
 
     def note_subagent(self, *, child_session_id: str = "", child_role: str = "", **_: Any) -> None:
         self._turns.note_subagent(child_session_id, child_role)
@@ -65,6 +67,8 @@ class Enforcer:
     def check_call(self, *, tool_name: str = "", args: Any = None, **about: Any) -> object:
         call = self._call(tool_name, args, about)
         breach = self._first_breach(call.turn, tool_name, lambda keeper: keeper.block(call))
+        if breach and (key := _key_of(tool_name, about)) in self._blocked:
+            self._blocked[key] = True
         return breach and {"action": "block", "message": f"Blocked by a rule. {breach.message}"}
 
     def run_call(
@@ -77,8 +81,13 @@ class Enforcer:
                 notes.append(breach.message)
         except Exception as error:
             return self._withheld(call, error)
-        result = next_call(call.args)
-        if not isinstance(result, str):  # A picture.
+        if key := _key_of(tool_name, about):
+            self._blocked[key] = False
+        try:
+            result = next_call(call.args)
+        finally:
+            was_blocked = self._blocked.pop(key, False)
+        if was_blocked or not isinstance(result, str):  # Or it is a picture.
             return result
         try:
             for keeper in self._keepers:
@@ -162,6 +171,12 @@ class Enforcer:
         with suppress(Exception):  # A full disk must not lift a block.
             entry = {"rule": breach.rule, "action": action, "agent": turn.kind, "tool": tool}
             journal.append(self._places.block_log, entry | {"why": redacted(breach.message)})
+
+
+def _key_of(tool: str, about: dict[str, Any]) -> str:
+    """Empty for a call from inside `execute_code`, which has no id."""
+    id_ = about.get("tool_call_id")
+    return f"{about.get('turn_id')} {id_} {tool}" if id_ else ""
 
 
 def _system_prompt_of(request: dict[str, Any]) -> str:

@@ -5,6 +5,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+_RENAMED = {"cronjob": "cronjob_manage", "process": "process_manage", "todo": "todo_list"}
+
+
+def names_of(tool: str) -> tuple[str, ...]:
+    """As 0.19 calls it, and as later releases do."""
+    return next((names for names in _RENAMED.items() if tool in names), (tool,))
+
 
 def call(module: str, function: str, *args: object, **named: object) -> Any:
     """None where there is no such function."""

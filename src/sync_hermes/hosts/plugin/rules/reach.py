@@ -14,7 +14,12 @@ from typing import NamedTuple
 
 from .happenings import ToolCall
 
-_SCRIPTS = {"terminal": "command", "process": "data", "execute_code": "code"}
+_SCRIPTS = {
+    "terminal": "command",
+    "process": "data",
+    "process_manage": "data",
+    "execute_code": "code",
+}
 _LONGEST_PATH = 4_096
 _MOST_LOOKED_UP = 5_000  # Past so many words of one script, the disk is no longer asked.
 _MOST_MATCHES = 200

@@ -38,7 +38,7 @@ def step_failed(call: ToolCall, outcome: Outcome) -> bool:
 def went_wrong(call: ToolCall, outcome: Outcome) -> bool:
     """Hermes explains away a refused connection and a merge conflict. Both are failures here."""
     if call.name != "terminal" or outcome.failed:
-        killed = call.name == "process" and call.text("action") == "kill"
+        killed = call.name in ("process", "process_manage") and call.text("action") == "kill"
         return outcome.failed and not killed
     if outcome.fields.get("exit_code"):
         last = [[""], *commands_in(call.text("command"))][-1]

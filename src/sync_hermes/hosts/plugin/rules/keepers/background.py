@@ -37,11 +37,13 @@ class Background(Keeper):
         if call.name != "terminal" or not is_true(args.get("background")):
             return None
         is_heard = is_true(args.get("notify_on_complete")) or args.get("watch_patterns")
-        if is_heard or not call.turn.rules[_RULE]:
+        if is_heard or args.get("notify") or not call.turn.rules[_RULE]:
             return None
         if any(_runs_on(words) for words, _ in islice(statements_of(call), _MOST_COMMANDS)):
             return None
+        # After 0.19 the argument is `notify`, which prevails over the old one.
         args["notify_on_complete"] = True
+        args.pop("notify", None)
         return Breach(
             _RULE,
             "Warning: background work that ends needs notify_on_complete=true. It was set for "

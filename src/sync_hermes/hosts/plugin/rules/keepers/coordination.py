@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from .. import reach
+from .. import hermes, reach
 from ..happenings import Breach, Kind, ToolCall, Turn
 from ..keeper import Keeper
 from ..remembered import entries_in
@@ -30,7 +30,8 @@ class Coordination(Keeper):
     def block(self, call: ToolCall) -> Breach | None:
         turn = call.turn
         denied = f"coordination.agents.{turn.kind}.denied_tools"
-        if any(fnmatchcase(call.name, tool) for tool in turn.rules[denied]):
+        names = hermes.names_of(call.name)
+        if any(fnmatchcase(name, tool) for name in names for tool in turn.rules[denied]):
             return Breach(
                 denied,
                 f"You are {_CALLED[turn.kind]}, and may not use {call.name}. Say what is left.",

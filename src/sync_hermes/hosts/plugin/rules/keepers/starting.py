@@ -26,7 +26,8 @@ class Starting(Keeper):
         return None
 
     def block(self, call: ToolCall) -> Breach | None:
-        creates = call.name == "cronjob" and call.text("action").strip().lower() == "create"
+        is_about_jobs = call.name in hermes.names_of("cronjob")
+        creates = is_about_jobs and call.text("action").strip().lower() == "create"
         if creates and call.turn.rules[_ENV] and not self._has_env():
             return Breach(_ENV, f"No job was made: {self._advice()} Ask the user, then try again.")
         return None

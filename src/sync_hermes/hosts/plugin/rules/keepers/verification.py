@@ -13,6 +13,7 @@ from ..unverified import Pending, Unverified
 _EDITING = ("write_file", "patch")
 _READING_BACK = frozenset(
     {"read_file", "search_files", "terminal", "execute_code", "process", "browser_navigate"}
+    | {"process_manage"}
 )
 _NOT_FOUND = ("not found", "404")
 _MOST_NAMED = 5
