@@ -181,3 +181,20 @@ def test_webhooks_are_set_read_listed_and_deleted(allowing, receiver):
     allowing.site.service.jobs.run_due()
     assert admin.call("ListTaskPushNotificationConfigs", taskId=task["id"]) == {}
     assert deliveries(allowing) == [("completed", 1)]
+
+
+def test_a_webhook_that_was_set_in_the_older_dialect_is_told_in_it(allowing, receiver):
+    parts = [{"kind": "text", "text": UNSURE}]
+    params = {
+        "message": {"kind": "message", "messageId": "m", "role": "user", "parts": parts},
+        "configuration": {"blocking": True, "pushNotificationConfig": {"url": receiver.url}},
+    }
+    sent = {"jsonrpc": "2.0", "id": 1, "method": "message/send", "params": params}
+    key = {"Authorization": f"Bearer {allowing.site.key('admin')}"}
+
+    task = httpx2.post(allowing.url, json=sent, headers=key, timeout=30).json()["result"]
+    headers, body = eventually(lambda: receiver.got)[0]
+
+    pushed = json.loads(body)
+    assert (pushed["kind"], pushed["id"], pushed["status"]) == ("task", task["id"], task["status"])
+    assert headers["Content-Type"] == "application/json"

@@ -1,6 +1,6 @@
 """Operations on where the changes of an inquiry are pushed."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
@@ -20,6 +20,7 @@ class Webhook(Input):
     token: _HeaderValue | None = Field(None, description="Sent as `X-A2A-Notification-Token`.")
     scheme: _HeaderValue | None = Field(None, description="Of the `Authorization` header.")
     credentials: _HeaderValue | None = None
+    version: Literal["1.0", "0.3"] = Field("1.0", description="Of A2A, in whose form it reads.")
 
 
 class PushQuery(Input):

@@ -7,6 +7,7 @@ from sqlalchemy import delete, select
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.tables import people
 from sync_hermes.api import push as api
+from sync_hermes.api.inquiries import Json
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.named import Named
@@ -87,13 +88,24 @@ class _Webhooks:
         if not (found := self._store.find(call.db, theirs, lock=False)):
             return api.PushDelivery(status=None)
         call.target.object_id = found[0].task.name
-        body = json.dumps({"task": found[0].shown().as_a2a(history_length=0)}).encode()
         webhook = self._opened(row.encrypted_webhook)
+        body = _body(found[0].shown().as_a2a(history_length=0), webhook.version)
         signature = Signer(self._cipher).sign(webhook.url, body, call.at)
         return api.PushDelivery(status=send(webhook, body, signature, self._allowed))
 
     def _opened(self, sealed: str) -> api.Webhook:
         return api.Webhook.model_validate_json(self._cipher.decrypt(sealed))
+
+
+def _body(task: Json, version: str) -> bytes:
+    if version == "1.0":
+        return json.dumps({"task": task}).encode()
+    from a2a.compat.v0_3.conversions import to_compat_task  # Slow to import.
+    from a2a.types import Task
+    from google.protobuf.json_format import ParseDict
+
+    older = to_compat_task(ParseDict(task, Task()))
+    return older.model_dump_json(by_alias=True, exclude_none=True).encode()
 
 
 def _shown(id_: str, webhook: api.Webhook) -> api.Push:

@@ -19,7 +19,7 @@ def send(webhook: Webhook, body: bytes, signature: str, allowed: Collection[Netw
     url = checked_url(webhook.url, allowed)
     headers = {
         "Host": url.netloc.decode(),
-        "Content-Type": "application/a2a+json",
+        "Content-Type": "application/a2a+json" if webhook.version == "1.0" else "application/json",
         SIGNATURE_HEADER: signature,
     }
     if webhook.token:

@@ -40,7 +40,7 @@ class Handler(Webhooks):
         self, params: types.SendMessageRequest, context: ServerCallContext
     ) -> types.Task | types.Message:
         with caller_in(context) as caller:
-            taken = await self._take(caller, params)
+            taken = await self._take(caller, params, context)
             if isinstance(taken, types.Message):
                 return taken
             if taken.state.is_under_way and not params.configuration.return_immediately:
@@ -51,7 +51,7 @@ class Handler(Webhooks):
         self, params: types.SendMessageRequest, context: ServerCallContext
     ) -> AsyncGenerator[Event]:
         with caller_in(context) as caller:
-            taken = await self._take(caller, params)
+            taken = await self._take(caller, params, context)
             if isinstance(taken, types.Message):
                 yield taken
                 return
@@ -132,7 +132,7 @@ class Handler(Webhooks):
         raise errors.UnsupportedOperationError("The public card is the whole card.")
 
     async def _take(
-        self, caller: Caller, sent: types.SendMessageRequest
+        self, caller: Caller, sent: types.SendMessageRequest, context: ServerCallContext
     ) -> types.Message | Inquiry:
         request, message = request_in(sent), sent.message
         _history_length(sent.configuration)
@@ -152,7 +152,7 @@ class Handler(Webhooks):
         if isinstance(taken, Answer):
             return message_of(taken, context_id)
         if webhook is not None:
-            await set_webhook(caller, taken.id, webhook)
+            await set_webhook(caller, taken.id, webhook, context)
         return taken
 
     async def _wait_for(self, caller: Caller, inquiry: Inquiry) -> Inquiry:

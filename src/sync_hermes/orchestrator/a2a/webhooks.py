@@ -21,7 +21,7 @@ class Webhooks(RequestHandler):
         self, params: Config, context: ServerCallContext
     ) -> Config:
         with caller_in(context) as caller:
-            return await set_webhook(caller, params.task_id, params)
+            return await set_webhook(caller, params.task_id, params, context)
 
     @validate_request_params
     async def on_get_task_push_notification_config(
@@ -57,9 +57,12 @@ async def check_webhook(caller: Caller, inquiry_id: str, config: Config) -> None
     )
 
 
-async def set_webhook(caller: Caller, inquiry_id: str, config: Config) -> Config:
+async def set_webhook(
+    caller: Caller, inquiry_id: str, config: Config, context: ServerCallContext
+) -> Config:
     id_ = config.id or str(uuid.uuid4())
-    push = await caller.call(api.SET_PUSH, inquiry=inquiry_id, id=id_, webhook=_webhook(config))
+    webhook = _webhook(config) | {"version": context.state["headers"]["a2a-version"]}
+    push = await caller.call(api.SET_PUSH, inquiry=inquiry_id, id=id_, webhook=webhook)
     return _config(inquiry_id, push)
 
 
