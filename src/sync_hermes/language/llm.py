@@ -2,11 +2,13 @@
 
 import json
 import math
+import os
 import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
 
 from sync_hermes.core.errors import Unavailable
 from sync_hermes.core.settings import LlmSettings
@@ -105,6 +107,11 @@ class Llm:
             status = error.status_code if isinstance(error, APIStatusError) else None
             if status in (400, 413, 422):  # It refuses this request, and may take another.
                 return None
+            if status == 402 or getattr(error, "type", None) == "insufficient_quota":
+                raise Unavailable(  # OpenAI says so with a 429, but no wait mends it.
+                    "The account of SYNC_LLM_KEY has no credit left, or is at its spending limit. "
+                    "Add to it at the LLM's provider."
+                ) from None
             if status == 429 or (status or 0) >= 500:
                 raise Unavailable(
                     f"The LLM is busy or down (status {status}). Try later."
@@ -124,9 +131,22 @@ class Llm:
         return OpenAI(
             base_url=url,
             api_key=self._settings.key or "none",  # Else it would send OPENAI_API_KEY.
+            default_headers=_own_headers(self._settings),
             timeout=_SECONDS,
             http_client=DefaultHttpxClient(trust_env=not is_loopback(url)),
         )
+
+
+def _own_headers(settings: LlmSettings) -> dict[str, Any]:
+    """The SDK sends any endpoint the headers that the environment holds for another."""
+    from openai import Omit
+
+    lines = os.environ.get("OPENAI_CUSTOM_HEADERS", "").split("\n")
+    names = {line.partition(":")[0].strip() for line in lines if ":" in line}
+    if urlsplit(settings.url).hostname != "api.openai.com":
+        names |= {"OpenAI-Organization", "OpenAI-Project"}
+    omitted = {name: Omit() for name in names if name.lower() != "authorization"}
+    return {**omitted, "Authorization": f"Bearer {settings.key or 'none'}"}
 
 
 def _bare(token: str) -> str:
