@@ -96,3 +96,13 @@ def test_the_hook_adds_the_briefing_only_when_it_is_new_to_the_conversation(sqli
     sqlite_site.operator.call(REVOKE_KEY, id=sqlite_site.operator.call(LIST_KEYS).keys[0].id)
     assert "You have no profile" in fire(project, "UserPromptSubmit")
     assert fire(project, "UserPromptSubmit") is None
+
+
+@pytest.mark.parametrize(("version", "is_ok"), [("2.1.99", False), ("2.1.139", True)])
+def test_doctor_knows_a_claude_code_too_old_for_the_hook(project, tmp_path, version, is_ok):
+    (tmp_path / "claude").write_text(f"#!/bin/sh\necho '{version} (Claude Code)'\n")
+    (tmp_path / "claude").chmod(0o755)
+
+    done = command("doctor", cwd=project.folder, env={"PATH": str(tmp_path)}, check=False)
+
+    assert (done.returncode == 0, "claude update" not in done.stdout) == (is_ok, is_ok)

@@ -113,3 +113,13 @@ def test_listening_on_every_network_it_answers_to_any_name(sqlite_site, key):
     url = sqlite_site.serve(Addresses(host="0.0.0.0"))  # Told so; the test's socket is loopback.
 
     assert post(url, key, Host="office-box:8420").status_code == 200
+
+
+def test_the_list_of_tools_is_the_keys_own_and_no_shared_cache_may_keep_it(sqlite_site, key):
+    async def converse(client):
+        return await client.list_tools()
+
+    listed = over_mcp(sqlite_site.url, key, converse, "auto")
+
+    assert "cache_scope" in listed.model_fields_set
+    assert listed.cache_scope == "private"

@@ -13,7 +13,11 @@ _SECONDS = 900  # A local model on a laptop may need minutes for the first promp
 
 
 def run_host(
-    program: str, arguments: Sequence[str], folder: Path, environment: Mapping[str, str]
+    program: str,
+    arguments: Sequence[str],
+    folder: Path,
+    environment: Mapping[str, str],
+    seconds: int = _SECONDS,
 ) -> subprocess.CompletedProcess[str]:
     path = shutil.which(program)
     if path is None:
@@ -29,10 +33,10 @@ def run_host(
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=_SECONDS,
+            timeout=seconds,
         )
     except subprocess.TimeoutExpired:
-        raise Unavailable(f"`{program}` gave no answer in {_SECONDS} s. Check its model.") from None
+        raise Unavailable(f"`{program}` gave no answer in {seconds} s. Check its model.") from None
     if done.returncode:
         said = shorten((done.stdout + done.stderr)[-300:], 300)
         raise Unavailable(f"`{program}` failed: {said} Check that it can chat by itself.")

@@ -1,10 +1,12 @@
 """The links inside a Claude Code project."""
 
+import re
 import shutil
 import uuid
 from collections.abc import Iterator
 from typing import Any
 
+from sync_hermes.core.errors import Unavailable
 from sync_hermes.hosts.claude_code.install import our_hooks
 from sync_hermes.hosts.claude_code.project import Project, read_json, section
 from sync_hermes.hosts.connection import SERVER_NAME, Connection, service_of
@@ -12,6 +14,8 @@ from sync_hermes.hosts.doctor.asking import run_host
 from sync_hermes.hosts.doctor.findings import Finding, failed, passed, warning
 from sync_hermes.hosts.doctor.host import Answer, check_skill, how_to_reinstall
 from sync_hermes.hosts.plugin.conversation import Conversation
+
+_OLDEST = (2, 1, 139)  # The first that gives a hook its `args`.
 
 
 class InClaudeCode:
@@ -35,6 +39,12 @@ class InClaudeCode:
         yield _check_hook(read_json(project.settings), url, reinstall)
         if shutil.which("claude") is None:
             yield warning("claude", "It is not on the PATH.", "`doctor --live` needs it there.")
+        elif (version := _version(project)) and version < _OLDEST:
+            yield failed(
+                "claude",
+                "It is older than 2.1.139, and would run the hook without its arguments.",
+                "Run `claude update`.",
+            )
 
     def connection(self) -> Connection | None:
         url, key = self._url(), self._project.key()
@@ -50,6 +60,15 @@ class InClaudeCode:
     def _url(self) -> str | None:
         servers = section(read_json(self._project.servers), "mcpServers", dict)
         return service_of(servers.get(SERVER_NAME))
+
+
+def _version(project: Project) -> tuple[int, ...] | None:
+    try:
+        said = run_host("claude", ["--version"], project.folder, {}, seconds=20).stdout
+    except (Unavailable, OSError):
+        return None
+    found = re.search(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})", said)
+    return tuple(map(int, found.groups())) if found else None
 
 
 def _check_hook(settings: dict[str, Any], url: str | None, reinstall: str) -> Finding:
