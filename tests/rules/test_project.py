@@ -239,10 +239,13 @@ def test_a_workdir_gets_its_commands_once(hooked, work):
     assert "jest" not in hooked.call("terminal", command="ls", workdir="web")
 
 
-def test_a_terminal_on_another_machine_is_told_nothing_of_this_one(hooked, work, monkeypatch):
+@pytest.mark.parametrize("module", ["tools.file_tools", "tools.file_tools_paths"])
+def test_a_terminal_on_another_machine_is_told_nothing_of_this_one(
+    hooked, work, monkeypatch, module
+):
     write(work, {"CLAUDE.md": "Local."})
-    answers = {"_terminal_env_type_for_task": "ssh"}
-    monkeypatch.setattr(hermes_functions, "call", lambda _, name, *__, **___: answers.get(name))
+    answers = {(module, "_terminal_env_type_for_task"): "ssh"}
+    monkeypatch.setattr(hermes_functions, "call", lambda *asked, **_: answers.get(asked[:2]))
     assert "Local." not in hooked.told()
 
 

@@ -69,6 +69,8 @@ class Project(Keeper):
 
 def _is_workplace(turn: Turn, folder: Path) -> bool:
     """Not a path on another machine, nor Hermes's own source, where a gateway starts by chance."""
-    backend = hermes.call("tools.file_tools", "_terminal_env_type_for_task", turn.task_id)
+    asked = "_terminal_env_type_for_task", turn.task_id  # It has moved since 0.19.
+    backend = hermes.call("tools.file_tools", *asked)
+    backend = backend or hermes.call("tools.file_tools_paths", *asked)
     by_chance = not turn.is_private and hermes.call("agent.runtime_cwd", "_is_install_tree", folder)
     return backend in (None, "local") and not by_chance and folder.is_dir()
