@@ -29,7 +29,9 @@ def test_no_request_fails_inside_and_every_reply_is_as_described(site):
 
     key, unlimited = live_in(site), site.beside(rate_limit=0)
     url = unlimited.url
-    described = schemathesis.openapi.from_dict(httpx2.get(f"{url}/api/openapi.json").json())
+    described = schemathesis.openapi.from_dict(
+        httpx2.get(f"{url}/api/openapi.json", timeout=60).json()
+    )
     held = [not_a_server_error, checks.content_type_conformance, checks.response_schema_conformance]
     statuses, faults = Counter(), []
 

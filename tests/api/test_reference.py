@@ -13,7 +13,7 @@ def test_the_committed_reference_is_current():
 
 
 def test_the_reference_is_served_without_a_key_and_loads_nothing_from_elsewhere(sqlite_site):
-    page = httpx2.get(f"{sqlite_site.url}/api/docs").text
+    page = httpx2.get(f"{sqlite_site.url}/api/docs", timeout=60).text
 
     assert all(f"<h2>{operation.name}</h2>" in page for operation in OPERATIONS)
     assert "src=" not in page
@@ -21,7 +21,7 @@ def test_the_reference_is_served_without_a_key_and_loads_nothing_from_elsewhere(
 
 def test_a_real_reply_fits_the_openapi_description(sqlite_site):
     sqlite_site.record(rows_of("member", CAUTIOUS))
-    described = httpx2.get(f"{sqlite_site.url}/api/openapi.json").json()
+    described = httpx2.get(f"{sqlite_site.url}/api/openapi.json", timeout=60).json()
     responses = described["paths"][f"{PREFIX}/profile"]["get"]["responses"]
     schema = responses["200"]["content"]["application/json"]["schema"]
     validator = jsonschema.Draft202012Validator({**schema, "components": described["components"]})
