@@ -72,6 +72,7 @@ class Capture(Output):
     done: int = Field(description="With `total`, its progress in parts.")
     total: int
     error: str | None = Field(description="Why its last step failed.")
+    outage: bool = Field(False, description="That was since the LLM is down or busy.")
     meeting: int | None = None
     duplicate: bool = Field(False, description="The meeting was captured before.")
     confirmed: int = 0

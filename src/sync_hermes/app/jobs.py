@@ -17,7 +17,7 @@ from sync_hermes.api.shadow import REPLAY_CHOICES
 from sync_hermes.api.sources import LIST_SOURCES, PULL_SOURCE
 from sync_hermes.core.database import Database
 from sync_hermes.core.encryption import Cipher
-from sync_hermes.core.errors import Invalid, NotFound, Unavailable
+from sync_hermes.core.errors import Invalid, NotFound, Outage, Unavailable
 from sync_hermes.decisions import retention
 from sync_hermes.fleet.rescue import queue_watches
 from sync_hermes.inquiries.store import Store
@@ -89,7 +89,8 @@ def _capture_decision(client: Client, capture_id: int) -> str:
         if capture.state == "completed":
             return f"{capture.confirmed} confirmed, {capture.candidates} to review."
         if capture.error:
-            raise (Invalid if capture.state == "failed" else Unavailable)(capture.error)
+            passing = Outage if capture.outage else Unavailable
+            raise (Invalid if capture.state == "failed" else passing)(capture.error)
 
 
 def _deliver_push(client: Client, number: int) -> str:

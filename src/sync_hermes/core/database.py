@@ -14,14 +14,15 @@ from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Dialect, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError, DisconnectionError, SQLAlchemyError
+from sqlalchemy.exc import ArgumentError, DisconnectionError, SQLAlchemyError, StatementError
 from sqlalchemy.pool import ConnectionPoolEntry
 
-from sync_hermes.core.errors import Invalid, Unavailable
+from sync_hermes.core.errors import Invalid, Outage, Unavailable
 from sync_hermes.core.settings import Settings
 
 SQLITE_FILE = "sync.db"
 
+_BAD_DATA = "22"  # The class of SQLSTATE in which even a first line quotes the value.
 _LOCK_WAIT_SECONDS = 60
 _TRUSTED_IDLE_SECONDS = 0.1
 
@@ -56,12 +57,15 @@ class Database:
 
 
 def _unavailable(error: Exception) -> Unavailable:
-    failure = Unavailable(
+    failure = Outage(
         "The store cannot be read or written, so the call was not carried out. Try again; if it "
         "lasts, the operator should check the disk, SYNC_HOME and SYNC_DATABASE_URL."
     )
     # A note is for the operator only. Later lines of a driver's message can quote stored values.
-    failure.add_note(str(getattr(error, "orig", error)).partition("\n")[0])
+    cause = getattr(error, "orig", error)
+    state = getattr(cause, "sqlstate", None) or ""
+    quotes_a_value = type(error) is StatementError or state.startswith(_BAD_DATA)
+    failure.add_note(type(cause).__name__ if quotes_a_value else str(cause).partition("\n")[0])
     return failure
 
 

@@ -64,6 +64,10 @@ class Unavailable(SyncError):
     code = "unavailable"
 
 
+class Outage(Unavailable):
+    """It is down or busy, and may well come back with nobody's help. A job waits it out."""
+
+
 def notes_of(error: Exception) -> list[str]:
     """Causes that are for the operator, and never part of a reply."""
     return list(getattr(error, "__notes__", ()))

@@ -27,6 +27,13 @@ class SnapshotSettings:
 
 
 @dataclass(frozen=True)
+class MonitoringSettings:
+    log_level: str = "warning"
+    metrics_key: str | None = field(default=None, repr=False)
+    drain_seconds: int = 0
+
+
+@dataclass(frozen=True)
 class Settings:
     home: Path
     database_url: str | None = field(default=None, repr=False)
@@ -41,6 +48,7 @@ class Settings:
     fathom_stand_in: str | None = None
     push_networks: tuple[Network, ...] = ()
     snapshot: SnapshotSettings = SnapshotSettings()
+    monitoring: MonitoringSettings = MonitoringSettings()
 
     @classmethod
     def from_environment(cls) -> Self:
@@ -58,6 +66,7 @@ class Settings:
             fathom_stand_in=_stand_in("SYNC_FATHOM_STAND_IN"),
             push_networks=_networks("SYNC_PUSH_NETWORKS"),
             snapshot=_snapshot(),
+            monitoring=_monitoring(),
         )
 
 
@@ -86,6 +95,20 @@ def _snapshot() -> SnapshotSettings:
     if key and not key.isascii():
         raise Invalid("SYNC_SNAPSHOT_KEY holds characters that no key has. Copy it again.")
     return SnapshotSettings(key, _stand_in("SYNC_SNAPSHOT_STAND_IN"))
+
+
+def _monitoring() -> MonitoringSettings:
+    level, key = _text("SYNC_LOG_LEVEL") or "warning", _text("SYNC_METRICS_KEY")
+    drain = _text("SYNC_DRAIN_SECONDS") or "0"
+    if level.lower() not in ("info", "warning", "error"):
+        raise Invalid(f"SYNC_LOG_LEVEL is '{shorten(level)}'. Set it to info, warning or error.")
+    if key and not (key.isascii() and 32 <= len(key) <= 200):
+        raise Invalid(
+            "SYNC_METRICS_KEY must be 32 to 200 ASCII characters. `openssl rand -hex 32` makes one."
+        )
+    if drain not in map(str, range(301)):
+        raise Invalid(f"SYNC_DRAIN_SECONDS is '{shorten(drain)}'. Set it to 0 to 300.")
+    return MonitoringSettings(level.lower(), key, int(drain))
 
 
 def _stand_in(name: str) -> str | None:

@@ -129,7 +129,8 @@ def shown(db: Connection, row: CaptureRow) -> api.Capture:
     else:
         state = "queued" if task.state is State.OPEN and not row.report["done"] else "running"
     fields = {"id": row.id, "task": task.name, "state": state, "error": error, "summary": ""}
-    return _summed_up(api.Capture(**fields, **row.report, created_at=row.created_at))
+    report = row.report if row.error else row.report | {"outage": False}
+    return _summed_up(api.Capture(**fields, **report, created_at=row.created_at))
 
 
 def _summed_up(capture: api.Capture) -> api.Capture:

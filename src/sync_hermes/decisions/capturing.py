@@ -15,7 +15,7 @@ from sync_hermes.api import captures as api
 from sync_hermes.api import fathom as fathom_api
 from sync_hermes.api.rules import CallerKind
 from sync_hermes.core.encryption import Cipher
-from sync_hermes.core.errors import Invalid, NotFound, SyncError, Unavailable
+from sync_hermes.core.errors import Invalid, NotFound, Outage, SyncError, Unavailable
 from sync_hermes.core.named import Named
 from sync_hermes.decisions import captures
 from sync_hermes.decisions.captures import CaptureRow, Captures
@@ -207,6 +207,7 @@ def _is_with_a_runner(call: Call, id_: int) -> bool:
 def _failing(call: Call, row: CaptureRow, error: SyncError) -> _Commit:
     """What is out of reach is tried again from the same step. Anything else ends the capture."""
     values: dict[str, object] = {"error": str(error)}
+    values["report"] = row.report | {"outage": isinstance(error, Outage)}
     if not isinstance(error, Unavailable):
         values |= {"given_up": True, "encrypted_work": None}
 

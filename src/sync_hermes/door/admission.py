@@ -48,6 +48,7 @@ class Knock(NamedTuple):
     service_key: str | None = None
     tool: str = ""  # As an MCP request names it in a header.
     form: Credential = Credential.KEY
+    id: str | None = None  # For its audit row: the id of the request, where it has one.
 
 
 def admit(
@@ -86,9 +87,8 @@ def admit(
         results.append(refusal)
         # Past a limit only the first refusal is logged, so that nobody can flood the log.
         if turn.number <= allowed + 1:
-            entries.append(
-                Entry(new_id(at), surface, knock.operation, refusal.code, caller, Target())
-            )
+            id_ = knock.id or new_id(at)
+            entries.append(Entry(id_, surface, knock.operation, refusal.code, caller, Target()))
     return results, entries
 
 

@@ -25,6 +25,7 @@ class Request(NamedTuple):
     # An error stands for arguments that a surface could not read, so that this is audited too.
     arguments: Input | Mapping[str, Any] | SyncError
     progress: Progress = silent
+    id: str | None = None  # For its audit row: the id of a request that makes this one call.
 
 
 class Door:
@@ -55,7 +56,7 @@ class Door:
     def run(self, caller: Caller, request: Request) -> bytes:
         """Authorizes, runs and audits. The reply is JSON. A call that fails changes nothing."""
         with self._database.connect() as db:
-            call = self._new_call(db, caller, request, self._clock())
+            call = self._new_call(db, caller, request, self._clock(), request.id)
             try:
                 answer = self._handle(call, request)
             except Exception as error:
@@ -78,11 +79,11 @@ class Door:
         results: list[Call | SyncError] = []
         with self._database.connect() as db:
             admitted, entries = admit(db, knocks, self._rate_limit, at)
-            for caller in admitted:
+            for knock, caller in zip(knocks, admitted, strict=True):
                 if isinstance(caller, SyncError):
                     results.append(caller)
                     continue
-                call = self._new_call(db, caller, request, at)
+                call = self._new_call(db, caller, request, at, knock.id)
                 try:
                     _authorize(call, request)
                     results.append(call)
@@ -95,8 +96,10 @@ class Door:
             db.commit()
         return [next(replies) if isinstance(result, Call) else result for result in results]
 
-    def _new_call(self, db: Connection, caller: Caller, request: Request, at: datetime) -> Call:
-        return Call(new_id(at), at, caller, db, request.progress, self._clock)
+    def _new_call(
+        self, db: Connection, caller: Caller, request: Request, at: datetime, id_: str | None
+    ) -> Call:
+        return Call(id_ or new_id(at), at, caller, db, request.progress, self._clock)
 
     def _handle(self, call: Call, request: Request, tries: int = 3) -> bytes:
         try:
@@ -111,7 +114,7 @@ class Door:
 
 
 def _authorize(call: Call, request: Request) -> Input:
-    operation, arguments, _ = request
+    operation, arguments = request.operation, request.arguments
     check_caller(call.caller, operation)
     if isinstance(arguments, SyncError):
         raise arguments

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -41,7 +42,8 @@ class Lobby:
 
     async def visit(self, work: Callable[[Door], Result]) -> Result:
         """For several calls in a row, such as those of one page."""
-        return await asyncio.get_running_loop().run_in_executor(self._callers, work, self._door)
+        in_context = partial(copy_context().run, work, self._door)  # What it logs has the id.
+        return await asyncio.get_running_loop().run_in_executor(self._callers, in_context)
 
     async def offered(
         self, caller: Caller, operations: Sequence[Operation[Any, Any]]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.errors import Outage, Unavailable
 from sync_hermes.core.settings import LlmSettings
 from sync_hermes.core.urls import is_loopback
 from sync_hermes.language import metering
@@ -92,7 +92,7 @@ class Llm:
         return reply
 
     def _complete(self, system: str, user: str, settings: dict[str, Any]) -> "Choice | None":
-        from openai import APIStatusError, OpenAIError
+        from openai import APIConnectionError, APIStatusError, OpenAIError
 
         try:
             completion = self._client.chat.completions.create(
@@ -106,9 +106,9 @@ class Llm:
             if status in (400, 413, 422):  # It refuses this request, and may take another.
                 return None
             if status == 429 or (status or 0) >= 500:
-                raise Unavailable(
-                    f"The LLM is busy or down (status {status}). Try later."
-                ) from None
+                raise Outage(f"The LLM is busy or down (status {status}). Try later.") from None
+            if isinstance(error, APIConnectionError):  # A timeout too.
+                raise Outage(*_unavailable(type(error).__name__).args) from None
             raise _unavailable(f"status {status}" if status else type(error).__name__) from None
         metering.note(self.model, getattr(completion, "usage", None))
         if not getattr(completion, "choices", None):

@@ -13,6 +13,8 @@ from sync_hermes.ledger.leases import end_lapsed, lock_next
 from sync_hermes.ledger.tables import schedules
 from sync_hermes.ledger.task import Act, Task
 
+_ATTEMPTS_IN_AN_OUTAGE = 20  # With the pauses between them, about two hours.
+
 
 def set_schedule(
     db: Connection, tenant_id: int, job: str, subject_id: int, every_seconds: int, now: datetime
@@ -77,6 +79,12 @@ def complete(task: Task, act: Act, summary: str) -> None:
     evidence = NewEvidence(kind=EvidenceKind.LOG, uri=f"job:{task.job}", summary=summary)
     attempts.add_evidence(task, act, evidence)
     attempts.submit(task, act, summary)
+
+
+def wait_out(task: Task, act: Act, code: str) -> None:
+    """The usual three attempts are over in five seconds, which few outages are."""
+    task.max_attempts = max(task.max_attempts, _ATTEMPTS_IN_AN_OUTAGE)
+    attempts.fail(task, act, code, permanent=False)
 
 
 def enqueue(

@@ -2,8 +2,9 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from sqlalchemy import Connection
 
 from sync_hermes.core.clock import Clock
 from sync_hermes.core.database import Database
-from sync_hermes.core.errors import Conflict, SyncError, Unavailable
+from sync_hermes.core.errors import Conflict, Outage, SyncError, Unavailable, notes_of
 from sync_hermes.ledger import attempts, jobs, store
 from sync_hermes.ledger.task import Act, Task
 
@@ -22,6 +23,7 @@ Job = Callable[[int, int], str]
 LEASE_SECONDS = 120
 
 _POLL_SECONDS = 1
+_GRACE_SECONDS = 10
 _log = logging.getLogger("sync_hermes")
 
 
@@ -46,10 +48,8 @@ class JobRunner:
 
     @contextmanager
     def in_background(self) -> Iterator[None]:
-        with ExitStack() as threads:
-            for lane in self._lanes:
-                for _ in range(lane.threads):
-                    threads.enter_context(_every(_POLL_SECONDS, partial(self._run_lane, lane)))
+        lanes = [lane for lane in self._lanes for _ in range(lane.threads)]
+        with _every(_POLL_SECONDS, *(partial(self._run_next, lane) for lane in lanes)):
             yield
 
     def _run_lane(self, lane: Lane) -> list[Task]:
@@ -81,6 +81,8 @@ class JobRunner:
             code = error.code if isinstance(error, SyncError) else type(error).__name__
             permanent = isinstance(error, SyncError) and not isinstance(error, Unavailable)
             _log.error("The job %s (%s) failed: %s", claimed.name, claimed.title, code)
+            if isinstance(error, Outage):
+                return lambda task, act: jobs.wait_out(task, act, code)
             return lambda task, act: attempts.fail(task, act, code, permanent)
         return lambda task, act: jobs.complete(task, act, summary)
 
@@ -97,21 +99,28 @@ class JobRunner:
 
 
 @contextmanager
-def _every(seconds: float, work: Callable[[], object]) -> Iterator[None]:
+def _every(seconds: float, *works: Callable[[], object]) -> Iterator[None]:
+    """Each in a thread of its own. One that gives a result goes again at once."""
     stopped = threading.Event()
 
-    def repeat() -> None:
+    def repeat(work: Callable[[], object]) -> None:
         while not stopped.wait(seconds):
             try:
-                work()
-            except Exception as error:  # The store may well be back by the next turn.
-                _log.error("Background work failed: %s", error)
+                while work() is not None and not stopped.is_set():
+                    pass
+            except Unavailable as error:  # The store may well be back by the next turn.
+                _log.error("Background work waits for the store: %s", " ".join(notes_of(error)))
+            except Exception:
+                _log.exception("Background work failed.")
 
     # A daemon, so that a long job does not hold up a shutdown. Its lease lapses, and it reruns.
-    thread = threading.Thread(target=repeat, name="jobs", daemon=True)
-    thread.start()
+    threads = [threading.Thread(target=repeat, args=[w], name="jobs", daemon=True) for w in works]
+    for thread in threads:
+        thread.start()
     try:
         yield
     finally:
         stopped.set()
-        thread.join(timeout=10)
+        deadline = time.monotonic() + _GRACE_SECONDS
+        for thread in threads:
+            thread.join(deadline - time.monotonic())

@@ -2,11 +2,11 @@
 
 import socket
 import threading
-from contextlib import suppress
+from functools import partial
 
-import uvicorn
-
+from sync_hermes.core.settings import MonitoringSettings
 from sync_hermes.language.embedder import Embedder
+from sync_hermes.monitoring import serving
 from sync_hermes.orchestrator.a2a.application import create_application
 from sync_hermes.orchestrator.desk import Desk
 from sync_hermes.orchestrator.home import OrchestratorHome
@@ -20,16 +20,11 @@ def serve(
     reasoner: Reasoner,
     listener: socket.socket,
     public_url: str | None,
+    monitoring: MonitoringSettings,
 ) -> None:
     router = Router(embedder)
     threading.Thread(target=router.warm, name="router", daemon=True).start()
-    service = home.service()
-    config = uvicorn.Config(
-        create_application(service, Desk(router, reasoner), public_url),
-        log_level="warning",
-        access_log=False,  # The service's audit log has every call.
-        server_header=False,
-        timeout_graceful_shutdown=10,  # A caller who still waits then gets their task elsewhere.
-    )
-    with suppress(KeyboardInterrupt):  # uvicorn raises it again after a clean shutdown.
-        uvicorn.Server(config).run(sockets=[listener])
+    desk = Desk(router, reasoner)
+    create = partial(create_application, home.service(), desk, public_url, monitoring=monitoring)
+    # A caller who still waits after the grace gets their task elsewhere.
+    serving.run(create, monitoring, listener, grace_seconds=10)

@@ -20,6 +20,7 @@ from sync_hermes.core.errors import (
     error_for_status,
 )
 from sync_hermes.core.urls import is_loopback
+from sync_hermes.monitoring.readiness import READY_PATH
 
 _REVISION = "2026-07-28"  # It needs no handshake, so all callers share one pool of connections.
 _META = {
@@ -86,6 +87,12 @@ class Service:
             return (await self._http.get(self._url + JWKS_PATH)).raise_for_status().json()
         except (httpx2.HTTPError, ValueError):
             raise Unavailable(_NO_ANSWER) from None
+
+    async def check_ready(self) -> None:
+        try:
+            (await self._http.get(self._url + READY_PATH, timeout=10)).raise_for_status()
+        except httpx2.HTTPError:
+            raise Unavailable("The Sync service is not ready. Ask its /readyz why.") from None
 
     async def close(self) -> None:
         await self._http.aclose()

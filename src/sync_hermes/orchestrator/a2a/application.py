@@ -15,6 +15,8 @@ from starlette.routing import Mount, Route, Router
 
 from sync_hermes.api.push import JWKS_PATH
 from sync_hermes.core.errors import SyncError
+from sync_hermes.core.settings import MonitoringSettings
+from sync_hermes.monitoring.monitored import Monitored
 from sync_hermes.orchestrator.a2a.card import card_at
 from sync_hermes.orchestrator.a2a.dialects import OLDER, version_in
 from sync_hermes.orchestrator.a2a.entrance import Contexts, Entrance, refusal
@@ -31,7 +33,8 @@ def create_application(
     responder: Responder,
     public_url: str | None = None,
     blocking_seconds: float = BLOCKING_SECONDS,
-) -> Starlette:
+    monitoring: MonitoringSettings | None = None,
+) -> Monitored:
     # The SDK logs the requests that it cannot read, with their words.
     logging.getLogger("a2a").setLevel(logging.CRITICAL)
     errands = Errands(responder)
@@ -70,7 +73,8 @@ def create_application(
         Route(JWKS_PATH, push_keys),
         Mount("", Entrance(Router(methods), service)),
     ]
-    return Starlette(routes=routes, lifespan=lifespan)
+    application = Starlette(routes=routes, lifespan=lifespan)
+    return Monitored(application, service.check_ready, monitoring or MonitoringSettings())
 
 
 @lru_cache(maxsize=8)

@@ -1,7 +1,6 @@
 """What is HTTP's to say, before and after the SDK: no valid key, too many calls, too large."""
 
 import logging
-import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -98,9 +97,8 @@ def caller_in(context: ServerCallContext) -> Iterator[Caller]:
         raise _IN_A2A.get(type(error), a2a.InternalError)(without_keys(str(error))) from None
     except a2a.A2AError:
         raise
-    except Exception as error:
-        where = "".join(traceback.format_tb(error.__traceback__))  # Its text may quote the caller.
-        _log.error("An A2A request failed: %s\n%s", type(error).__name__, where)
+    except Exception:
+        _log.exception("An A2A request failed.")
         raise a2a.InternalError("The orchestrator failed. The cause is in its log.") from None
 
 

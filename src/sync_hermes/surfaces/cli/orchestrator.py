@@ -89,7 +89,8 @@ def serve(
 
     at = OrchestratorHome.at(home)
     setup = at.read()
-    reasoner, embedder = Reasoner(at, setup), Embedder(Settings.from_environment().model_dir)
+    settings = Settings.from_environment()
+    reasoner, embedder = Reasoner(at, setup), Embedder(settings.model_dir)
     public_url = service_url(public_url) if public_url else setup.public_url
     with listen(host, port) as listener:
         local_url = Addresses(host).local_url(listener.getsockname()[1])
@@ -99,7 +100,7 @@ def serve(
         _warn_if_silent(setup.service_url)
         if not reasoner.is_ready:
             output.remark(f"Open questions need Hermes, and a model in {at.hermes_config}.")
-        server.serve(at, embedder, reasoner, listener, public_url)
+        server.serve(at, embedder, reasoner, listener, public_url, settings.monitoring)
 
 
 @group.command("list")

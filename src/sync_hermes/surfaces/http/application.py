@@ -1,7 +1,9 @@
 """The web application: the routes, in the order in which they are tried."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
+from functools import partial
 from typing import Any
 
 from fastapi import FastAPI
@@ -10,15 +12,17 @@ from starlette.routing import Route
 
 from sync_hermes.api.operation import MCP_PATH
 from sync_hermes.api.push import JWKS_PATH
+from sync_hermes.app.readiness import check_writable
 from sync_hermes.app.service import Service
 from sync_hermes.door.lobby import Lobby
+from sync_hermes.monitoring.monitored import Monitored
 from sync_hermes.surfaces.console import routes as console
 from sync_hermes.surfaces.http import pages, rest, webhooks
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.mcp import McpEndpoint
 
 
-def create_application(service: Service, addresses: Addresses) -> FastAPI:
+def create_application(service: Service, addresses: Addresses) -> Monitored:
     lobby = Lobby(service.door)
     mcp = McpEndpoint(lobby, addresses)
 
@@ -50,4 +54,5 @@ def create_application(service: Service, addresses: Addresses) -> FastAPI:
         *console.routes(lobby, addresses.public_url),
     ]
     application.include_router(pages.router(addresses.public_url))
-    return application
+    check = partial(asyncio.to_thread, check_writable, service.database)
+    return Monitored(application, check, service.settings.monitoring)

@@ -4,6 +4,7 @@ from starlette.types import Scope
 
 from sync_hermes.api.operation import SERVICE_KEY_HEADER
 from sync_hermes.door.admission import Knock
+from sync_hermes.monitoring.logs import request_id
 
 _SERVICE_KEY = SERVICE_KEY_HEADER.lower().encode()
 
@@ -19,4 +20,5 @@ def knock_from(scope: Scope, surface: str, operation: str) -> Knock:
         elif name == b"mcp-name":
             tool = value.decode("latin-1")
     client = scope.get("client")
-    return Knock(key, client[0] if client else "", surface, operation, service_key, tool)
+    address = client[0] if client else ""
+    return Knock(key, address, surface, operation, service_key, tool, id=request_id.get())

@@ -22,6 +22,7 @@ from sync_hermes.core.errors import Forbidden, SyncError, TooLarge
 from sync_hermes.core.text import shorten
 from sync_hermes.door.door import Request
 from sync_hermes.door.lobby import Lobby
+from sync_hermes.monitoring.logs import request_id
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.bearer import knock_from
 from sync_hermes.surfaces.http.problems import problem, refusal, tell_operator
@@ -103,12 +104,12 @@ class McpEndpoint:
             message = f"There is no tool '{shorten(params.name)}'. The tools are: {tools}."
             if operation:  # An attempt at a real operation belongs in the audit log.
                 with suppress(SyncError):
-                    await self._lobby.run(_caller(context), Request(operation, Forbidden(message)))
+                    await self._run(context, Request(operation, Forbidden(message)))
             raise MCPError(types.INVALID_PARAMS, message)
         # Models send null for an argument that they mean to leave out.
         given = {name: v for name, v in (params.arguments or {}).items() if v is not None}
         try:
-            reply = await self._lobby.run(_caller(context), Request(operation, given))
+            reply = await self._run(context, Request(operation, given))
         except SyncError as error:
             tell_operator(error)
             said = types.TextContent(text=str(error))
@@ -119,6 +120,9 @@ class McpEndpoint:
         gist = {name: result[name] for name in _GIST} if result.keys() >= set(_GIST) else result
         text = types.TextContent(text=json.dumps(gist, ensure_ascii=False))
         return types.CallToolResult(content=[text], structured_content=result)
+
+    async def _run(self, context: ServerRequestContext[Any], request: Request) -> bytes:
+        return await self._lobby.run(_caller(context), request._replace(id=request_id.get()))
 
     async def _allowed(self, context: ServerRequestContext[Any]) -> Collection[str]:
         tools = [self._operations[name] for name in self._tools]

@@ -65,7 +65,7 @@ class _Endpoint:
                 arguments = await self._arguments(HttpRequest(scope, receive))
         except SyncError as unreadable:
             arguments = unreadable
-        return await self._lobby.run(caller, Request(self._operation, arguments))
+        return await self._lobby.run(caller, Request(self._operation, arguments, id=knock.id))
 
     async def _arguments(self, request: HttpRequest) -> dict[str, Any]:
         if not self._route.has_body:
