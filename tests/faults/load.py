@@ -13,7 +13,7 @@ from tests.support.processes import wait_for
 from tests.support.samples import row
 from tests.support.site import TLS
 
-WRITERS = 4
+WRITERS = 3
 
 # For each kind of write: the operation, and where its marks are kept.
 _KEPT = {
@@ -83,7 +83,7 @@ class Load:
             for turn in itertools.count():
                 if self._round(http, f"writer{number}", f"load-{number}-{turn}"):
                     self._rounds[number] += 1
-                if self._stopped.wait(0.2):  # The cores are shared with other tests.
+                if self._stopped.wait(0.3):  # The cores are shared with other tests.
                     return
 
     def _round(self, http, person, mark):

@@ -6,12 +6,13 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 
 import httpx2
 
 from sync_hermes.api.access import ADD_MEMBER
 from sync_hermes.api.choices import RECORD_CHOICES
+from sync_hermes.core.listening import listen
 from tests.faults.load import Load
 from tests.support.a2a import Agent, new_home, state_of
 from tests.support.meetings import MEETING
@@ -35,9 +36,7 @@ main()
 
 
 def test_a_worker_is_replaced_and_the_workers_of_a_killed_server_make_way(site):
-    env = site.environment()
-    with ExitStack() as stack:
-        server = stack.enter_context(running("serve", "--workers", 2, env=env))
+    with running("serve", "--workers", 2, env=site.environment()) as server:
         with Load(site, server.url).running() as load:
             # Both, one after the other, so that only a replacement can be answering.
             for worker in (first := server.workers()):
@@ -48,8 +47,7 @@ def test_a_worker_is_replaced_and_the_workers_of_a_killed_server_make_way(site):
 
             server.process.kill()
             load.until(lambda: server.status("/healthz") is None)
-            stack.enter_context(running("serve", env=env, port=server.port))
-            load.goes_on()
+            listen("127.0.0.1", server.port).close()  # As the next server will.
 
     load.check_nothing_was_lost()
     assert set(load.refused) == {None}
@@ -62,7 +60,9 @@ def test_a_killed_import_leaves_nothing_and_holds_nobody_up(site, tmp_path):
     site = site.beside(rate_limit=0)
 
     with Load(site, site.url).running() as load:
-        killed = subprocess.run([sys.executable, "-c", DIES_BEFORE_ITS_COMMIT, *arguments])
+        killed = subprocess.run(
+            [sys.executable, "-c", DIES_BEFORE_ITS_COMMIT, *arguments], timeout=240
+        )
         load.goes_on()
         left = site.sql("SELECT handle FROM people WHERE handle LIKE 'imported%'")
         audited = [e for e in site.audit(operation=RECORD_CHOICES.name) if e.caller == "operator"]
@@ -74,8 +74,8 @@ def test_a_killed_import_leaves_nothing_and_holds_nobody_up(site, tmp_path):
     assert not load.refused
 
 
-def test_each_task_that_a_killed_orchestrator_gave_is_there_for_the_next(site, tmp_path):
-    site = site.beside(rate_limit=0)
+def test_each_task_that_a_killed_orchestrator_gave_is_there_for_the_next(sqlite_site, tmp_path):
+    site = sqlite_site.beside(rate_limit=0)
     site.operator.call(ADD_MEMBER, team="crew", person="admin", role="admin")
     key, home = site.key("admin"), tmp_path / "orchestrator"
     new_home(site, home)

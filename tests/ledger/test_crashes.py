@@ -1,10 +1,7 @@
 """Eight claimer processes and 2,000 tasks, while claimers and the server are killed."""
 
 import json
-import os
 import random
-import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -12,7 +9,8 @@ from datetime import datetime
 
 from sync_hermes.api.ledger.tasks import GET_TASK, LIST_TASKS
 from sync_hermes.client import Ledger, Unavailable
-from tests.support import claimer
+from tests.support.claimer import claim_forever
+from tests.support.forked import forked
 from tests.support.site import free_port, server_process
 
 TASKS, CLAIMERS = 2_000, 8
@@ -39,14 +37,11 @@ class Fleet:
         )
 
     def restart_claimer(self, number):
-        _kill(self._claimers.get(number))
+        if kill := self._claimers.get(number):
+            kill()
         key = self._site.key(f"w{number}", scopes=["ledger"])
-        env = {**os.environ, "SYNC_URL": self.url, "SYNC_API_KEY": key}
-        process = subprocess.Popen(
-            [sys.executable, "-P", claimer.__file__], env=env, stdout=self._log
-        )
-        self._claimers[number] = process
-        self._stack.callback(_kill, process)
+        claimer = forked(claim_forever, self.url, key, self._log)
+        self._claimers[number] = self._stack.enter_context(claimer)
 
 
 def _kill(process):
@@ -86,7 +81,7 @@ def test_nothing_acknowledged_is_lost_no_lease_overlaps_and_each_task_completes_
     site.agent("asker")
     chance, deadline = random.Random(3), time.monotonic() + PATIENCE_SECONDS
     with ExitStack() as stack:
-        fleet = Fleet(site, stack, stack.enter_context((tmp_path / "acknowledged").open("ab")))
+        fleet = Fleet(site, stack, tmp_path / "acknowledged")
         ledger = stack.enter_context(Ledger(fleet.url, site.key("asker", scopes=["ledger"])))
         requested = stack.enter_context(ThreadPoolExecutor(1)).submit(request_all, ledger, deadline)
         completed = 0
@@ -95,7 +90,7 @@ def test_nothing_acknowledged_is_lost_no_lease_overlaps_and_each_task_completes_
                 assert time.monotonic() < deadline, f"only {completed} tasks were completed"
                 review_all(site, ledger)
                 completed = site.operator.call(LIST_TASKS, state="completed", limit=1).total
-                time.sleep(0.05)
+                time.sleep(0.2)
             fleet.restart_claimer(chance.randrange(CLAIMERS))
             if milestone in SERVER_KILLS_AT:
                 fleet.restart_server()

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 
@@ -45,6 +45,24 @@ _AT_START = _read_at_start(os.environ)
 def can_fork(env, options):
     """Whether a fork would behave as a new interpreter does."""
     return options.keys() <= {"input", "cwd"} and _read_at_start(env) == _AT_START
+
+
+@contextmanager
+def forked(work, *arguments):
+    """Gives a function that kills it with SIGKILL, as the end of the block does."""
+    with _polling:
+        process = _forks.Process(target=work, args=arguments)
+        process.start()
+
+    def kill():
+        with _polling:
+            process.kill()
+            process.join()
+
+    try:
+        yield kill
+    finally:
+        kill()
 
 
 def run_forked(arguments, env, timeout, input="", cwd=None):

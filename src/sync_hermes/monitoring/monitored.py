@@ -6,9 +6,11 @@ import logging
 from http import HTTPMethod, HTTPStatus
 from time import perf_counter
 
+from starlette.applications import Starlette
 from starlette.datastructures import Headers
 from starlette.responses import JSONResponse, Response
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.routing import Route
+from starlette.types import Message, Receive, Scope, Send
 
 from sync_hermes.api.openapi import Problem
 from sync_hermes.core.clock import system_clock
@@ -24,9 +26,10 @@ _log = logging.getLogger("sync_hermes")
 
 
 class Monitored:
-    def __init__(self, inside: ASGIApp, check: Check, settings: MonitoringSettings) -> None:
+    def __init__(self, inside: Starlette, check: Check, settings: MonitoringSettings) -> None:
         self.readiness = Readiness(check)
         self._inside = inside
+        self._patterns = {one.endpoint: one.path for one in inside.routes if isinstance(one, Route)}
         self._key = settings.metrics_key or ""
         self._metrics = metrics.Metrics() if self._key else None
         self._logs_all = settings.log_level == "info"
@@ -58,7 +61,7 @@ class Monitored:
 
     def _note(self, scope: Scope, status: int, seconds: float) -> None:
         method = scope["method"] if scope["method"] in _METHODS else "other"
-        route = getattr(scope.get("route"), "path", "") or "other"  # The path may hold a token.
+        route = self._pattern_of(scope)
         if self._metrics:
             self._metrics.count(method, route, status, seconds)
         if self._logs_all or status >= 500:
@@ -66,6 +69,11 @@ class Monitored:
             request = facts | {"ms": round(seconds * 1000, 1)}
             level = logging.ERROR if status >= 500 else logging.INFO
             _log.log(level, "A request ended.", extra={"request": request})
+
+    def _pattern_of(self, scope: Scope) -> str:
+        """Never the path, which may hold a token. FastAPI names only its own kind of route."""
+        named = self._patterns.get(scope["endpoint"]) if "endpoint" in scope else None
+        return named or getattr(scope.get("route"), "path", "") or "other"
 
     async def _ready(self, _: Scope) -> Response:
         fault = await self.readiness.fault()
