@@ -36,18 +36,20 @@ main()
 
 
 def test_a_worker_is_replaced_and_the_workers_of_a_killed_server_make_way(site):
-    with running("serve", "--workers", 2, env=site.environment()) as server:
-        with Load(site, server.url).running() as load:
-            # Both, one after the other, so that only a replacement can be answering.
-            for worker in (first := server.workers()):
-                os.kill(worker, signal.SIGKILL)
-                load.goes_on()
-            load.until(lambda: len(set(server.workers()) - set(first)) == 2)
-            assert sum("is replaced" in line["message"] for line in server.log()) == 2
+    with (
+        running("serve", "--workers", 2, env=site.environment()) as server,
+        Load(site, server.url).running() as load,
+    ):
+        # Both, one after the other, so that only a replacement can be answering.
+        for worker in (first := server.workers()):
+            os.kill(worker, signal.SIGKILL)
+            load.goes_on()
+        load.until(lambda: len(set(server.workers()) - set(first)) == 2)
+        assert sum("is replaced" in line["message"] for line in server.log()) == 2
 
-            server.process.kill()
-            load.until(lambda: server.status("/healthz") is None)
-            listen("127.0.0.1", server.port).close()  # As the next server will.
+        server.process.kill()
+        load.until(lambda: server.status("/healthz") is None)
+        listen("127.0.0.1", server.port).close()  # As the next server will.
 
     load.check_nothing_was_lost()
     assert set(load.refused) == {None}
