@@ -2,7 +2,6 @@
 
 import errno
 import os
-import resource
 import shutil
 import subprocess
 from contextlib import contextmanager, suppress
@@ -19,8 +18,9 @@ class Disk:
     def __init__(self, path, is_mounted):
         self.path, self.is_mounted = path, is_mounted
 
-    def full(self, writers):
-        return self._filled() if self.is_mounted else _limited(writers)
+    def full(self, writers, user=None):
+        """`writers` gives the ids of the processes that write to it, as that user."""
+        return self._filled() if self.is_mounted else _limited(writers, user)
 
     @contextmanager
     def _filled(self):
@@ -39,19 +39,16 @@ class Disk:
 
 
 @contextmanager
-def _limited(pids):
-    _, most = before = resource.getrlimit(resource.RLIMIT_FSIZE)
+def _limited(pids, user):
+    def limit(size):
+        for pid in pids():  # One may have ended by now.
+            subprocess.run(["prlimit", f"--pid={pid}", f"--fsize={size}:"], user=user, cwd="/")
 
-    def limit(to):
-        for pid in pids():
-            with suppress(ProcessLookupError):
-                resource.prlimit(pid, resource.RLIMIT_FSIZE, to)
-
-    limit((1, most))
+    limit(1)
     try:
         yield
     finally:
-        limit(before)
+        limit("unlimited")
 
 
 @contextmanager
@@ -75,11 +72,11 @@ class PostgreSQL:
         found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb")) or [shutil.which("initdb")]
         self._bin = Path(found[-1] or missing("PostgreSQL's initdb")).parent
         self._folder, self._data = folder, folder / "data"
-        self._user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
+        self.user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
         self.url = f"postgresql://sync@/postgres?host={folder}&port=5432"
         folder.mkdir(mode=0o700)
-        if self._user:
-            shutil.chown(folder, self._user)
+        if self.user:
+            shutil.chown(folder, self.user)
         self._run("initdb", "--username=sync", "--auth=trust", "--no-sync", "--encoding=UTF8")
 
     def start(self):
@@ -98,7 +95,7 @@ class PostgreSQL:
 
     def _run(self, program, *arguments, check=True):
         command = [self._bin / program, "-D", self._data, *arguments]
-        done = subprocess.run(command, user=self._user, cwd="/", capture_output=True, text=True)
+        done = subprocess.run(command, user=self.user, cwd="/", capture_output=True, text=True)
         assert not (check and done.returncode), done.stdout + done.stderr
 
 

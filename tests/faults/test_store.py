@@ -53,7 +53,7 @@ def test_postgresql_is_restarted_crashes_and_fills_its_disk(stack, tmp_path):
             load.goes_on()
 
         before = len(load.refused)
-        with disk.full(postgresql.pids):
+        with disk.full(postgresql.pids, postgresql.user):
             load.until(lambda: len(load.refused) > before + 20)
         if not disk.is_mounted:  # With no room for its own log of writes, PostgreSQL gives up.
             postgresql.stop("immediate")
