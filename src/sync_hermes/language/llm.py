@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.errors import Outage, Unavailable
 from sync_hermes.core.settings import LlmSettings
 from sync_hermes.core.urls import is_loopback
 from sync_hermes.language import metering
@@ -94,7 +94,7 @@ class Llm:
         return reply
 
     def _complete(self, system: str, user: str, settings: dict[str, Any]) -> "Choice | None":
-        from openai import APIStatusError, OpenAIError
+        from openai import APIConnectionError, APIStatusError, OpenAIError
 
         try:
             completion = self._client.chat.completions.create(
@@ -113,9 +113,9 @@ class Llm:
                     "Add to it at the LLM's provider."
                 ) from None
             if status == 429 or (status or 0) >= 500:
-                raise Unavailable(
-                    f"The LLM is busy or down (status {status}). Try later."
-                ) from None
+                raise Outage(f"The LLM is busy or down (status {status}). Try later.") from None
+            if isinstance(error, APIConnectionError):  # A timeout too.
+                raise Outage(*_unavailable(type(error).__name__).args) from None
             raise _unavailable(f"status {status}" if status else type(error).__name__) from None
         metering.note(self.model, getattr(completion, "usage", None))
         if not getattr(completion, "choices", None):
