@@ -87,6 +87,7 @@ def main() -> None:
     parser.add_argument("--database-url", default="")
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seconds", type=int, default=4)
+    parser.add_argument("--teams", nargs="+", default=["gnars", "uberx"], help="gnars is read")
     options = parser.parse_args()
     compileall.compile_dir(Path(sync_hermes.__file__).parent, quiet=1)
     find_model(None)  # The download is not what is timed.
@@ -96,7 +97,7 @@ def main() -> None:
         os.environ.update(SYNC_HOME=folder, SYNC_URL="", SYNC_RATE_LIMIT="100000000")
         os.environ.update(SYNC_DATABASE_URL=options.database_url, SYNC_TENANT=Path(folder).name)
         print(f"--help: {statistics.median(timed('--help')[0] for _ in range(11)):.2f} s")
-        for name in ("gnars", "uberx"):
+        for name in options.teams:
             took, peak = timed("import", str(options.data / f"choices/{name}.csv"), "--team", name)
             print(f"Import of {name}.csv: {took:.1f} s, {peak:.0f} MB")
             took, peak = timed("eval", "--team", name)

@@ -34,8 +34,8 @@ def test_calls_from_two_replicas_at_once_make_one_chain(site):
 
     [(written,)] = site.sql("SELECT count(*) FROM audit_log")
     verdict = command_json("audit", "verify")
-    assert written > 60
-    assert (verdict["ok"], verdict["rows"]) == (True, written)
+    assert verdict["ok"]
+    assert verdict["rows"] >= written > 60  # The service's jobs go on adding rows.
 
 
 def test_a_change_to_any_column_of_a_row_is_found(logged):

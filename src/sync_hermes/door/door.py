@@ -73,27 +73,46 @@ class Door:
         self, operation: Operation[Any, Any], knocks: Sequence[Knock]
     ) -> list[bytes | SyncError]:
         """Both steps for many calls of a quick operation. The commit is most of a read's cost."""
-        at, request = self._clock(), Request(operation, operation.input())
+        at = self._clock()
+        with self._database.connect() as db:
+            admitted, entries = admit(db, knocks, self._rate_limit, at)
+            ids = (knock.id for knock in knocks)
+            return self._together(db, at, operation, zip(admitted, ids, strict=True), entries)
+
+    def run_together(
+        self, operation: Operation[Any, Any], callers: Sequence[tuple[Caller, str | None]]
+    ) -> list[bytes | SyncError]:
+        """The second step alone, for callers who were admitted, each with their request's id."""
+        with self._database.connect() as db:
+            return self._together(db, self._clock(), operation, callers, [])
+
+    def _together(
+        self,
+        db: Connection,
+        at: datetime,
+        operation: Operation[Any, Any],
+        callers: Iterable[tuple[Caller | SyncError, str | None]],
+        entries: list[log.Entry],
+    ) -> list[bytes | SyncError]:
+        request = Request(operation, operation.input())
         run_together = self._handlers[operation].run_together
         assert run_together, f"{operation.name} is not quick"
         results: list[Call | SyncError] = []
-        with self._database.connect() as db:
-            admitted, entries = admit(db, knocks, self._rate_limit, at)
-            for knock, caller in zip(knocks, admitted, strict=True):
-                if isinstance(caller, SyncError):
-                    results.append(caller)
-                    continue
-                call = self._new_call(db, caller, request, at, knock.id)
-                try:
-                    _authorize(call, request)
-                    results.append(call)
-                except SyncError as refusal:
-                    results.append(refusal)
-                    entries.append(_entry(call, request, refusal.code))
-            calls = [call for call in results if isinstance(call, Call)]
-            replies = iter(run_together(calls) if calls else ())
-            log.append(db, at, entries + [_entry(call, request, log.OK) for call in calls])
-            db.commit()
+        for caller, id_ in callers:
+            if isinstance(caller, SyncError):
+                results.append(caller)
+                continue
+            call = self._new_call(db, caller, request, at, id_)
+            try:
+                _authorize(call, request)
+                results.append(call)
+            except SyncError as refusal:
+                results.append(refusal)
+                entries.append(_entry(call, request, refusal.code))
+        calls = [call for call in results if isinstance(call, Call)]
+        replies = iter(run_together(calls) if calls else ())
+        log.append(db, at, entries + [_entry(call, request, log.OK) for call in calls])
+        db.commit()
         return [next(replies) if isinstance(result, Call) else result for result in results]
 
     def _new_call(

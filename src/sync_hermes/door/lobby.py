@@ -32,11 +32,17 @@ class Lobby:
             for operation in OPERATIONS
             if operation.quick
         }
+        self._quick_runs = {
+            operation: _Queue(partial(door.run_together, operation), self._grouper)
+            for operation in self._quick_reads
+        }
 
     async def admit(self, knock: Knock) -> Caller:
         return await self._admissions.join(knock)
 
     async def run(self, caller: Caller, request: Request) -> bytes:
+        if request.operation.quick and request.arguments == {}:
+            return await self._quick_runs[request.operation].join((caller, request.id))
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self._callers, self._door.run, caller, request)
 
