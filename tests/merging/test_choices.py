@@ -160,7 +160,7 @@ def test_a_withdrawn_quote_stays_withdrawn_wherever_it_was_repeated(site, merge)
 
 
 def but_for_the_log(site):
-    return [line for line in site.dump().splitlines() if "'operator'" not in line]
+    return site.dump(but=("audit_log", "audit_head")).splitlines()
 
 
 def test_a_preview_tells_what_would_be_dropped_and_changes_nothing(site, merge):

@@ -113,9 +113,9 @@ class Site:
             db.commit()
         return rows
 
-    def dump(self):
+    def dump(self, but=()):
         """All that the store holds, as text."""
-        tables = [self.sql(f"SELECT * FROM {name}") for name in metadata.tables]
+        tables = [self.sql(f"SELECT * FROM {name}") for name in metadata.tables if name not in but]
         return "\n".join(repr(tuple(row)) for rows in tables for row in rows)
 
     def environment(self):
