@@ -48,8 +48,8 @@ def create_application(service: Service, addresses: Addresses) -> Monitored:
         return service.signer.jwks()
 
     application.router.routes += [
+        Route(MCP_PATH, mcp),  # Agents call it on every turn, and each route tried takes time.
         *rest.routes(lobby),
-        Route(MCP_PATH, mcp),
         webhooks.route(service, lobby),
         *console.routes(lobby, addresses.public_url),
     ]

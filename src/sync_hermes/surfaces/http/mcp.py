@@ -1,8 +1,8 @@
 """An MCP tool for each operation that the registry marks as one. Stateless, with JSON replies."""
 
-import json
 from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager, suppress
+from functools import lru_cache
 from typing import Any
 
 import mcp_types as types
@@ -25,13 +25,11 @@ from sync_hermes.door.lobby import Lobby
 from sync_hermes.monitoring.logs import request_id
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.bearer import knock_from
+from sync_hermes.surfaces.http.mcp_replies import tool_result, with_reply
 from sync_hermes.surfaces.http.problems import problem, refusal, tell_operator
 
 _CALLER = "sync_hermes.caller"
 _MAX_BODY = 8 << 20  # It may hold a transcript.
-# Some hosts give their model both the text and the structured result, and others the text alone.
-# So where a reply has these fields, the text repeats only them.
-_GIST = ("read_id", "model_confidence", "context_block")
 
 
 class McpEndpoint:
@@ -40,6 +38,7 @@ class McpEndpoint:
     def __init__(self, lobby: Lobby, addresses: Addresses) -> None:
         self._lobby = lobby
         self._addresses = addresses
+        self._answers_to = lru_cache(16)(addresses.answers_to)
         self._operations = {op.tool_name: op for op in OPERATIONS}
         self._tools = {op.tool_name: _tool(op) for op in OPERATIONS if op.tool}
         server: Server[Any] = Server(
@@ -50,6 +49,7 @@ class McpEndpoint:
             on_call_tool=self._call_tool,
             get_tool_input_schema=lambda name: None,  # No argument is mirrored in a header.
         )
+        server.middleware.clear()  # It holds only OpenTelemetry's.
         self._sessions = StreamableHTTPSessionManager(
             server,
             json_response=True,
@@ -66,11 +66,11 @@ class McpEndpoint:
         if refused := self._misdirected(HttpRequest(scope)) or await self._admit(scope):
             await refused(scope, receive, send)
         else:
-            await self._sessions.handle_request(scope, receive, send)
+            await self._sessions.handle_request(scope, receive, with_reply(scope, send))
 
     def _misdirected(self, request: HttpRequest) -> Response | None:
         fix = "Start the service with --public-url set to the address that clients use."
-        if not self._addresses.answers_to(request.headers.get("host", "")):
+        if not self._answers_to(request.headers.get("host", "")):
             return problem(421, "misdirected", f"This service does not go by that name. {fix}")
         origin = request.headers.get("origin")
         if origin and not self._addresses.is_own_origin(origin):
@@ -116,10 +116,7 @@ class McpEndpoint:
             return types.CallToolResult(
                 content=[said], is_error=True, _meta={MCP_STATUS: error.status}
             )
-        result = json.loads(reply)
-        gist = {name: result[name] for name in _GIST} if result.keys() >= set(_GIST) else result
-        text = types.TextContent(text=json.dumps(gist, ensure_ascii=False))
-        return types.CallToolResult(content=[text], structured_content=result)
+        return tool_result(_scope(context), operation, reply)
 
     async def _run(self, context: ServerRequestContext[Any], request: Request) -> bytes:
         return await self._lobby.run(_caller(context), request._replace(id=request_id.get()))
@@ -129,9 +126,14 @@ class McpEndpoint:
         return [one.tool_name for one in await self._lobby.offered(_caller(context), tools)]
 
 
-def _caller(context: ServerRequestContext[Any]) -> Caller:
+def _scope(context: ServerRequestContext[Any]) -> Scope:
     assert context.request, "only HTTP is served"
-    caller: Caller = context.request.scope[_CALLER]
+    scope: Scope = context.request.scope
+    return scope
+
+
+def _caller(context: ServerRequestContext[Any]) -> Caller:
+    caller: Caller = _scope(context)[_CALLER]
     return caller
 
 
