@@ -20,6 +20,7 @@ from sync_hermes.surfaces.console import routes as console
 from sync_hermes.surfaces.http import pages, rest, webhooks
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.mcp import McpEndpoint
+from sync_hermes.surfaces.http.shortcuts import Shortcuts
 
 
 def create_application(service: Service, addresses: Addresses) -> Monitored:
@@ -47,9 +48,10 @@ def create_application(service: Service, addresses: Addresses) -> Monitored:
     def push_keys() -> dict[str, Any]:
         return service.signer.jwks()
 
+    operations = [*rest.routes(lobby), Route(MCP_PATH, mcp)]
+    application.add_middleware(Shortcuts, operations)
     application.router.routes += [
-        Route(MCP_PATH, mcp),  # Agents call it on every turn, and each route tried takes time.
-        *rest.routes(lobby),
+        *operations,
         webhooks.route(service, lobby),
         *console.routes(lobby, addresses.public_url),
     ]
