@@ -62,6 +62,20 @@ def test_the_official_client_reads_a_profile_and_sends_a_thumb(sqlite_site, key,
     assert sqlite_site.audit(operation="submit_feedback")[0].surface == "mcp"
 
 
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_any_words_arrive_whole_as_text_and_as_structure(sqlite_site, mode):
+    words = 'Trop risqué: "\\n" {"a":0} 风险 🙂 ' * 500 + "."
+    sqlite_site.record(rows_of("member", [words]))
+
+    async def converse(client):
+        return await client.call_tool("sync_get_recent_decisions", {})
+
+    result = over_mcp(sqlite_site.url, sqlite_site.key("member"), converse, mode)
+
+    assert result.structured_content["decisions"][0]["rationale"] == words
+    assert json.loads(result.content[0].text) == result.structured_content
+
+
 def test_the_dotted_name_is_accepted(sqlite_site, key):
     assert (
         call_tool(sqlite_site.url, key, "sync.get_profile").structured_content["person"] == "member"
