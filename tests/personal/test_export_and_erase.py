@@ -1,12 +1,15 @@
 import json
+import re
 
 import pytest
 
-from sync_hermes.api.access import ADD_MEMBER, LIST_TEAMS
+from sync_hermes.api.access import ADD_MEMBER, LIST_TEAMS, REMOVE_MEMBER
 from sync_hermes.api.audit import VERIFY_AUDIT
+from sync_hermes.api.captures import CAPTURE_DECISION, GET_CAPTURE, MATCH_SPEAKER
 from sync_hermes.api.choices import RECORD_CHOICES
+from sync_hermes.api.decisions import AMEND_DECISION, ENTER_DECISION, GET_DECISION
 from sync_hermes.api.ledger.tasks import LIST_TASKS
-from sync_hermes.api.personal import EXPORT_PERSON
+from sync_hermes.api.personal import ERASE_PERSON, EXPORT_PERSON
 from sync_hermes.api.team_views import GET_VOICE_EQUITY
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import Invalid
@@ -128,3 +131,80 @@ def test_in_the_console_a_person_downloads_their_data_and_erases_themselves(sqli
     ada.send("/profile/settings", "erase", confirm="ada")
 
     assert sqlite_site.sql("SELECT handle FROM people") == [("bo",)]
+
+
+def meeting_of(speaker, words=MARK, other="Ada"):
+    return f"{speaker}: We sail to {words}.\n{other}: Hello.\n{speaker}: Good.\n{other}: Bye."
+
+
+def erase(site, person):
+    return site.operator.call(ERASE_PERSON, person=person, confirm=person)
+
+
+@pytest.mark.parametrize("has_left", [False, True])
+def test_a_speaker_who_was_matched_by_their_whole_name_is_erased_from_meetings(site, has_left):
+    call = site.operator.call
+    for person in ("ada", "mara.lind"):
+        call(ADD_MEMBER, team="crew", person=person)
+    call(CAPTURE_DECISION, team="crew", transcript=meeting_of("Mara Lind"), decisions=[])
+    decided = call(ENTER_DECISION, team="crew", text="Go.", owner="Lind, Mara (Sales)")
+    call(AMEND_DECISION, team="crew", id=decided.id, owner="ada")
+    if has_left:
+        call(REMOVE_MEMBER, team="crew", person="mara.lind")
+
+    assert erase(site, "mara.lind").deleted["transcripts"] == 1
+
+    assert not re.findall(rf"\bmara\b|\blind\b|{MARK.lower()}", everything_in(site))
+
+
+def test_a_speaker_who_was_matched_by_their_address_is_erased_from_meetings(site):
+    for person in ("ada", "mara@example.org"):
+        site.operator.call(ADD_MEMBER, team="crew", person=person)
+    speaker = {"display_name": "Mimi", "matched_calendar_invitee_email": "mara@example.org"}
+    said = json.dumps({"transcript": [{"speaker": speaker, "text": MARK, "timestamp": "00:00:01"}]})
+    site.operator.call(CAPTURE_DECISION, team="crew", transcript=said, decisions=[])
+
+    erase(site, "mara@example.org")
+
+    assert not re.findall(rf"mara@|\bmimi\b|{MARK.lower()}", everything_in(site))
+
+
+def test_a_capture_under_way_does_not_bring_her_back(site):
+    call = site.operator.call
+    for person in ("ada", "zelda"):
+        call(ADD_MEMBER, team="crew", person=person)
+    hers, others = (
+        call(CAPTURE_DECISION, team="crew", transcript=said)
+        for said in (meeting_of("Zelda"), meeting_of("Bo", OTHERS_WORDS))
+    )
+
+    erase(site, "zelda")
+    site.service.jobs.run_due()
+
+    assert not re.findall(f"zelda|{MARK.lower()}", everything_in(site))
+    assert "erased" in call(GET_CAPTURE, team="crew", id=hers.id).error
+    assert call(GET_CAPTURE, team="crew", id=others.id).state == "completed"
+
+
+def test_what_only_looks_like_their_name_stays(site):
+    call = site.operator.call
+    for person in ("ada", "sam", "sam.park", "agent"):
+        call(ADD_MEMBER, team="crew", person=person)
+    capture = call(CAPTURE_DECISION, team="crew", transcript=meeting_of("Sam"), decisions=[])
+    call(MATCH_SPEAKER, team="crew", name="Sam", person="sam.park")
+    decided = call(ENTER_DECISION, team="crew", text="Go.", owner="Sam")
+
+    assert "transcripts" not in erase(site, "sam").deleted | erase(site, "agent").deleted
+
+    [owner] = call(GET_DECISION, team="crew", id=decided.id).participants
+    assert owner.person == "sam.park"
+    assert call(GET_CAPTURE, team="crew", id=capture.id).route == "agent"
+
+
+def test_a_team_that_goes_with_her_leaves_no_job_behind(site):
+    site.operator.call(ADD_MEMBER, team="hers", person="zelda")
+    site.operator.call(CAPTURE_DECISION, team="hers", transcript=meeting_of("Bo"), decisions=[])
+
+    assert erase(site, "zelda").teams_deleted == ["hers"]
+
+    assert site.sql("SELECT job FROM schedules") == []

@@ -2,29 +2,42 @@
 
 from dataclasses import replace
 
-from sqlalchemy import delete, exists, func, select, update
+from sqlalchemy import and_, delete, exists, func, select, update
 
 from sync_hermes.access import erasures, membership
 from sync_hermes.access.call import Call, Target
 from sync_hermes.access.directory import lock_tenant
 from sync_hermes.access.tables import aliases, members, people, teams
 from sync_hermes.api import personal as api
+from sync_hermes.api.daos import IMPORT_SPACE
+from sync_hermes.api.fleet.costs import PRUNE
 from sync_hermes.api.rules import Role
+from sync_hermes.api.sources import PULL_SOURCE
 from sync_hermes.audit.tables import former_people
 from sync_hermes.choices import store
 from sync_hermes.choices.models import Change
 from sync_hermes.choices.operations import NewLearner
-from sync_hermes.choices.tables import choices, scenarios
+from sync_hermes.choices.tables import choices, scenarios, sources
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import Invalid, NotFound
 from sync_hermes.core.named import Named
 from sync_hermes.core.text import count_of, fold, listed
+from sync_hermes.daos.tables import snapshot_spaces
+from sync_hermes.decisions import retention
 from sync_hermes.forecasts.learner import fit_team
-from sync_hermes.ledger.tables import tasks
+from sync_hermes.ledger.tables import schedules, tasks
 from sync_hermes.personal import traces
 from sync_hermes.personal.exporting import rows_of
 from sync_hermes.personal.holdings import HOLDINGS
 from sync_hermes.teams.tables import team_views
+
+# Each recurring job, and the column that gives the team of its subject.
+_SCHEDULED = {
+    PULL_SOURCE.name: sources.c.team_id,
+    IMPORT_SPACE.name: snapshot_spaces.c.team_id,
+    PRUNE.name: teams.c.id,
+    retention.JOB: teams.c.id,
+}
 
 
 def erase_person(
@@ -138,5 +151,16 @@ def _remove_the_rest(call: Call, handles: set[str]) -> None:
 
 def _remove_empty_teams(call: Call, team_ids: set[int]) -> list[Named]:
     has_someone = (exists().where(table.c.team_id == teams.c.id) for table in (members, scenarios))
-    empty = delete(teams).where(teams.c.id.in_(team_ids), *(~it for it in has_someone))
+    is_empty = and_(teams.c.id.in_(team_ids), *(~it for it in has_someone))
+    _unschedule(call, list(call.db.scalars(select(teams.c.id).where(is_empty))))
+    empty = delete(teams).where(is_empty)
     return [Named(*row) for row in call.db.execute(empty.returning(*teams.c["id", "handle"]))]
+
+
+def _unschedule(call: Call, team_ids: list[int]) -> None:
+    """A schedule does not hang on its team, and would go on adding jobs that fail."""
+    for job, team_id in _SCHEDULED.items():
+        subjects = select(team_id.table.c.id).where(team_id.in_(team_ids))
+        call.db.execute(
+            delete(schedules).filter_by(job=job).where(schedules.c.subject_id.in_(subjects))
+        )
