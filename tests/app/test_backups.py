@@ -111,6 +111,8 @@ def test_nothing_is_overwritten_and_a_bad_backup_changes_nothing(sqlite_site, ne
         (b"", "no backup"),
         (b"person,choice\n", "no backup"),
         (good.read_bytes()[:100_000], "damaged"),
+        (good.read_bytes()[:-1], "damaged"),
+        (changed(f"UPDATE {VERSION_TABLE} SET version_num = '0003x'"), "damaged"),
         (changed(f"UPDATE {VERSION_TABLE} SET version_num = '9999'"), "Upgrade Sync Hermes"),
         (changed("DELETE FROM teams"), "damaged"),
         (changed("DROP TABLE secrets"), "damaged"),
@@ -119,6 +121,14 @@ def test_nothing_is_overwritten_and_a_bad_backup_changes_nothing(sqlite_site, ne
         with pytest.raises(SyncError, match=cause):
             new.operator.call(RESTORE, path=str(bad))
         assert new.sql("SELECT * FROM people") == []
+
+
+def test_a_mistyped_home_gives_no_empty_backup(tmp_path):
+    elsewhere = {"SYNC_HOME": str(tmp_path / "typo"), "SYNC_DATABASE_URL": ""}
+
+    done = command("backup", tmp_path / "backup.db", env=elsewhere, check=False)
+
+    assert ("SYNC_HOME" in done.stderr, (tmp_path / "backup.db").exists()) == (True, False)
 
 
 def test_a_migration_backs_up_first_and_is_whole_or_absent(any_settings, monkeypatch):

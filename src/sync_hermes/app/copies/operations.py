@@ -6,7 +6,7 @@ from sqlalchemy import select, text
 
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.directory import ensure_tenant, lock_tenant
-from sync_hermes.access.tables import people, teams, tenants
+from sync_hermes.access.tables import erasures, people, teams, tenants
 from sync_hermes.api import backups as api
 from sync_hermes.app.copies import reading
 from sync_hermes.app.copies.writing import write_copy
@@ -25,6 +25,12 @@ def handlers(settings: Settings) -> list[Handler]:
 
 def _back_up(call: Call, named: api.BackupFile) -> api.Backup:
     path = Path(named.path)
+    # A mistyped SYNC_HOME opens a new store, whose backup would pass for the real one's.
+    if not (_is_in_use(call) or call.db.scalar(select(erasures.c.digest).limit(1))):
+        raise Conflict(
+            "This store is empty, so there is nothing to back up. Are SYNC_HOME and "
+            "SYNC_DATABASE_URL those of the service?"
+        )
     write_copy(call.db, path, upgrade_to, call.progress)
     return api.Backup(path=named.path, bytes=path.stat().st_size, format=HEAD)
 
@@ -45,8 +51,12 @@ def _restore(settings: Settings, call: Call, named: api.BackupFile) -> api.Resto
     return api.Restored(rows=rows, notes=notes)
 
 
+def _is_in_use(call: Call) -> bool:
+    return any(call.db.scalar(select(table.c.id).limit(1)) for table in (people, teams, tasks))
+
+
 def _check_is_empty(call: Call) -> None:
-    if any(call.db.scalar(select(table.c.id).limit(1)) for table in (people, teams, tasks)):
+    if _is_in_use(call):
         raise Conflict(
             "This store is in use, and a restore overwrites nothing. Point SYNC_HOME at a new "
             "folder, or SYNC_DATABASE_URL at an empty database."

@@ -53,6 +53,8 @@ def fill(db: Connection, backup: sqlite3.Connection, progress: Progress) -> int:
 def _revision_of(backup: sqlite3.Connection, path: Path) -> str:
     try:
         is_whole = backup.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
+        # SQLite takes the missing end of a last page for zeros, and finds nothing wrong.
+        is_whole &= path.stat().st_size % backup.execute("PRAGMA page_size").fetchone()[0] == 0
         found = backup.execute(f"SELECT version_num FROM {VERSION_TABLE}").fetchone()
     except sqlite3.Error:
         is_whole, found = False, None

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 HEAD = "0019"
 VERSION_TABLE = "sync_schema_version"
 
+_FORMATS = {f"{number:04}" for number in range(1, int(HEAD) + 1)}
 _POSTGRESQL_LOCK = 0x53594E43
 
 
@@ -43,6 +44,8 @@ def check_is_known(revision: str | None, what: str) -> None:
             f"The {what} has format {revision}, and this release knows up to {HEAD}. "
             f"Upgrade Sync Hermes; the {what} was not touched."
         )
+    if revision is not None and revision not in _FORMATS:
+        raise Unavailable(f"The {what} is damaged: no release has its format. It was not touched.")
 
 
 def upgrade_to(db: Connection, revision: str = "head") -> None:
