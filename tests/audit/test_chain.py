@@ -93,3 +93,12 @@ def test_only_a_head_kept_elsewhere_finds_a_tail_that_was_cut_off_with_care(logg
     assert "cut off" in call(VERIFY_AUDIT, head=kept).fault
     call(LIST_TEAMS)
     assert "rewritten" in command("audit", "verify", "--head", kept, check=False).stderr
+
+
+def test_a_kept_head_may_have_a_line_end_and_anything_else_is_told_what_one_is(sqlite_site):
+    kept = command("audit", "head").stdout.strip()
+
+    command("audit", "verify", "--head", f"{kept}\r")
+
+    for wrong in ("", kept[:-1]):
+        assert "audit head" in command("audit", "verify", "--head", wrong, check=False).stderr

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from sync_hermes.core.errors import Conflict
+from sync_hermes.core.errors import Conflict, Invalid
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.options import Json, Limit
 from sync_hermes.surfaces.cli.session import connect
@@ -95,8 +95,15 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check that no row was changed, removed or moved. Exits 1 if one was."""
-    from sync_hermes.api.audit import VERIFY_AUDIT
+    from sync_hermes.api.audit import VERIFY_AUDIT, AuditCheck
 
+    try:
+        kept = AuditCheck(head=kept and kept.strip()).head
+    except ValueError:
+        raise Invalid(
+            "That is no head. Give the whole line that `sync-hermes audit head` printed: a row's "
+            "number, a colon and 64 hex digits."
+        ) from None
     with output.progress_bar() as progress, connect(progress) as client:
         verdict = client.call(VERIFY_AUDIT, head=kept)
     if as_json:
