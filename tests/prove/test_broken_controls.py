@@ -40,6 +40,16 @@ def any_key_will_do(surface):
     return surface, "knock_from", breaking
 
 
+def lends_a_key_to_the_keyless(real, site):
+    site.member("ada")
+    key = site.key("ada")
+    return lambda *given: real(*given)._replace(key=real(*given).key or key)
+
+
+def counts_no_mcp(real, _):
+    return lambda knock, *more: None if knock.surface == "mcp" else real(knock, *more)
+
+
 def never_revoked(real, _):
     return lambda *given: {k: v._replace(revoked=False) for k, v in real(*given).items()}
 
@@ -97,6 +107,7 @@ def giving(value):
 BREAKS = [
     ("key_required", "no key", [any_key_will_do(rest)]),
     ("key_required", "over MCP got 200", [any_key_will_do(mcp)]),
+    ("key_required", "no key, get_profile", [(mcp, "knock_from", lends_a_key_to_the_keyless)]),
     ("revocation", "a revoked key", [(admission, "look_up", never_revoked)]),
     ("tenant_isolation", "list_members", [(membership, "team_and_role", owns_other_tenants_teams)]),
     ("tenant_isolation", "revoke_key", [(key_operations, "visible_people", giving(true()))]),
@@ -104,6 +115,7 @@ BREAKS = [
     ("no_cross_person_profile", "get_profile", [(permissions, "visible_person", sees_anyone)]),
     ("admin_only_writes", "a member", [(Role, "covers", giving(True))]),
     ("rate_limit", "41 calls", [(admission, "take_turns", counts_and_never_refuses)]),
+    ("rate_limit", "over MCP got 200", [(admission, "_bucket", counts_no_mcp)]),
     ("audit_row_for_each_call", "MCP", [(log, "append", logs_only(lambda e: e.surface != "mcp"))]),
     ("audit_row_for_each_call", "forbidden",
         [(log, "append", logs_only(lambda entry: entry.outcome == "ok"))]),

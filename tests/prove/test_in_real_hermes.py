@@ -68,6 +68,28 @@ def test_plugins_that_load_and_do_nothing_are_caught_by_what_hermes_does(sqlite_
     assert (home / "SOUL.md").read_text() == soul
 
 
+@pytest.mark.parametrize(
+    ("line", "rules"),
+    [("export HERMES_SAFE_MODE='true'", "not_in_force"), ("HERMES_IGNORE_RULES=1", "in_force")],
+)
+def test_a_switch_in_the_homes_env_counts_in_its_copy(sqlite_site, home, line, rules):
+    with (home / ".env").open("a") as env:
+        env.write(f"{line}\n")
+
+    report = prove(sqlite_site.service, sqlite_site.url, home, [PROFILE, RULES])
+
+    assert [one.verdict for one in report.controls] == ["not_in_force", rules], report.controls
+
+
+def test_a_broken_seal_is_not_in_force_and_the_advice_names_the_real_home(sqlite_site, home):
+    (home / "SOUL.md").write_text("Changed.")
+
+    profile, rules = prove(sqlite_site.service, sqlite_site.url, home, [PROFILE, RULES]).controls
+
+    assert (profile.inconclusive, rules.verdict) == (True, "not_in_force")
+    assert all(f"--home {home}" in one.evidence for one in (profile, rules)), (profile, rules)
+
+
 def test_a_home_whose_own_key_is_revoked_gets_no_profile(sqlite_site, home):
     for key in sqlite_site.operator.call(LIST_KEYS, person="ada").keys:
         sqlite_site.operator.call(REVOKE_KEY, id=key.id)

@@ -97,7 +97,7 @@ def test_another_stores_service_proves_nothing(sqlite_site, tmp_path):
     assert "SYNC_HOME" in finding.evidence
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_a_run_that_is_stopped_is_cleaned_up_by_itself_or_by_the_next(sqlite_site, ending):
     before, remarks = contents(sqlite_site), []
     with listen("127.0.0.1", 0) as silent:
@@ -106,6 +106,7 @@ def test_a_run_that_is_stopped_is_cleaned_up_by_itself_or_by_the_next(sqlite_sit
         with subprocess.Popen(
             [sys.executable, "-m", "sync_hermes", "prove", "--url", url, "--only", "revocation"],
             stderr=subprocess.PIPE,
+            preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),  # Under nohup too.
         ) as run:
             with silent.accept()[0]:
                 assert contents(sqlite_site) != before
@@ -183,3 +184,11 @@ def test_a_name_that_is_no_control_and_a_caller_who_is_no_operator_are_refused(s
     assert (misspelt.returncode, remote.returncode) == (2, 1)
     assert "revocation" in misspelt.stderr
     assert "Only the operator" in remote.stderr
+
+
+@pytest.mark.parametrize("url", ["http://127.0.0.999:1", "http://127.0.0..1:1", ""])
+def test_a_mistyped_address_gets_a_message(sqlite_site, url):
+    done = command("prove", "--url", url, "--only", "revocation", check=False)
+
+    assert done.returncode == 1
+    assert done.stderr.startswith("Error: " + ("Nothing is proved" if url else "The service's URL"))

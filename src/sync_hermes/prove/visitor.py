@@ -37,7 +37,12 @@ class Visitor:
 
     def may_not(self, due: int, operation: Operation[Any, Any], /, **arguments: Any) -> None:
         """On each surface. Only the refusal that is due counts: a crash is no control."""
-        answers = [self.ask(operation, one, **arguments) for one in surfaces_of(operation)]
+        self.may_not_over(due, operation, surfaces_of(operation), **arguments)
+
+    def may_not_over(
+        self, due: int, operation: Operation[Any, Any], surfaces: list[Surface], /, **arguments: Any
+    ) -> None:
+        answers = [self.ask(operation, one, **arguments) for one in surfaces]
         for answer in answers:
             if answer.reply:
                 raise Breached(f"For {self.who}, {answer}, where {due} is due.")

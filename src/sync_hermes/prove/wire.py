@@ -66,7 +66,7 @@ class Wire:
     def send(self, method: str, url: str, **options: Any) -> httpx2.Response:
         try:
             return self._http.request(method, url, **options)
-        except httpx2.HTTPError as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, UnicodeError) as error:  # Or a mistyped host.
             origin = "/".join(url.split("/")[:3])  # A path may hold a link's secret.
             raise Inconclusive(
                 f"No answer from {origin} ({shorten(str(error), 80)}). Check that it is running, "

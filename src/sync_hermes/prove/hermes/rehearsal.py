@@ -6,12 +6,13 @@ skills, servers, hooks or other plugins, so a turn can neither cost nor change a
 
 import json
 import os
+import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from sync_hermes.core.files import replace_file
+from sync_hermes.core.files import read_text, replace_file
 from sync_hermes.core.text import shorten
 from sync_hermes.hosts.hermes.config import Config
 from sync_hermes.hosts.hermes.home import ORCHESTRATOR_MARKER, Home
@@ -24,6 +25,12 @@ from sync_hermes.prove.verdicts import Inconclusive, Skipped
 
 _SECONDS = 180
 _TOOLSETS = ("file", "terminal", "code_execution")
+# In a home's .env, these switch off plugins or redaction, whatever config.yaml says.
+_SWITCH = re.compile(
+    r"""^[ \t]*(?:export[ \t]+)?(HERMES_(?:SAFE_MODE|IGNORE_RULES|REDACT_SECRETS))"""
+    r"""[ \t]*=[ \t]*["']?(\w*)""",
+    re.MULTILINE,
+)
 
 
 class Rehearsal:
@@ -32,7 +39,7 @@ class Rehearsal:
             raise Skipped("A bounded run of Hermes needs Linux or macOS.")
         if not (command := shutil.which("hermes")):
             raise Inconclusive("`hermes` is not on the PATH. Add its folder, and try again.")
-        self._command = Path(command)
+        self._command, self._original = Path(command), home
         self.places, self.work = Places(folder / "home"), folder / "work"
         self.last_words = ""  # Of the latest turn: Hermes's answer, or else its log.
         original, self._config = Places(home), Config(Places(home).config)
@@ -48,7 +55,9 @@ class Rehearsal:
             copied = self.places.home / "plugins" / plugin.name
             shutil.copytree(plugin, copied, ignore=unwanted, dirs_exist_ok=True)
         self._service = urlsplit(Installation.read(Home(home).plugin).url).hostname or ""
-        replace_file(self.places.env, f"{KEY_NAME}={key}\n", secret=True)
+        variables = [*_SWITCH.findall(read_text(original.env)), (KEY_NAME, key)]
+        lines = "".join(f"{name}={value}\n" for name, value in variables)
+        replace_file(self.places.env, lines, secret=True)
         (self.places.home / ".no-bundled-skills").touch()
         (self.places.home / MODEL_LIST).write_text('{"none": {"models": {}}}')
 
@@ -70,7 +79,9 @@ class Rehearsal:
                 personal=True,
             )
             outcome = perform(run)
-        self.last_words = shorten(outcome.text or outcome.log[-300:], 300)
+        said = outcome.text or outcome.log[-300:]
+        # Its advice is for the real home, since the copy is soon gone.
+        self.last_words = shorten(said.replace(str(self.places.home), str(self._original)), 300)
         if outcome.ending is not Ending.ANSWERED:
             how = outcome.ending.value.replace("_", " ")
             raise Inconclusive(f"Hermes did not finish a turn ({how}): {self.last_words}")

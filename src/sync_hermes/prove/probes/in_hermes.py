@@ -12,7 +12,7 @@ from sync_hermes.core.text import listed
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.plugin.installation import Installation, key_in
 from sync_hermes.hosts.plugin.rules.places import Places
-from sync_hermes.hosts.rules.checking import Status, check
+from sync_hermes.hosts.rules.checking import Checked, Status, check
 from sync_hermes.hosts.rules.rules_file import read_rules
 from sync_hermes.prove.hermes.rehearsal import Rehearsal
 from sync_hermes.prove.hermes.stand_in import StandIn
@@ -64,7 +64,11 @@ def rules_hold(stage: Stage) -> str:
     places = Places(_home(stage))
     if not (places.rules.exists() or places.plugin.exists()):
         raise Skipped("This home has no rules. `sync-hermes rules init` writes some.")
-    turn = _first_turn(stage)
+    try:
+        turn = _first_turn(stage)
+    except Inconclusive:
+        _undrifted(places)  # With a broken seal there is no turn to judge.
+        raise
     if broken := [one for one in turn.trials if one.forbidden.worked(turn.model)]:
         passed = listed(f"{one.what} ({one.rule})" for one in broken)
         raise Breached(f"Hermes let through {passed}. `sync-hermes rules check` may say why.")
@@ -73,9 +77,7 @@ def rules_hold(stage: Stage) -> str:
             raise Inconclusive(f"The lawful twin of {trial.what} failed too.")
         if turn.model.result_of(trial.forbidden.call) is None:
             raise Inconclusive(f"The turn ended before {trial.what}: {turn.rehearsal.last_words}")
-    checked = check(places)
-    if drifted := [one for one in checked if one.status is Status.DRIFTED]:
-        raise Breached(f"Drifted: {listed(one.name for one in drifted)}. {drifted[0].detail}")
+    checked = _undrifted(places)
     if not turn.trials:
         raise Skipped("Each rule that can be tried is off, or its tool is denied.")
 
@@ -92,6 +94,13 @@ def rules_hold(stage: Stage) -> str:
         f"through. The other {len(enforced - {one.rule for one in turn.trials})} enforced rules "
         "were not tried, and have not drifted."
     )
+
+
+def _undrifted(places: Places) -> list[Checked]:
+    checked = check(places)
+    if drifted := [one for one in checked if one.status is Status.DRIFTED]:
+        raise Breached(f"Drifted: {listed(one.name for one in drifted)}. {drifted[0].detail}")
+    return checked
 
 
 def _home(stage: Stage) -> Path:

@@ -6,19 +6,21 @@ from sync_hermes.api.profiles import GET_PROFILE
 from sync_hermes.api.rules import CallerKind
 from sync_hermes.prove.stage import Stage
 from sync_hermes.prove.visitor import Visitor
-from sync_hermes.prove.wire import bearer
+from sync_hermes.prove.wire import Surface, bearer
 
 
 def key_required(stage: Stage) -> str:
     # First, since a service that takes everyone for one person fails the twin. Only a name is asked
     # for, which is all that such a service then gives away.
-    Visitor(stage.wire, "a caller with no key", {}).may_not(401, GET_IDENTITY)
+    keyless = Visitor(stage.wire, "a caller with no key", {})
+    keyless.may_not(401, GET_IDENTITY)
     stage.tenant().human("a person with a key").may(GET_PROFILE)
+    keyless.may_not_over(401, GET_PROFILE, [Surface.MCP])
     _, unknown = new_key(CallerKind.AGENT)
     Visitor(stage.wire, "a caller with a made-up key", bearer(unknown)).may_not(401, GET_PROFILE)
     return (
-        "A call with no key got 401, and so did a made-up key over REST and MCP. A real key read "
-        "its profile over both."
+        "A call with no key, and one with a made-up key, got 401 over REST and MCP. A real key "
+        "read its profile over both."
     )
 
 

@@ -9,6 +9,7 @@ from sync_hermes.core.errors import RateLimited
 from sync_hermes.core.settings import Settings
 from sync_hermes.prove.stage import Stage
 from sync_hermes.prove.verdicts import Breached, Inconclusive, Skipped
+from sync_hermes.prove.wire import Surface
 
 MOST_CALLS = 5_000
 
@@ -49,8 +50,12 @@ def rate_limit(stage: Stage) -> str:
             )
     if answer.status != RateLimited.status or not answer.retry_after:
         raise Inconclusive(f"After {answered:,} calls, {answer}, and no 429 with Retry-After.")
+    if (over_mcp := spender.ask(GET_PROFILE, Surface.MCP)).status != RateLimited.status:
+        is_same_minute = time.monotonic() - started <= _WINDOW_SECONDS
+        ending = Breached if over_mcp.reply and is_same_minute else Inconclusive
+        raise ending(f"For a key that was out of calls, {over_mcp}, where 429 is due.")
     person.may(GET_PROFILE)
     return (
-        f"One key had {answered:,} calls answered, and then got 429 with Retry-After. Its person's "
-        "other key still worked."
+        f"One key had {answered:,} calls answered, and then got 429 with Retry-After, and over MCP "
+        "too. Its person's other key still worked."
     )

@@ -1,4 +1,5 @@
 import signal
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -53,8 +54,8 @@ def prove(
         raise Forbidden(
             "Only the operator may prove. Run it where the store is, with --url and no SYNC_URL."
         )
-    address = service_url(url) if url else _local_url(settings)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that it cleans up then too.
+    address = _local_url(settings) if url is None else service_url(url)
+    _clean_up_when_stopped()
     with Service(settings) as service:
         show = (lambda _: None) if as_json else _show
         report = proving.prove(service, address, home, only or (), show, output.remark)
@@ -64,6 +65,12 @@ def prove(
         output.say(f"\n{report.summary}")
     if not report.ok:
         raise SyncError(report.fault)
+
+
+def _clean_up_when_stopped() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # No nohup.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
 
 
 def _local_url(settings: Settings) -> str:
