@@ -186,6 +186,23 @@ def test_a_capture_under_way_does_not_bring_her_back(site):
     assert call(GET_CAPTURE, team="crew", id=others.id).state == "completed"
 
 
+def test_a_meeting_that_is_captured_later_does_not_bring_her_back(site):
+    call = site.operator.call
+    for person in ("ada", "mara.lind"):
+        call(ADD_MEMBER, team="crew", person=person)
+    erase(site, "mara.lind")
+    words = "We decided to paint the boat blue."
+    said = f"{meeting_of('Lind, Mara')}\nAda: {words}\nLind, Mara: Agreed, I will paint it."
+    decided = {"text": words, "quote": words, "owner": "Lind, Mara", "proposed_by": ["Ada"]}
+
+    call(CAPTURE_DECISION, team="crew", transcript=said, decisions=[decided])
+    call(CAPTURE_DECISION, team="crew", transcript=meeting_of("Mara", OTHERS_WORDS), decisions=[])
+
+    assert site.sql("SELECT name FROM decision_participants") == [("Ada",)]
+    assert not re.findall(rf"\blind\b|{MARK.lower()}", everything_in(site))
+    assert OTHERS_WORDS.lower() in everything_in(site)
+
+
 def test_what_only_looks_like_their_name_stays(site):
     call = site.operator.call
     for person in ("ada", "sam", "sam.park", "agent"):

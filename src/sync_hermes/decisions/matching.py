@@ -24,6 +24,15 @@ def _words(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", "".join(c for c in plain if not unicodedata.combining(c))))
 
 
+def likely_handles(name: str, address: str | None) -> set[str]:
+    """For where the handles cannot be listed, and only a guess can be confirmed."""
+    found = {address} if address else set()
+    if is_label(name):
+        return found
+    words = _words(name)
+    return found | {name} | {joint.join(words) for joint in " ._-" if len(words) > 1}
+
+
 class Roster:
     def __init__(self, members: Iterable[Named], aliases: Iterable[tuple[str, Named]]) -> None:
         self._members = list(members)

@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import insert, select
 
 from sync_hermes.access.call import Call
-from sync_hermes.api.decisions import Standing
+from sync_hermes.api.decisions import Details, Standing
 from sync_hermes.core.encryption import Cipher
-from sync_hermes.core.text import shorten
+from sync_hermes.core.text import fold, shorten
 from sync_hermes.decisions import retention, store
 from sync_hermes.decisions.extraction.speech import Speech
 from sync_hermes.decisions.extraction.verifier import Dropped, Verifier
@@ -25,6 +25,16 @@ def meeting_of(call: Call, speech: Speech) -> int | None:
     known = select(meetings.c.id).filter_by(team_id=call.team.id, digest=speech.digest)
     id_: int | None = call.db.scalar(known)
     return id_
+
+
+def _without(names: set[str], details: Details) -> Details:
+    gone = set(map(fold, names))
+    rest = {
+        field: tuple(name for name in getattr(details, field) or () if fold(name) not in gone)
+        for field in ("proposed_by", "supported_by", "objected_by")
+    }
+    owner = None if fold(details.owner or "") in gone else details.owner
+    return details.model_copy(update={**rest, "owner": owner})
 
 
 class Minutes:
@@ -44,10 +54,13 @@ class Minutes:
         known = meeting_of(call, self._speech)
         if known and not self._work.again:
             return {"meeting": known, "duplicate": True}
-        meeting_id = known or self._add_meeting(call)
+        spoke = {one.speaker: one.address for one in self._speech.utterances if one.speaker}
+        speakers = Speakers(call)
+        erased = speakers.erased(dict.fromkeys(self._participants()) | spoke)
+        heard = {name: address for name, address in spoke.items() if name not in erased}
+        speakers = speakers.note(heard)
+        meeting_id = known or self._add_meeting(call, may_keep=heard == spoke)
         held_on = call.db.scalar(select(meetings.c.held_on).filter_by(id=meeting_id))
-        heard = {one.speaker: one.address for one in self._speech.utterances if one.speaker}
-        speakers = Speakers(call).note(heard)
         # The rejected too, so that looking again does not bring them back. And that day's others,
         # in case this is the same meeting with a line more or less.
         related = (decision_log.c.meeting_id == meeting_id) | (decision_log.c.decided_on == held_on)
@@ -64,7 +77,7 @@ class Minutes:
             entered[standing] += 1
             store.add(
                 call,
-                one.decision,
+                _without(erased, one.decision),
                 speakers,
                 **one.decision.model_dump(include={"text", "quote", "confidence"}),
                 meeting_id=meeting_id,
@@ -85,7 +98,11 @@ class Minutes:
             ],
         }
 
-    def _add_meeting(self, call: Call) -> int:
+    def _participants(self) -> list[str]:
+        parts = (names for one in self._found for names in one.decision.parts().values())
+        return [name for names in parts for name in names]
+
+    def _add_meeting(self, call: Call, *, may_keep: bool) -> int:
         held_on = self._work.held_on or call.at.date()
         transcript = retention.UTTERANCES.dump_json(list(self._speech.utterances)).decode()
         meeting = {
@@ -95,7 +112,7 @@ class Minutes:
             "held_on": held_on,
             "captured_at": call.at,
             "encrypted_transcript": self._cipher.encrypt(transcript)
-            if retention.days_kept(call)
+            if may_keep and retention.days_kept(call)
             else None,
         }
         id_: int = call.db.execute(insert(meetings).returning(meetings.c.id), meeting).scalar_one()

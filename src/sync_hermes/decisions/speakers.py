@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from sqlalchemy import select, update
 
+from sync_hermes.access import erasures
 from sync_hermes.access.call import Call
 from sync_hermes.access.directory import lock_tenant, with_aliases
 from sync_hermes.access.membership import members_by_handle
@@ -12,7 +13,7 @@ from sync_hermes.core.errors import Invalid
 from sync_hermes.core.named import Named
 from sync_hermes.core.sql import upsert
 from sync_hermes.core.text import fold, shorten
-from sync_hermes.decisions.matching import Roster, is_label
+from sync_hermes.decisions.matching import Roster, is_label, likely_handles
 from sync_hermes.decisions.tables import decision_log, decision_participants, speakers
 
 _LONGEST_NAME = 200
@@ -38,6 +39,16 @@ class Speakers:
             return self._settled[fold(name)]
         known = self.known.get(fold(name))
         return self.roster.match(name, known.address if known else None)
+
+    def erased(self, heard: Mapping[str, str | None]) -> set[str]:
+        """Those of these names that are no member's, and fit the handle of an erased person."""
+        guesses = {
+            name: likely_handles(name, address)
+            for name, address in heard.items()
+            if fold(name) not in self._settled and not self.roster.match(name, address)
+        }
+        gone = erasures.among(self._call, {one for ones in guesses.values() for one in ones})
+        return {name for name, handles in guesses.items() if handles & gone}
 
     def note(self, heard: Mapping[str, str | None]) -> "Speakers":
         """Remembers these names, each with its address if it has one."""
