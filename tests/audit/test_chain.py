@@ -8,6 +8,7 @@ from sync_hermes.api.audit import GET_AUDIT_HEAD, VERIFY_AUDIT
 from sync_hermes.audit import chain
 from tests.support.samples import row
 from tests.support.site import command, command_json
+from tests.test_manual import blocks
 
 
 @pytest.fixture
@@ -93,6 +94,19 @@ def test_only_a_head_kept_elsewhere_finds_a_tail_that_was_cut_off_with_care(logg
     assert "cut off" in call(VERIFY_AUDIT, head=kept).fault
     call(LIST_TEAMS)
     assert "rewritten" in command("audit", "verify", "--head", kept, check=False).stderr
+
+
+@pytest.mark.parametrize("change", ["DELETE FROM audit_head", "UPDATE audit_head SET seq = 3"])
+def test_a_head_that_is_set_back_stops_every_call_until_the_manuals_repair(logged, change):
+    kept = logged.operator.call(GET_AUDIT_HEAD).head
+    logged.sql(change)
+
+    refused = command("audit", "verify", check=False)
+
+    assert (refused.returncode, "was altered" in refused.stderr) == (1, True)
+    for statement in blocks("docs/security.md", "sql")[0].splitlines():
+        logged.sql(statement)
+    assert logged.operator.call(VERIFY_AUDIT, head=kept).ok
 
 
 def test_a_kept_head_may_have_a_line_end_and_anything_else_is_told_what_one_is(sqlite_site):

@@ -8,7 +8,8 @@ from sqlalchemy import Connection
 
 from sync_hermes.access.call import Caller, Target
 from sync_hermes.audit import chain
-from sync_hermes.core.sql import driver_time, marks, run_on_driver, write_on_driver
+from sync_hermes.core.errors import Unavailable
+from sync_hermes.core.sql import driver_time, is_duplicate, marks, run_on_driver, write_on_driver
 
 OK = "ok"
 ANONYMOUS = "anonymous"
@@ -18,6 +19,10 @@ _INSERT = f"INSERT INTO audit_log (seq, at, hash, {', '.join(chain.COLUMNS)}) VA
 _RESERVE = (
     f"INSERT INTO audit_head (id, seq, hash) VALUES (1, ?, '{chain.GENESIS}') ON CONFLICT (id)"
     " DO UPDATE SET seq = audit_head.seq + excluded.seq RETURNING seq, hash"
+)
+_PAST_ITS_HEAD = (
+    "The audit log was altered: it has a row past its own head, so nothing can be logged or "
+    "carried out. The operator should follow 'Verifying it' in docs/security.md."
 )
 
 
@@ -42,7 +47,12 @@ def append(db: Connection, at: datetime, entries: Sequence[Entry]) -> None:
         hash_ = chain.linked(hash_, seq, stamp, row)
         values += (seq, moment, hash_, *row)
     rows = marks(len(entries), len(values) // len(entries))
-    write_on_driver(db, [(_INSERT + rows, values), ("UPDATE audit_head SET hash = ?", [hash_])])
+    try:
+        write_on_driver(db, [(_INSERT + rows, values), ("UPDATE audit_head SET hash = ?", [hash_])])
+    except db.dialect.loaded_dbapi.IntegrityError as error:
+        if not is_duplicate(error):
+            raise
+        raise Unavailable(_PAST_ITS_HEAD) from None
 
 
 def _who(caller: Caller | None) -> tuple[object, ...]:

@@ -100,3 +100,9 @@ def for_update(db: Connection, *, skip_locked: bool = False) -> str:
 
 def is_deadlock(error: Exception) -> bool:
     return getattr(getattr(error, "orig", error), "sqlstate", None) == "40P01"
+
+
+def is_duplicate(error: Exception) -> bool:
+    """Of a driver's own error: the row's primary key is taken."""
+    code = getattr(error, "sqlstate", None) or getattr(error, "sqlite_errorname", None)
+    return code in ("23505", "SQLITE_CONSTRAINT_PRIMARYKEY")
