@@ -35,6 +35,11 @@ BREAKS = {
         "plugin",
         "not enabled",
     ),
+    "safe mode": (
+        lambda home: edit(home.env, "SYNC_API_KEY", "export HERMES_SAFE_MODE='1'\nSYNC_API_KEY"),
+        "plugin",
+        "HERMES_SAFE_MODE",
+    ),
     "plugin edited": (
         lambda home: edit(home.plugin / "turns.py", "block", "x"),
         "plugin",

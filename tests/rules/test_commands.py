@@ -149,6 +149,15 @@ def test_check_names_what_has_drifted(ready):
     assert drifted(ready) == {}
 
 
+def test_a_switch_in_the_env_file_is_drift_for_the_rules_that_it_disarms(ready):
+    ready.env.write_text("HERMES_SAFE_MODE=true\n")
+    assert "HERMES_SAFE_MODE" in drifted(ready)["gates.no_tokens_in_code"]
+
+    ready.env.write_text("HERMES_SAFE_MODE=0\nHERMES_IGNORE_RULES=1\n")
+    assert "HERMES_IGNORE_RULES" in drifted(ready)["memory.in_full"]
+    assert "gates.no_tokens_in_code" not in drifted(ready)
+
+
 def test_check_and_the_manual_speak_of_every_rule():
     covered = tuple(name for entry in CATALOGUE for name in (*entry.switches, *entry.also))
     manual = (ROOT / "docs" / "rules.md").read_text("utf-8")

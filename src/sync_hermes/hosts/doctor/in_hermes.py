@@ -14,6 +14,7 @@ from sync_hermes.hosts.doctor.locks import check_locks
 from sync_hermes.hosts.hermes.config import Config
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.hermes.install import plugin_files
+from sync_hermes.hosts.hermes.switches import IGNORE_RULES, SAFE_MODE, is_on
 from sync_hermes.hosts.plugin.conversation import Conversation
 from sync_hermes.hosts.plugin.installation import CONVERSATIONS, Installation, key_in
 
@@ -81,6 +82,10 @@ class InHermes:
             return failed("plugin", f"{folder} is missing or incomplete.", reinstall)
         if not config.plugin_enabled:
             return failed("plugin", "It is not enabled in config.yaml.", reinstall)
+        for switch in (SAFE_MODE, IGNORE_RULES):
+            if is_on(switch, self._home.env):
+                fix = f"Remove it from {self._home.env}."
+                return failed("plugin", f"{switch} keeps the profile from the model.", fix)
         if self._installation.url != url:
             return failed("plugin", f"It calls {self._installation.url}, not {url}.", reinstall)
         if any(read_text(folder / name) != text for name, text in plugin_files().items()):

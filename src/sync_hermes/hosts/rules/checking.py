@@ -1,9 +1,11 @@
 """Says of each rule who holds it in a home, as that home is now."""
 
+import re
 from enum import StrEnum
 from typing import NamedTuple
 
 from sync_hermes.core.text import count_of, listed
+from sync_hermes.hosts.hermes import switches
 from sync_hermes.hosts.hermes.config import Config
 from sync_hermes.hosts.plugin.rules.places import PLUGIN_NAME, Places
 from sync_hermes.hosts.plugin.rules.seal import fault_in
@@ -13,6 +15,7 @@ from sync_hermes.hosts.rules.options import options_for
 from sync_hermes.hosts.rules.rules_file import Values, read_rules
 
 _APPLY = "Run `sync-hermes rules apply`."
+_TOLD = re.compile(r"memory\..*|project\..*|.*\.scope|directives\.junie")  # They add to the prompt.
 
 
 class Status(StrEnum):
@@ -42,6 +45,7 @@ def check(places: Places) -> list[Checked]:
     rulebook = plugin_copy.rulebook_in(places)
     held = rulebook.values if rulebook else {}
     broken = _plugin_fault(places, config) or (None if rulebook else f"It has no rules. {_APPLY}")
+    tells_nothing = switches.is_on(switches.IGNORE_RULES, places.env)
 
     def checked(entry: Entry) -> Checked:
         is_on = any(rules[name] for name in entry.switches)
@@ -51,6 +55,8 @@ def check(places: Places) -> list[Checked]:
             drift = drift or (is_on and broken) or None
             if is_stale and not broken:
                 drift = f"The plugin holds an earlier value. {_APPLY}"
+        if is_on and tells_nothing and _TOLD.fullmatch(entry.name):
+            drift = drift or f"{switches.IGNORE_RULES} in .env keeps it from the model. Remove it."
         if entry.name == "boot.verify_identity" and is_on:
             drift = drift or _seal_fault(places)
         if drift:
@@ -69,6 +75,8 @@ def _settings_of(entry: Entry, rules: Values) -> list[str]:
 
 
 def _plugin_fault(places: Places, config: Config) -> str | None:
+    if switches.is_on(switches.SAFE_MODE, places.env):
+        return f"{switches.SAFE_MODE} in .env keeps every plugin from loading. Remove it."
     if not config.enables(PLUGIN_NAME):
         return f"The plugin {PLUGIN_NAME} is not enabled. {_APPLY}"
     if stale := plugin_copy.stale_files(places):

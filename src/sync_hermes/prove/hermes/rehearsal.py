@@ -6,16 +6,16 @@ skills, servers, hooks or other plugins, so a turn can neither cost nor change a
 
 import json
 import os
-import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from sync_hermes.core.files import read_text, replace_file
+from sync_hermes.core.files import replace_file
 from sync_hermes.core.text import shorten
 from sync_hermes.hosts.hermes.config import Config
 from sync_hermes.hosts.hermes.home import ORCHESTRATOR_MARKER, Home
+from sync_hermes.hosts.hermes.switches import switches_in
 from sync_hermes.hosts.plugin.installation import CONVERSATIONS, KEY_NAME, Installation
 from sync_hermes.hosts.plugin.rules.places import Places
 from sync_hermes.orchestrator.reasoning.run_home import MODEL_LIST, QUIET
@@ -25,12 +25,6 @@ from sync_hermes.prove.verdicts import Inconclusive, Skipped
 
 _SECONDS = 180
 _TOOLSETS = ("file", "terminal", "code_execution")
-# In a home's .env, these switch off plugins or redaction, whatever config.yaml says.
-_SWITCH = re.compile(
-    r"""^[ \t]*(?:export[ \t]+)?(HERMES_(?:SAFE_MODE|IGNORE_RULES|REDACT_SECRETS))"""
-    r"""[ \t]*=[ \t]*["']?(\w*)""",
-    re.MULTILINE,
-)
 
 
 class Rehearsal:
@@ -55,7 +49,7 @@ class Rehearsal:
             copied = self.places.home / "plugins" / plugin.name
             shutil.copytree(plugin, copied, ignore=unwanted, dirs_exist_ok=True)
         self._service = urlsplit(Installation.read(Home(home).plugin).url).hostname or ""
-        variables = [*_SWITCH.findall(read_text(original.env)), (KEY_NAME, key)]
+        variables = [*switches_in(original.env).items(), (KEY_NAME, key)]
         lines = "".join(f"{name}={value}\n" for name, value in variables)
         replace_file(self.places.env, lines, secret=True)
         (self.places.home / ".no-bundled-skills").touch()
