@@ -40,6 +40,7 @@ def test_a_requests_id_is_its_audit_rows_and_never_the_callers_own(sqlite_site):
     assert rows == list(zip(ids, ["ok", "not_found", "unauthenticated", "ok", "ok"], strict=True))
     assert len(set(ids) - {"mine"}) == 5
     assert "X-Request-Id" not in get(f"{site.url}/healthz").headers
+    assert httpx2.head(f"{site.url}/healthz").status_code == 200
 
 
 def test_the_service_and_its_orchestrator_are_ready_while_the_store_can_be_written(

@@ -191,4 +191,4 @@ def test_a_mistyped_address_gets_a_message(sqlite_site, url):
     done = command("prove", "--url", url, "--only", "revocation", check=False)
 
     assert done.returncode == 1
-    assert done.stderr.startswith("Error: " + ("Nothing is proved" if url else "The service's URL"))
+    assert done.stderr.startswith("Error: The service's URL")

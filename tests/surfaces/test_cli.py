@@ -85,6 +85,7 @@ def test_stored_text_cannot_steer_the_terminal(sqlite_site):
         (["team", "list"], {"SYNC_RATE_LIMIT": "many"}, 1, "SYNC_RATE_LIMIT"),
         (["team", "list"], {"SYNC_URL": "http://127.0.0.1:8420"}, 1, "SYNC_API_KEY"),
         (["team", "list"], {"SYNC_URL": "localhost", "SYNC_API_KEY": "k"}, 1, "should look like"),
+        (["team", "list"], {"SYNC_URL": "http://127.0.0.999", "SYNC_API_KEY": "k"}, 1, "look like"),
         (["import", "choices.csv"], {}, 2, "--team"),
         (["team", "add-member", "crew", "p", "--role", "king"], {}, 2, "owner"),
     ],

@@ -1,5 +1,6 @@
 """The address of a service, as people type it."""
 
+import re
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
@@ -15,6 +16,7 @@ def service_url(text: str) -> str:
     try:
         parts = urlsplit(url)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        _check_host(parts.hostname or "")
     except ValueError:
         usable = False
     if not usable or not url.isprintable() or any(mark in url for mark in " ?#@"):
@@ -23,6 +25,13 @@ def service_url(text: str) -> str:
             "https://sync.example.com, with no query and no password."
         )
     return url
+
+
+def _check_host(host: str) -> None:
+    """Raises ValueError for an empty or overlong label, or a number that is no address."""
+    host.encode("idna")
+    if re.fullmatch(r"(\d+\.){3}\d+", host):
+        ip_address(host)
 
 
 def is_loopback(url: str) -> bool:

@@ -40,7 +40,7 @@ def create_application(service: Service, addresses: Addresses) -> Monitored:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
 
-    @application.get("/healthz")
+    @application.api_route("/healthz", methods=["GET", "HEAD"])
     async def healthz() -> dict[str, str]:
         return {"status": "ok"}
 
