@@ -1,5 +1,7 @@
 """Imports and reads, in a store of 10,000 made-up choices and in one that grows to 1,000,000.
 
+Then single files of up to that size, each into an empty store.
+
     python -m benchmarks.growth [--choices 1000000]
 
 On SQLite. `wrk` must be on the PATH.
@@ -36,7 +38,8 @@ def import_team(folder: Path, team: str, choices: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--choices", type=int, default=1_000_000)
-    more = (parser.parse_args().choices - SMALL) // A_FILE
+    most = parser.parse_args().choices
+    more = (most - SMALL) // A_FILE
     os.environ.update(SYNC_URL="", SYNC_DATABASE_URL="", SYNC_RATE_LIMIT="100000000")
     with ExitStack() as stack:
         served = []
@@ -53,6 +56,10 @@ def main() -> None:
             served.append((f"{stack.enter_context(serving())}{PREFIX}/profile", script))
         pairs = [[load(*one, 3)[0] for one in reversed(served)] for _ in range(ROUNDS + 1)]
     report("Reads a second, in the small store against the large", pairs[1:])
+    for size in (most // 10, most):
+        with tempfile.TemporaryDirectory() as empty:
+            os.environ["SYNC_HOME"] = empty
+            import_team(Path(empty), "alone", size)
 
 
 if __name__ == "__main__":
