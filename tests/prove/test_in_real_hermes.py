@@ -69,16 +69,17 @@ def test_plugins_that_load_and_do_nothing_are_caught_by_what_hermes_does(sqlite_
 
 
 @pytest.mark.parametrize(
-    ("line", "rules"),
-    [("export HERMES_SAFE_MODE='true'", "not_in_force"), ("HERMES_IGNORE_RULES=1", "in_force")],
+    ("line", "why"),
+    [("export HERMES_SAFE_MODE='true'", "let through"), ("HERMES_IGNORE_RULES=1", "Drifted")],
 )
-def test_a_switch_in_the_homes_env_counts_in_its_copy(sqlite_site, home, line, rules):
+def test_a_switch_in_the_homes_env_counts_in_its_copy(sqlite_site, home, line, why):
     with (home / ".env").open("a") as env:
         env.write(f"{line}\n")
 
     report = prove(sqlite_site.service, sqlite_site.url, home, [PROFILE, RULES])
 
-    assert [one.verdict for one in report.controls] == ["not_in_force", rules], report.controls
+    assert [one.verdict for one in report.controls] == ["not_in_force"] * 2, report.controls
+    assert why in report.controls[1].evidence
 
 
 def test_a_broken_seal_is_not_in_force_and_the_advice_names_the_real_home(sqlite_site, home):
