@@ -1,6 +1,5 @@
 """The files of an orchestrator's home: their names, and how they are read."""
 
-import re
 from pathlib import Path
 from typing import Any
 
@@ -10,28 +9,6 @@ from sync_hermes.hosts.hermes.home import ORCHESTRATOR_MARKER
 
 MARKER = ORCHESTRATOR_MARKER
 KEY_NAME = "SYNC_SERVICE_KEY"
-
-_ASSIGNMENT = re.compile(
-    r"""\s* (?:export\s+)? (?P<name>\w+) \s*=\s*
-    (?: "(?P<double>[^"]*)" | '(?P<single>[^']*)' | (?P<bare>.*?) ) (?:\s+\#.*|\s*)""",
-    re.VERBOSE | re.ASCII,
-)
-
-
-def read_variables(path: Path) -> dict[str, str]:
-    """Of a `.env` file, with one variable on each line."""
-    found = filter(None, map(_ASSIGNMENT.fullmatch, read_text(path).splitlines()))
-    return {one["name"]: one["double"] or one["single"] or one["bare"] or "" for one in found}
-
-
-def with_variable(env: str, name: str, value: str | None) -> str:
-    """The text of a `.env` file with that variable set, or for None without it."""
-    kept = [
-        line
-        for line in env.splitlines()
-        if not ((found := _ASSIGNMENT.fullmatch(line)) and found["name"] == name)
-    ]
-    return "".join(f"{line}\n" for line in kept) + (f"{name}={value}\n" if value else "")
 
 
 def read_settings(path: Path) -> dict[str, Any]:

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from sync_hermes.core.errors import Conflict
 from sync_hermes.hosts.connection import SERVER_NAME, service_of
+from sync_hermes.hosts.hermes.env_file import read_variables
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.plugin.installation import KEY_NAME as PERSONAL_KEY_NAME
 from sync_hermes.hosts.skill import SKILLS
-from sync_hermes.orchestrator.home_files import MARKER, read_settings, read_variables
+from sync_hermes.orchestrator.home_files import MARKER, read_settings
 
 _SIGNS_OF_USE = ("config.yaml", ".env", "SOUL.md", "auth.json", "state.db", "memories", "sessions")
 

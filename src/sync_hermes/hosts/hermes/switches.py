@@ -1,22 +1,17 @@
 """Variables in a home's .env that switch off plugins or redaction, whatever config.yaml says."""
 
-import re
 from pathlib import Path
 
-from sync_hermes.core.files import read_text
+from sync_hermes.hosts.hermes.env_file import read_variables
 
 SAFE_MODE = "HERMES_SAFE_MODE"  # No plugin loads.
 IGNORE_RULES = "HERMES_IGNORE_RULES"  # Neither SOUL.md nor memory does, and our plugins add none.
 
-_SWITCH = re.compile(
-    rf"^[ \t]*(?:export[ \t]+)?({SAFE_MODE}|{IGNORE_RULES}|HERMES_REDACT_SECRETS)"
-    r"""[ \t]*=[ \t]*["']?(\w*)""",
-    re.MULTILINE,
-)
+_SWITCHES = (SAFE_MODE, IGNORE_RULES, "HERMES_REDACT_SECRETS")
 
 
 def switches_in(env: Path) -> dict[str, str]:
-    return dict(_SWITCH.findall(read_text(env)))
+    return {name: value for name, value in read_variables(env).items() if name in _SWITCHES}
 
 
 def is_on(switch: str, env: Path) -> bool:

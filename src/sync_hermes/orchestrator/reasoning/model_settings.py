@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from sync_hermes.hosts.hermes.env_file import read_variables
 from sync_hermes.orchestrator.home import OrchestratorHome, Setup
-from sync_hermes.orchestrator.home_files import read_settings, read_variables
+from sync_hermes.orchestrator.home_files import read_settings
 
 _SECTIONS = (
     *("model", "providers", "custom_providers", "fallback_model", "fallback_providers"),
