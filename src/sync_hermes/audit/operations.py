@@ -65,7 +65,7 @@ def _matching(call: Call, query: api.AuditFilters) -> Select[*tuple[Any, ...]]:
     """Newest first. A row shows the handles of its own time, whatever was merged since."""
     caller, person = people.alias(), people.alias()
     former_caller, former_person = former_people.alias(), former_people.alias()
-    own = _ids_of(call, call.caller.person)
+    own = ids_of(call, call.caller.person)
     may_tell = ~_is_guess_of(own)
     about = (person.c.handle, former_person.c.handle, teams.c.handle, log.c.object_id)
     listed = (
@@ -88,7 +88,7 @@ def _matching(call: Call, query: api.AuditFilters) -> Select[*tuple[Any, ...]]:
         .order_by(log.c.seq.desc())
     )
     if query.person:
-        named = _ids_of(call, find_person(call, query.person))
+        named = ids_of(call, find_person(call, query.person))
         listed = listed.where(_is_by(named) | (log.c.person_id.in_(named) & may_tell))
     if query.team:
         listed = listed.where(teams.c.folded == fold(query.team))
@@ -110,7 +110,7 @@ def _matching(call: Call, query: api.AuditFilters) -> Select[*tuple[Any, ...]]:
     return listed
 
 
-def _ids_of(call: Call, person: Named | None) -> list[int]:
+def ids_of(call: Call, person: Named | None) -> list[int]:
     """Their own, and those of all who were merged into them."""
     if person is None:
         return []

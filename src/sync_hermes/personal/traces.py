@@ -12,7 +12,8 @@ from sync_hermes.access.call import Call, Target
 from sync_hermes.access.tables import teams
 from sync_hermes.api.access import REMOVE_MEMBER
 from sync_hermes.audit.log import OK
-from sync_hermes.audit.tables import audit_log, former_people
+from sync_hermes.audit.operations import ids_of
+from sync_hermes.audit.tables import audit_log
 from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import Unavailable
@@ -98,13 +99,12 @@ def from_meetings(call: Call, cipher: Cipher, handles: Collection[str], team_ids
 def _teams_that_knew_them(call: Call, present: set[int]) -> list[Named]:
     """Of a team that they left, only the audit log may tell."""
     own, log = call.person.id, audit_log.c
-    ids = [own, *call.db.scalars(select(former_people.c.id).filter_by(person_id=own))]
     earlier = union(
         select(speakers.c.team_id).filter_by(person_id=own),
         select(decision_log.c.team_id).join(decision_participants).filter_by(person_id=own),
         select(log.team_id)
         .filter_by(operation=REMOVE_MEMBER.name, outcome=OK)
-        .where(log.person_id.in_(ids)),
+        .where(log.person_id.in_(ids_of(call, call.person))),
     )
     theirs = teams.c.id.in_(present) | teams.c.id.in_(earlier)
     listed = select(*teams.c["id", "handle"]).where(theirs).order_by(teams.c.id)
