@@ -15,7 +15,7 @@ def key_required(stage: Stage) -> str:
     keyless = Visitor(stage.wire, "a caller with no key", {})
     keyless.may_not(401, GET_IDENTITY)
     stage.tenant().human("a person with a key").may(GET_PROFILE)
-    keyless.may_not_over(401, GET_PROFILE, [Surface.MCP])
+    keyless.may_not_over(401, GET_PROFILE, [Surface.MCP])  # REST again would cost a sign-in.
     _, unknown = new_key(CallerKind.AGENT)
     Visitor(stage.wire, "a caller with a made-up key", bearer(unknown)).may_not(401, GET_PROFILE)
     return (
