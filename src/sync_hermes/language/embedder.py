@@ -57,7 +57,10 @@ class Embedder:
     def _model(self, progress: Progress) -> Callable[[str], Vectors]:
         with self._loading:
             if self._embed_one is None:
-                self._embed_one = _load(find_model(self._folder, progress))
+                files = find_model(self._folder, progress)
+                # An exit waits for a pool's thread. A daemon that it ends in native code aborts us.
+                with ThreadPoolExecutor(1) as pool:
+                    self._embed_one = pool.submit(_load, files).result()
             return self._embed_one
 
 
