@@ -12,6 +12,7 @@ import httpx2
 
 from sync_hermes.api.access import ADD_MEMBER
 from sync_hermes.api.choices import RECORD_CHOICES
+from sync_hermes.core.errors import Unavailable
 from sync_hermes.core.listening import listen
 from tests.faults.load import Load
 from tests.support.a2a import Agent, new_home, state_of
@@ -35,6 +36,13 @@ main()
 """
 
 
+def is_free(port):
+    """For the next server, which listens in this way."""
+    with suppress(Unavailable), listen("127.0.0.1", port):
+        return True
+    return False
+
+
 def test_a_worker_is_replaced_and_the_workers_of_a_killed_server_make_way(site):
     with (
         running("serve", "--workers", 2, env=site.environment()) as server,
@@ -48,8 +56,8 @@ def test_a_worker_is_replaced_and_the_workers_of_a_killed_server_make_way(site):
         assert sum("is replaced" in line["message"] for line in server.log()) == 2
 
         server.process.kill()
-        load.until(lambda: server.status("/healthz") is None)
-        listen("127.0.0.1", server.port).close()  # As the next server will.
+        # A dropped call proves nothing: a worker that is still starting holds the port for longer.
+        load.until(lambda: is_free(server.port))
 
     load.check_nothing_was_lost()
     assert set(load.refused) == {None}
