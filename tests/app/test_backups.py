@@ -119,8 +119,22 @@ def test_nothing_is_overwritten_and_a_bad_backup_changes_nothing(sqlite_site, ne
     ):
         bad.write_bytes(content)
         with pytest.raises(SyncError, match=cause):
-            new.operator.call(RESTORE, path=str(bad))
+            new.operator.call(RESTORE, path=str(bad), ignore_checksum=True)
         assert new.sql("SELECT * FROM people") == []
+
+
+def test_a_changed_letter_fails_the_checksum_unless_that_is_waived(site, tmp_path):
+    create(site.agent("ada"), title="Pay 100 euros")
+    backup = tmp_path / "backup.db"
+    site.operator.call(BACK_UP, path=str(backup))
+    backup.write_bytes(backup.read_bytes().replace(b"Pay 100", b"Pay 900"))
+    elsewhere = {"SYNC_HOME": str(tmp_path / "other"), "SYNC_DATABASE_URL": ""}
+
+    refused = command("restore", backup, env=elsewhere, check=False)
+    command("restore", backup, "--ignore-checksum", env=elsewhere)
+
+    assert (refused.returncode, "--ignore-checksum" in refused.stderr) == (1, True)
+    assert "Pay 900 euros" in command("task", "list", "--json", env=elsewhere).stdout
 
 
 def test_a_mistyped_home_gives_no_empty_backup(tmp_path):

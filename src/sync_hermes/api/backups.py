@@ -11,6 +11,10 @@ class BackupFile(Input):
     path: str = Field(min_length=1, max_length=4_000)
 
 
+class Restoration(BackupFile):
+    ignore_checksum: bool = Field(False, description="Take a file that has changed since.")
+
+
 class Backup(Output):
     path: str
     bytes: int
@@ -32,7 +36,7 @@ BACK_UP = Operation(
 RESTORE = Operation(
     "restore",
     "Fill an empty store from a backup of either database, whole or not at all.",
-    BackupFile,
+    Restoration,
     Restored,
     Rule(OPERATOR, About.CALLER),
     writes=True,

@@ -35,9 +35,11 @@ def _back_up(call: Call, named: api.BackupFile) -> api.Backup:
     return api.Backup(path=named.path, bytes=path.stat().st_size, format=HEAD)
 
 
-def _restore(settings: Settings, call: Call, named: api.BackupFile) -> api.Restored:
+def _restore(settings: Settings, call: Call, named: api.Restoration) -> api.Restored:
     _check_is_empty(call)
-    with reading.brought_up_to_date(Path(named.path), settings.home) as backup:
+    with reading.brought_up_to_date(
+        Path(named.path), settings.home, ignore_checksum=named.ignore_checksum
+    ) as backup:
         notes = _notes_on_the_key(Cipher(settings), backup)
         lock_tenant(call)
         if not is_sqlite(call.db):

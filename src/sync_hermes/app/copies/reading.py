@@ -10,6 +10,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, text
 
+from sync_hermes.app.copies.checksum import has_changed
 from sync_hermes.app.copies.writing import columns_of, opened
 from sync_hermes.app.migrations import VERSION_TABLE, check_is_known, upgrade_to
 from sync_hermes.core.errors import Invalid, NotFound
@@ -19,7 +20,9 @@ from sync_hermes.core.sql import is_sqlite
 
 
 @contextmanager
-def brought_up_to_date(path: Path, scratch: Path) -> Iterator[sqlite3.Connection]:
+def brought_up_to_date(
+    path: Path, scratch: Path, *, ignore_checksum: bool
+) -> Iterator[sqlite3.Connection]:
     """A copy of it, in this release's format. The backup itself is never written to."""
     if not path.is_file():
         raise NotFound(f"There is no file {path}.")
@@ -27,8 +30,15 @@ def brought_up_to_date(path: Path, scratch: Path) -> Iterator[sqlite3.Connection
         raise Invalid(f"{path} is a store in use. Make a backup of it with `sync-hermes backup`.")
     with tempfile.TemporaryDirectory(dir=scratch, prefix=".sync-restore-") as folder:
         draft = Path(shutil.copyfile(path, Path(folder, "draft")))
+        is_altered = not ignore_checksum and has_changed(draft)
         with closing(sqlite3.connect(draft)) as backup:
             check_is_known(_revision_of(backup, path), "backup")
+            if is_altered:  # Said only now, when there is something to take as it is.
+                raise Invalid(
+                    f"{path} fails its checksum: it was damaged or edited after it was written. "
+                    "Nothing was changed. Use another copy, or take this one as it is with "
+                    "--ignore-checksum."
+                )
             with opened(draft) as db:
                 upgrade_to(db)
             _check_is_whole(backup, path)

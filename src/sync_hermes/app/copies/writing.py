@@ -11,6 +11,7 @@ from typing import Any
 
 from sqlalchemy import URL, Connection, NullPool, create_engine
 
+from sync_hermes.app.copies.checksum import add_checksum
 from sync_hermes.core.errors import Conflict, Unavailable
 from sync_hermes.core.progress import Progress, silent
 from sync_hermes.core.sql import is_sqlite
@@ -35,6 +36,7 @@ def write_copy(db: Connection, path: Path, upgrade: Upgrade, progress: Progress 
                     _from_sqlite(driver, draft)
                 else:
                     _from_postgresql(driver, draft, upgrade, progress)
+            add_checksum(draft)
             with draft.open("rb") as written:
                 os.fsync(written.fileno())
             if path.exists():

@@ -31,13 +31,18 @@ def backup(
 @commands.command()
 def restore(
     path: Annotated[Path, typer.Argument(metavar="FILE", help="From `backup`.")],
+    ignore_checksum: Annotated[
+        bool, typer.Option("--ignore-checksum", help="Take a file that has changed since.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """As the operator: fill an empty store, on either database, from a backup."""
     from sync_hermes.api.backups import RESTORE
 
     with output.progress_bar() as progress, connect(progress) as client:
-        restored = client.call(RESTORE, path=str(path.expanduser().absolute()))
+        restored = client.call(
+            RESTORE, path=str(path.expanduser().absolute()), ignore_checksum=ignore_checksum
+        )
     for note in restored.notes:
         output.remark(note)
     if as_json:
