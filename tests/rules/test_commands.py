@@ -158,6 +158,17 @@ def test_a_switch_in_the_env_file_is_drift_for_the_rules_that_it_disarms(ready):
     assert "gates.no_tokens_in_code" not in drifted(ready)
 
 
+@pytest.mark.parametrize(
+    ("provider", "cause"),
+    [("opnrouter", "`openrouter` may be meant"), ("custom:box", "not define")],
+)
+def test_a_fallback_that_cannot_be_reached_is_not_called_enforced(ready, provider, cause):
+    ready.rules.write_text(starter().replace("provider: openrouter", f"provider: {provider}"))
+    applying.apply(ready)
+
+    assert cause in drifted(ready)["gates.valid_model"]
+
+
 def test_check_and_the_manual_speak_of_every_rule():
     covered = tuple(name for entry in CATALOGUE for name in (*entry.switches, *entry.also))
     manual = (ROOT / "docs" / "rules.md").read_text("utf-8")

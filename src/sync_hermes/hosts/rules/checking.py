@@ -11,6 +11,7 @@ from sync_hermes.hosts.plugin.rules.places import PLUGIN_NAME, Places
 from sync_hermes.hosts.plugin.rules.seal import fault_in
 from sync_hermes.hosts.rules import plugin_copy
 from sync_hermes.hosts.rules.catalogue import CATALOGUE, By, Entry
+from sync_hermes.hosts.rules.model_check import provider_fault
 from sync_hermes.hosts.rules.options import options_for
 from sync_hermes.hosts.rules.rules_file import Values, read_rules
 
@@ -59,6 +60,8 @@ def check(places: Places) -> list[Checked]:
             drift = drift or f"{switches.IGNORE_RULES} in .env keeps it from the model. Remove it."
         if entry.name == "boot.verify_identity" and is_on:
             drift = drift or _seal_fault(places)
+        if entry.name == "gates.valid_model" and is_on:
+            drift = _fallback_fault(rules, config) or drift
         if drift:
             return Checked(entry.name, Status.DRIFTED, drift)
         if is_on or entry.name == "coordination.orchestrator_enabled":  # False is what it enforces.
@@ -83,6 +86,11 @@ def _plugin_fault(places: Places, config: Config) -> str | None:
         which = listed(stale) if len(stale) < 3 else count_of(len(stale), "file")
         return f"The plugin differs from this release's, in {which}. {_APPLY}"
     return None
+
+
+def _fallback_fault(rules: Values, config: Config) -> str | None:
+    fault = provider_fault(rules["gates.fallback.provider"], config.settings)
+    return fault and f"`gates.fallback` {fault}. Mend it in rules.yaml. {_APPLY}"
 
 
 def _seal_fault(places: Places) -> str | None:

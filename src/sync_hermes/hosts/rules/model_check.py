@@ -1,4 +1,4 @@
-"""Finds, without Hermes, what is plainly wrong with the provider and model in `config.yaml`.
+"""Finds, without Hermes, what is plainly wrong with a home's providers and model.
 
 Releases and plugins add providers, so a name that is unknown here is no fault.
 """
@@ -24,13 +24,22 @@ def model_fault(settings: Mapping[str, Any]) -> str | None:
         return "`model.provider` in config.yaml is no name"
     provider = _plain(given or "")
     own = _own_providers(settings).get(provider.removeprefix("custom:"))
-    if own is None and provider.startswith("custom:"):
-        return f"config.yaml does not define its provider `{shorten(provider)}`"
-    if own is None and (meant := _misspelt(provider)):
-        return f"config.yaml names the provider `{provider}`, where `{meant}` may be meant"
+    if fault := provider_fault(provider, settings):
+        return f"config.yaml {fault}"
     if not model_in(settings) and not (own and (own.get("model") or own.get("default_model"))):
         return "config.yaml names no model"
     return None
+
+
+def provider_fault(name: str, settings: Mapping[str, Any]) -> str | None:
+    """The rest of a clause, after whatever names that provider."""
+    provider = _plain(name)
+    if provider.removeprefix("custom:") in _own_providers(settings):
+        return None
+    if provider.startswith("custom:"):
+        return f"names the provider `{shorten(provider)}`, which config.yaml does not define"
+    meant = _misspelt(provider)
+    return meant and f"names the provider `{provider}`, where `{meant}` may be meant"
 
 
 def _own_providers(settings: Mapping[str, Any]) -> dict[str, Mapping[str, Any]]:
