@@ -39,7 +39,7 @@ _OF_A_TASK = ("lease", "request_digest")
 
 HOLDINGS = (
     Holding("aliases", aliases.c.person_id),
-    Holding("teams", members.c.person_id),
+    Holding("memberships", members.c.person_id),
     Holding("read_grants", grants.c.person_id),
     Holding("keys", keys.c.person_id, _KEY),
     Holding("sign_ins", sign_ins.c.person_id, _KEY),
