@@ -118,8 +118,9 @@ def test_nothing_is_overwritten_and_a_bad_backup_changes_nothing(sqlite_site, ne
         (changed("DROP TABLE secrets"), "damaged"),
     ):
         bad.write_bytes(content)
-        with pytest.raises(SyncError, match=cause):
-            new.operator.call(RESTORE, path=str(bad), ignore_checksum=True)
+        for waived in (False, True):
+            with pytest.raises(SyncError, match=cause):
+                new.operator.call(RESTORE, path=str(bad), ignore_checksum=waived)
         assert new.sql("SELECT * FROM people") == []
 
 
