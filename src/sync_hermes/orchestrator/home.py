@@ -12,11 +12,7 @@ from sync_hermes.core.errors import Conflict, Invalid, NotFound
 from sync_hermes.core.files import read_text, replace_file
 from sync_hermes.hosts.hermes.env_file import read_variables, with_variable
 from sync_hermes.orchestrator import bundle
-from sync_hermes.orchestrator.home_files import (
-    KEY_NAME,
-    MARKER,
-    read_settings,
-)
+from sync_hermes.orchestrator.home_files import KEY_NAME, MARKER, read_settings
 from sync_hermes.orchestrator.home_owner import check_no_personal_install, check_not_personal
 from sync_hermes.orchestrator.home_settings import Settings, settings_text
 from sync_hermes.orchestrator.service import Service

@@ -30,10 +30,10 @@ def brought_up_to_date(
         raise Invalid(f"{path} is a store in use. Make a backup of it with `sync-hermes backup`.")
     with tempfile.TemporaryDirectory(dir=scratch, prefix=".sync-restore-") as folder:
         draft = Path(shutil.copyfile(path, Path(folder, "draft")))
-        is_altered = not ignore_checksum and has_changed(draft)
         with closing(sqlite3.connect(draft)) as backup:
             check_is_known(_revision_of(backup, path), "backup")
-            if is_altered:  # Said only now, when there is something to take as it is.
+            # Only now, when it is known that there is something to take as it is.
+            if not ignore_checksum and has_changed(draft):
                 raise Invalid(
                     f"{path} fails its checksum: it was damaged or edited after it was written. "
                     "Nothing was changed. Use another copy, or take this one as it is with "
