@@ -1,4 +1,4 @@
-# One image for the service and the orchestrator. See docs/deploying.md.
+# One image for the service and the orchestrator. See docs/running/deploying.md.
 FROM python:3.11-slim
 
 # `--build-arg HERMES=0.19.0` adds the Hermes that answers open questions. It pins an older `mcp`,
@@ -17,7 +17,7 @@ RUN pip install --no-cache-dir --constraint /source/constraints.txt /source && \
 
 USER sync-hermes
 # With the embedding model inside, a start needs no download.
-RUN python -c "from sync_hermes.language.model_files import find_model; find_model(None)"
+RUN python -c "from sync_hermes.core.language.model_files import find_model; find_model(None)"
 
 EXPOSE 8420 8421
 CMD ["sync-hermes", "serve", "--host", "0.0.0.0"]

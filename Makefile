@@ -3,12 +3,14 @@ PORT ?= 8420
 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip --quiet --disable-pip-version-check
+# The tests start hundreds of processes, so the first to import a module must keep its bytecode.
+PYTEST := PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 6 --dist worksteal
 
 # Installs $(2) into the environment $(1). uv is several times quicker than pip, but it does not
 # read pip's settings, so behind a mirror pip takes over.
 install_into = $(BIN)/uv pip install --quiet --python $(1) $(2) || $(PIP) --python $(1) install $(2)
 
-.PHONY: setup demo install test lint reference
+.PHONY: setup demo install check quick-test test lint reference
 
 # From nothing to a first profile in your agent. Flags go in FLAGS, as in FLAGS='--port 8500'.
 setup: install
@@ -21,9 +23,16 @@ demo: install
 # Put the command in .venv/bin.
 install: .venv/.installed
 
-# The tests start hundreds of processes, so the first to import a module must keep its bytecode.
+# Lint and types beside the quick tests. Each runs to its end, and either can fail it.
+check: .venv/.installed-dev
+	@$(MAKE) --no-print-directory --jobs 2 --keep-going lint quick-test
+
+# All but the slow tests, which tests/tiers.py defines. They need no Hermes and no database server.
+quick-test: .venv/.installed-dev
+	$(PYTEST) --quiet -m 'not slow'
+
 test: .venv/.installed-dev .venv-hermes/.installed
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest --numprocesses auto --maxprocesses 6 --dist worksteal
+	$(PYTEST)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .

@@ -1,6 +1,6 @@
+import gc
 import os
 from contextlib import ExitStack
-from functools import cache, lru_cache
 
 import pytest
 from hypothesis import settings
@@ -8,15 +8,17 @@ from threadpoolctl import threadpool_limits
 
 from sync_hermes.core.process import tune_process
 from sync_hermes.core.settings import Settings
-from sync_hermes.language import embedder
+from tests.support.reuse import read_certificates_once, share_between_services
 from tests.support.site import Site
 from tests.support.stores import drop_spares, empty_schema, migrated
+from tests.tiers import is_slow
 
 pytest.register_assert_rewrite("tests.support.recount")
 
 # The tests run side by side, and threads of each would only spin.
 threadpool_limits(1)
 tune_process()  # Forked commands inherit it. Their own call comes after NumPy is imported.
+read_certificates_once()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -25,6 +27,23 @@ settings.load_profile("seeded")
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, since many tests wait for a lease, a retry or a process."""
     return (os.cpu_count() or 1) + 1
+
+
+@pytest.hookimpl(tryfirst=True)  # Before `-m` selects by the marks.
+def pytest_collection_modifyitems(items):
+    for item in filter(is_slow, items):
+        item.add_marker(pytest.mark.slow)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup():
+    """Hides what earlier tests left in memory from the garbage collector.
+
+    The service collects garbage before each large request. Over the whole of pytest's memory, that
+    would take up to two seconds each time.
+    """
+    gc.collect()
+    gc.freeze()
 
 
 def pytest_sessionfinish():
@@ -56,26 +75,19 @@ def any_settings(request, monkeypatch):
         yield Settings.from_environment()
 
 
-@cache
-def _load_remembering(files, load=embedder._load):
-    embed_one = lru_cache(2_000)(load(files))
-    return lambda text: embed_one(text).copy()
+@pytest.fixture
+def shared_work(monkeypatch):
+    share_between_services(monkeypatch)
 
 
 @pytest.fixture
-def remembered_vectors(monkeypatch):
-    """The real model, asked once for each text: most tests record the same few rationales."""
-    monkeypatch.setattr(embedder, "_load", _load_remembering)
-
-
-@pytest.fixture
-def site(any_settings, remembered_vectors):
+def site(any_settings, shared_work):
     with ExitStack() as stack:
         yield Site(stack.enter_context(migrated(any_settings)), stack)
 
 
 @pytest.fixture
-def sqlite_site(remembered_vectors):
+def sqlite_site(shared_work):
     """For what does not depend on the database."""
     with ExitStack() as stack:
         yield Site(stack.enter_context(migrated(Settings.from_environment())), stack)

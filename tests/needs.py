@@ -24,6 +24,13 @@ def shared_data(name: str) -> Path:
     return path
 
 
+def shared_case(name: str) -> Path:
+    path = ROOT.parent / "shared" / "cases" / name
+    if not path.exists():
+        missing(f"the case ../shared/cases/{name}")
+    return path
+
+
 def hermes_bin() -> Path:
     folder = Path(os.environ.get("SYNC_TEST_HERMES_VENV") or ROOT / ".venv-hermes") / "bin"
     if not (folder / "hermes").exists():

@@ -13,16 +13,16 @@ import pytest
 from sync_hermes.api.fields import parse
 from sync_hermes.api.fleet.roster import APPLY_ROSTER
 from sync_hermes.api.ledger.workflows import START_WORKFLOW
-from sync_hermes.choices.readers import read_path
-from sync_hermes.core.documents import read_document
 from sync_hermes.core.errors import Invalid, TooLarge
-from sync_hermes.decisions.transcripts.reading import read_transcript
-from sync_hermes.hosts.rules.rules_file import parse_rules
-from sync_hermes.ledger.readers.plan import read_plan
-from sync_hermes.ledger.readers.trackers import read_tracker
-from sync_hermes.teams.preference_file import read_preferences
+from sync_hermes.core.yaml_files import read_document
+from sync_hermes.people.choices.readers import read_path
+from sync_hermes.teams.decisions.transcripts.reading import read_transcript
+from sync_hermes.teams.views.preference_file import read_preferences
+from sync_hermes.work.ledger.readers.plan import read_plan
+from sync_hermes.work.ledger.readers.trackers import read_tracker
+from sync_hermes.work.rules.rules_file import parse_rules
 from tests.needs import ROOT
-from tests.test_manual import blocks
+from tests.support.manual import blocks
 
 ROUNDS = 50 * int(os.environ.get("SYNC_TEST_EXAMPLES", 2))
 SPLINTERS = [
@@ -48,7 +48,7 @@ CHOICE = {"person": "ada", "question": "Go?", "options": ["Y", "N"], "choice": "
 PACKAGE = ROOT / "src/sync_hermes"
 
 READERS = {
-    "csv": (read_path, blocks("docs/choice-files.md", "csv")[0]),
+    "csv": (read_path, blocks("docs/reference/choice-files.md", "csv")[0]),
     "json": (read_path, json.dumps([CHOICE, CHOICE | {"person": "bo"}])),
     "transcript": (
         lambda path: read_transcript(path.read_bytes(), "file"),
@@ -61,11 +61,11 @@ READERS = {
     "beads": (read_tracker, f"{json.dumps(ISSUE)}\n{json.dumps(ISSUE | LATER)}\n"),
     "plan": (
         lambda path: parse(START_WORKFLOW.input, {"team": "crew"} | read_plan(path)),
-        blocks("docs/ledger.md", "yaml")[0],
+        blocks("docs/agents-at-work/ledger.md", "yaml")[0],
     ),
     "roster": (
         lambda path: parse(APPLY_ROSTER.input, {"team": "crew", "roster": read_document(path)}),
-        blocks("docs/fleet.md", "yaml")[0],
+        blocks("docs/agents-at-work/fleet.md", "yaml")[0],
     ),
     "rules": (
         lambda path: parse_rules(path.read_text("utf-8", "replace"), "file"),

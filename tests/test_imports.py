@@ -37,4 +37,6 @@ def test_no_import_goes_in_a_circle_so_any_module_may_be_the_first():
 
     order = list(TopologicalSorter(needs).static_order())
 
-    assert order.index("sync_hermes.door.door") < order.index("sync_hermes.app.service")
+    assert order.index("sync_hermes.access.dispatch.dispatcher") < order.index(
+        "sync_hermes.app.service"
+    )

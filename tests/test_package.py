@@ -32,7 +32,7 @@ def test_the_wheel_holds_every_file_and_does_the_main_job_without_the_checkout(t
     tracked = subprocess.check_output(["git", "ls-files", "-z"], cwd=ROOT / "src", text=True)
 
     with ZipFile(built) as wheel:
-        assert "sync_hermes/signals/text/weights.npz" in tracked
+        assert "sync_hermes/people/signals/text/weights.npz" in tracked
         assert set(tracked.split("\0")[:-1]) - set(wheel.namelist()) == set()
         install(wheel, tmp_path / "venv")
 

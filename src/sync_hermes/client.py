@@ -49,7 +49,10 @@ __all__ = [
 
 
 class Ledger:
-    """Each method is one call, and raises a `SyncError` when it is refused. None retries."""
+    """A client of the task ledger.
+
+    Each method makes one HTTP call, without retries, and raises a `SyncError` if it is refused.
+    """
 
     def __init__(self, url: str, key: str) -> None:
         self._transport = HttpTransport(url, key)

@@ -5,8 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import httpx2
 import pytest
 
-from sync_hermes.access import invites
-from sync_hermes.access.keys import Credential
+from sync_hermes.access import invite_handlers
+from sync_hermes.access.dispatch.admission import FAILED_SIGN_INS_A_MINUTE, Credentials
+from sync_hermes.access.dispatch.dispatcher import Request
+from sync_hermes.access.keys import CredentialKind
 from sync_hermes.api.access import (
     ADD_MEMBER,
     CREATE_KEY,
@@ -16,19 +18,20 @@ from sync_hermes.api.access import (
     REMOVE_MEMBER,
     REVOKE_KEY,
 )
+from sync_hermes.api.evaluation import SET_CONTEXT
 from sync_hermes.api.invites import CREATE_INVITE, LIST_INVITES
 from sync_hermes.api.operation import MCP_PATH
+from sync_hermes.api.pending_choices import LIST_PENDING_CHOICES
 from sync_hermes.api.registry import OPERATIONS
-from sync_hermes.api.shadow import SET_CONTEXT
 from sync_hermes.api.sign_ins import SIGN_OUT
 from sync_hermes.api.skills import PUT_SKILL
 from sync_hermes.api.visibility import GRANT_ACCESS
 from sync_hermes.core.errors import Conflict, Forbidden
-from sync_hermes.door.admission import FAILED_SIGN_INS_A_MINUTE, Knock
-from sync_hermes.door.door import Request
-from tests.door.matrix.surfaces import send
+from tests.access.dispatch.matrix.surfaces import send
 from tests.support.console import Visitor, link_for
 from tests.support.samples import row
+
+pytestmark = pytest.mark.slow
 
 URL = "https://sync.example.com"
 DAY = 86_400
@@ -86,12 +89,14 @@ def test_an_invite_opens_no_other_route_tool_page_or_operation(sqlite_site):
     site = sqlite_site
     token = token_of(invite(site.member("ada", "owner"), role="owner"))
     invitee, own = site.http(token), {"get_invite", "accept_invite", "sign_in_by_invite"}
-    [caller] = site.service.door.admit([Knock(token, "", "any", "test", form=Credential.INVITE)])
+    [caller] = site.service.dispatcher.admit(
+        [Credentials(token, "", "any", "test", form=CredentialKind.INVITE)]
+    )
 
     for operation in (one for one in OPERATIONS if one.name not in own):
-        site.clock.advance(2)  # So that no refusal is for the rate.
+        site.clock.advance(2)  # So that the rate limit refuses nothing.
         with pytest.raises(Forbidden):
-            site.service.door.run(caller, Request(operation, {}))
+            site.service.dispatcher.run(caller, Request(operation, {}))
         if route := operation.route:
             arguments = dict.fromkeys(route.path_arguments, "crew")
             assert send(invitee, route, arguments).status_code == 401, operation.name
@@ -120,7 +125,7 @@ def test_wrong_links_are_throttled_and_a_right_one_is_not(sqlite_site):
 
 def test_what_ends_an_invite(site):
     call, stranger = site.operator.call, site.http()
-    site.record([row("removed")])
+    call(ADD_MEMBER, team="crew", person="removed")
     ada, demoted, gone = (site.member(name, "admin") for name in ("ada", "demoted", "gone"))
     was_owner = site.member("was-owner", "owner")
     call(ADD_MEMBER, team="crew", person="heir", role="owner")
@@ -167,7 +172,7 @@ def test_an_invite_gives_no_role_above_its_inviters_and_lowers_none(sqlite_site)
 
 def test_an_invite_founds_a_team_and_a_refused_one_creates_nothing(sqlite_site, monkeypatch):
     site, ada = sqlite_site, sqlite_site.member("ada")
-    monkeypatch.setattr(invites, "MOST_OPEN", 1)
+    monkeypatch.setattr(invite_handlers, "MOST_OPEN", 1)
 
     for bad in ({"days": 31}, {"days": 0}, {"url": "sync.example.com"}, {"person": "a|b"}):
         assert invite(ada, team="typo", **bad).status_code == 422
@@ -180,21 +185,21 @@ def test_an_invite_founds_a_team_and_a_refused_one_creates_nothing(sqlite_site, 
     assert roles(site, "new") == {"ada": "owner"}
 
 
-def test_an_imported_handle_is_claimed_with_its_choices(site):
+def test_a_handle_is_claimed_with_the_choices_that_its_inviter_uploaded(site):
     ada = site.member("ada", "admin")
     site.operator.call(ADD_MEMBER, team="other", person="ada", role="admin")
-    site.record([row("Bo")])
-    site.record([row("Bo")], team="other")
+    for team in ("crew", "other"):
+        ada.post("/choices", json={"team": team, "choices": [row("Bo")]}).raise_for_status()
     site.operator.call(ADD_MEMBER, team="third", person="someone")
     site.operator.call(GRANT_ACCESS, team="third", person="bo", expires_at="2100-01-01")
     link_for(site, "bo")
     site.clock.advance(100 * 366 * DAY)  # The grant and the link have ended.
 
     made = invite(ada, "BO")
-    profile = site.http(accept(site.http(), token_of(made)).json()["key"]).get("/profile").json()
+    joined = accept(site.http(), token_of(made)).json()
 
-    assert not made.json()["is_new_person"]
-    assert (profile["person"], profile["choices_count"]) == ("Bo", 2)
+    assert (made.json()["is_new_person"], joined["person"]) == (False, "Bo")
+    assert site.operator.call(LIST_PENDING_CHOICES, person="bo").total == 2
 
 
 def _had_a_key(site, person):

@@ -11,7 +11,7 @@ from sync_hermes.api.access import ADD_MEMBER
 from sync_hermes.api.audit import VERIFY_AUDIT
 from sync_hermes.api.backups import BACK_UP, RESTORE
 from sync_hermes.api.ledger.tasks import LIST_TASKS
-from sync_hermes.api.personal import ERASE_PERSON
+from sync_hermes.api.personal_data import ERASE_PERSON
 from sync_hermes.api.profiles import GET_PROFILE
 from sync_hermes.app.migrations import VERSION_TABLE, upgrade_to
 from sync_hermes.app.service import Service
@@ -114,6 +114,7 @@ def test_nothing_is_overwritten_and_a_bad_backup_changes_nothing(sqlite_site, ne
         (good.read_bytes()[:-1], "damaged"),
         (changed(f"UPDATE {VERSION_TABLE} SET version_num = '0003x'"), "damaged"),
         (changed(f"UPDATE {VERSION_TABLE} SET version_num = '9999'"), "Upgrade Sync Hermes"),
+        (changed(f"UPDATE {VERSION_TABLE} SET version_num = '0018'"), "older than the first"),
         (changed("DELETE FROM teams"), "damaged"),
         (changed("DROP TABLE secrets"), "damaged"),
     ):
@@ -149,17 +150,15 @@ def test_a_mistyped_home_gives_no_empty_backup(tmp_path):
 def test_a_migration_backs_up_first_and_is_whole_or_absent(any_settings, monkeypatch):
     with closing(Database(any_settings)) as database:
         with database.connect() as db:
-            upgrade_to(db, "0016")
-            row = "7, 'a', '2025-03-15 12:00:00.000000', 'cli', 'list_teams', 'ok', 'operator'"
-            columns = "seq, id, at, surface, operation, outcome, caller_kind"
-            db.execute(text(f"INSERT INTO audit_log ({columns}) VALUES ({row})"))
+            upgrade_to(db, "0019")
+            db.execute(text("INSERT INTO rate_windows VALUES ('from before', 1, 7)"))
             db.commit()
         backups = any_settings.home / "backups"
 
         def is_as_it_was():
             with database.connect() as db:
                 version = db.scalar(text(f"SELECT version_num FROM {VERSION_TABLE}"))
-                return (version, inspect(db).has_table("contracts")) == ("0016", False)
+                return (version, inspect(db).has_table("principles")) == ("0019", False)
 
         backups.touch()
         with pytest.raises(Unavailable, match="was not migrated"):
@@ -171,10 +170,11 @@ def test_a_migration_backs_up_first_and_is_whole_or_absent(any_settings, monkeyp
                 Service(any_settings)
         assert is_as_it_was()
 
-    with Service(any_settings) as service:
-        verdict = service.as_operator().call(VERIFY_AUDIT)
-    assert (verdict.ok, verdict.rows) == (True, 1)
-    [backup] = backups.iterdir()
+    with Service(any_settings):
+        [backup] = backups.iterdir()
+    with closing(sqlite3.connect(backup)) as copy:
+        assert copy.execute(f"SELECT version_num FROM {VERSION_TABLE}").fetchall() == [("0019",)]
     elsewhere = {"SYNC_HOME": str(backups.parent / "other"), "SYNC_DATABASE_URL": ""}
     command("restore", backup, env=elsewhere)
-    command("audit", "verify", "--head", verdict.head, env=elsewhere)
+    with closing(sqlite3.connect(backups.parent / "other" / "sync.db")) as restored:
+        assert ("from before", 1, 7) in restored.execute("SELECT * FROM rate_windows").fetchall()

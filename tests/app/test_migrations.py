@@ -32,13 +32,17 @@ def test_processes_that_meet_an_empty_store_together_all_succeed(any_settings):
     assert command_json("team", "members", "crew")["total"] == 4
 
 
-def test_a_store_of_a_newer_release_is_refused_untouched(site):
-    site.sql(f"UPDATE {VERSION_TABLE} SET version_num = '9999'")
+@pytest.mark.parametrize(
+    ("revision", "cause"),
+    [("9999", "Upgrade Sync Hermes"), ("0018", "older than the first release")],
+)
+def test_a_store_of_a_newer_or_an_unreleased_format_is_refused_untouched(site, revision, cause):
+    site.sql(f"UPDATE {VERSION_TABLE} SET version_num = '{revision}'")
 
-    with pytest.raises(Unavailable, match="Upgrade Sync Hermes"):
+    with pytest.raises(Unavailable, match=cause):
         site.beside()
 
-    assert site.sql(f"SELECT version_num FROM {VERSION_TABLE}") == [("9999",)]
+    assert site.sql(f"SELECT version_num FROM {VERSION_TABLE}") == [(revision,)]
 
 
 def test_a_connection_that_postgresql_dropped_is_replaced_unnoticed(empty_postgresql, tmp_path):

@@ -11,7 +11,6 @@ from sync_hermes.api.access import ADD_MEMBER
 from sync_hermes.api.operation import PREFIX
 from tests.support.processes import wait_for
 from tests.support.samples import row
-from tests.support.site import TLS
 
 WRITERS = 3
 
@@ -77,9 +76,7 @@ class Load:
 
     def _write(self, number):
         headers = {"Authorization": f"Bearer {self._keys[number]}"}
-        with httpx2.Client(
-            base_url=self._url + PREFIX, headers=headers, timeout=120, verify=TLS
-        ) as http:
+        with httpx2.Client(base_url=self._url + PREFIX, headers=headers, timeout=120) as http:
             for turn in itertools.count():
                 if self._round(http, f"writer{number}", f"load-{number}-{turn}"):
                     self._rounds[number] += 1

@@ -13,7 +13,7 @@ import httpx2
 from sync_hermes.api.access import ADD_MEMBER
 from sync_hermes.api.choices import RECORD_CHOICES
 from sync_hermes.core.errors import Unavailable
-from sync_hermes.core.listening import listen
+from sync_hermes.core.sockets import listen
 from tests.faults.load import Load
 from tests.support.a2a import Agent, new_home, state_of
 from tests.support.meetings import MEETING
@@ -56,8 +56,8 @@ def test_a_worker_is_replaced_and_the_workers_of_a_killed_server_make_way(site):
         assert sum("is replaced" in line["message"] for line in server.log()) == 2
 
         server.process.kill()
-        # A dropped call proves nothing: a worker that is still starting holds the port for longer.
-        load.until(lambda: is_free(server.port))
+        # A dropped call is not enough: a worker that is still starting holds the port for longer.
+        load.until(lambda: load.refused and is_free(server.port))
 
     load.check_nothing_was_lost()
     assert set(load.refused) == {None}

@@ -3,11 +3,15 @@
 import socket
 import threading
 
+import pytest
+
 from sync_hermes.api.captures import CAPTURE_DECISION, GET_CAPTURE
 from sync_hermes.core.settings import LlmSettings
 from tests.faults.load import Load
 from tests.support.meetings import PLANTED, finds_the_planted, logged, long_meeting
 from tests.support.scripted_model import scripted_model
+
+pytestmark = pytest.mark.slow
 
 FAILURES = "SELECT failures FROM tasks WHERE job = 'capture_decision'"
 

@@ -7,7 +7,7 @@ from tests.support.scripted_model import scripted_model
 
 @pytest.fixture
 def key(sqlite_site):
-    """The agent key of someone cautious."""
+    """An agent key for a person whose choices are cautious."""
     sqlite_site.record(rows_of("member", CAUTIOUS))
     return sqlite_site.key("member")
 

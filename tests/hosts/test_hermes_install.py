@@ -6,9 +6,10 @@ from ruamel.yaml import YAML
 from sync_hermes.core.errors import Conflict, Invalid
 from sync_hermes.hosts import skill
 from sync_hermes.hosts.connection import Connection
+from sync_hermes.hosts.consent import UNSAID, Consent
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.hermes.install import install, uninstall
-from sync_hermes.hosts.plugin.installation import Installation, key_in
+from sync_hermes.standalone.shared.installation import Installation, key_in
 from tests.support.site import command, command_json
 
 CONNECTION = Connection("https://sync.example.com", "sync_agent_first")
@@ -71,7 +72,7 @@ def test_install_only_adds_can_be_repeated_and_is_undone_byte_for_byte(home, con
     settings = YAML(typ="safe").load(home.config)
     assert settings["mcp_servers"]["sync"] == {
         "url": "https://sync.example.com/api/agent/v1/mcp",
-        "headers": {"Authorization": "Bearer ${SYNC_API_KEY}"},
+        "headers": {"Authorization": "Bearer ${SYNC_API_KEY}", "Sync-Plugin": "required"},
     }
     assert (settings["plugins"]["enabled"][-1], settings["mcp_discovery_timeout"]) == (
         "sync-hermes",
@@ -107,7 +108,22 @@ def test_the_key_is_in_the_env_file_alone_and_a_new_one_replaces_it(home):
     assert home.env.read_text() == "SYNC_API_KEY=sync_agent_second\nOTHER=1"
     assert stat.S_IMODE(home.env.stat().st_mode) == 0o600
     assert [path for path, data in files_in(home).items() if b"agent_second" in data] == [home.env]
-    assert Installation.read(home.plugin) == ("http://127.0.0.1:9", ("telegram:100",), "")
+    assert Installation.read(home.plugin) == Installation(
+        "http://127.0.0.1:9", ("telegram:100",), "", send_messages=True, reflect=False
+    )
+
+
+def test_consent_lasts_through_an_install_and_only_for_the_service_that_it_was_given_for(home):
+    def allowed(connection, consent=UNSAID):
+        install(home, connection, None, consent=consent)
+        installation = Installation.read(home.plugin)
+        return installation.send_messages, installation.reflect
+
+    assert allowed(CONNECTION) == (False, False)
+    assert allowed(CONNECTION, Consent(send_messages=True, reflect=True)) == (True, True)
+    assert allowed(CONNECTION) == (True, True)
+    assert allowed(CONNECTION, Consent(reflect=False)) == (True, False)
+    assert allowed(CONNECTION._replace(url="https://other.example.com")) == (False, False)
 
 
 @pytest.mark.parametrize(

@@ -4,18 +4,19 @@ import ast
 import re
 import sys
 from copy import deepcopy
+from types import SimpleNamespace
 
 import pytest
 from ruamel.yaml import YAML
 
 from sync_hermes.api.registry import OPERATIONS
 from sync_hermes.hosts.hermes.install import plugin_files
-from sync_hermes.hosts.plugin.asking import TOOL
-from sync_hermes.hosts.plugin.audience import audience_of
-from sync_hermes.hosts.plugin.briefing import FEEDBACK_LINE
-from sync_hermes.hosts.plugin.placement import add_to_system
-from sync_hermes.hosts.plugin.thumbs import thumb_in
 from sync_hermes.hosts.skill import PROFILE, SKILLS
+from sync_hermes.standalone.plugin.orchestrator_tool import TOOL
+from sync_hermes.standalone.shared.audience import audience_of
+from sync_hermes.standalone.shared.briefing import FEEDBACK_LINE
+from sync_hermes.standalone.shared.request_text import add_to_question, add_to_system
+from sync_hermes.standalone.shared.thumbs import thumb_in
 
 USER = {"role": "user", "content": "Ship it?"}
 BLOCKS = [{"type": "text", "text": "Own.", "cache_control": {"type": "ephemeral"}}]
@@ -71,6 +72,45 @@ def test_the_briefing_ends_the_system_prompt_in_each_api(api_mode, request_, cha
 
 
 @pytest.mark.parametrize(
+    ("api_mode", "field", "content", "extended", "result"),
+    [
+        ("chat_completions", "messages", "Go?", "Go?\n\nOurs.", {"role": "tool", "content": "42"}),
+        (
+            "anthropic_messages",
+            "messages",
+            BLOCKS,
+            [*BLOCKS, OURS],
+            {"role": "user", "content": [{"type": "tool_result", "content": "42"}]},
+        ),
+        (
+            "codex_responses",
+            "input",
+            [{"type": "input_image"}],
+            [{"type": "input_image"}, {"type": "input_text", "text": "Ours."}],
+            {"type": "function_call_output", "output": "42"},
+        ),
+        (
+            "bedrock_converse",
+            "messages",
+            [{"text": "Go?"}],
+            [{"text": "Go?"}, {"text": "Ours."}],
+            {"role": "user", "content": [{"toolResult": {}}]},
+        ),
+    ],
+)
+def test_precedents_follow_the_users_last_message_and_no_tools_result(
+    api_mode, field, content, extended, result
+):
+    history = [USER, {"role": "user", "content": content}, result]
+    sent, before = {field: history}, deepcopy(history)
+
+    add_to_question(sent, api_mode, "Ours.")
+
+    assert sent == {field: [USER, {"role": "user", "content": extended}, result]}
+    assert history == before
+
+
+@pytest.mark.parametrize(
     ("platform", "sender", "expected"),
     [
         ("cli", "", True),
@@ -86,6 +126,31 @@ def test_the_briefing_ends_the_system_prompt_in_each_api(api_mode, request_, cha
 )
 def test_who_is_the_owner(platform, sender, expected):
     assert audience_of(platform, sender, ["telegram:100", "cron"]).is_owner is expected
+
+
+@pytest.mark.parametrize(
+    ("platform", "sender", "session", "expected"),
+    [
+        ("telegram", "100", {"CHAT_TYPE": "dm"}, True),
+        ("telegram", "100", {}, False),
+        ("telegram", "100", {"KEY": "of:another:form:dm"}, False),
+        ("slack", "100", {"KEY": "agent:main:slack:dm:D1", "CHAT_ID": "D1"}, True),
+        ("slack", "100", {"KEY": "agent:main:slack:dm:G1", "CHAT_ID": "G1"}, False),
+        ("cron", "", {}, True),
+        ("signal", "100", {}, False),
+        ("signal", "100", {"CHAT_TYPE": "group"}, False),
+        ("", "", {"PLATFORM": "telegram"}, False),
+    ],
+)
+def test_a_chat_is_private_only_if_known_to_be(monkeypatch, platform, sender, session, expected):
+    gateway = SimpleNamespace(
+        get_session_env=lambda name: session.get(name.removeprefix("HERMES_SESSION_"))
+    )
+    monkeypatch.setitem(sys.modules, "gateway.session_context", gateway)
+
+    audience = audience_of(platform, sender, ["telegram:100", "slack:100", "cron", "signal"])
+
+    assert audience.is_private is expected
 
 
 @pytest.mark.parametrize(

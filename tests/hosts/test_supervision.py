@@ -11,12 +11,15 @@ import sys
 import httpx2
 import pytest
 
+from sync_hermes.core.retrying import wait_until
 from sync_hermes.hosts.supervision import process
 from sync_hermes.hosts.supervision.systemd import Systemd
 from tests.needs import missing
 from tests.support.machine import empty_machine, refusal, run, run_json
+from tests.support.ports import free_port
 from tests.support.scripted_model import scripted_model
-from tests.support.site import free_port
+
+pytestmark = pytest.mark.slow
 
 ANALYZE = shutil.which("systemd-analyze")
 AWKWARD = """100% o'clock "$HOME" & co"""
@@ -50,7 +53,7 @@ def test_a_systemd_unit_runs_the_store_with_its_settings_and_holds_no_secret(
         done = run("service", "install", "--port", free_port())
     assert "loginctl enable-linger" in done.stderr
 
-    # From a shell with none of that, and out of the manager's reach, the unit stays as it is.
+    # A shell without those settings, which cannot reach the manager, leaves the unit as it is.
     status = run_json("service", "status")
     again = run_json("setup", "--person", "me")
     assert "cannot reach it" in refusal("service", "install")
@@ -92,9 +95,9 @@ def test_systemd_itself_reads_the_unit_as_it_is_meant(folder, home, store, monke
     )
 
     assert done.returncode == 0, done.stderr[-2_000:]
-    assert f"{home}/sync-hermes.service:" not in done.stderr  # As a warning names its line.
+    assert f"{home}/sync-hermes.service:" not in done.stderr  # A warning would start this way.
     assert f"Environment: SYNC_HOME={store}\n" in done.stdout
-    # It shows the command as for a shell, and before `$$` has become `$`.
+    # systemd prints the command with shell quoting, before it turns `$$` into `$`.
     shown = str(python).replace('"', '\\"').replace("$", "\\$\\$")
     assert f'"{shown}" -P -m sync_hermes service run\n' in done.stdout
 
@@ -120,7 +123,7 @@ def test_without_a_manager_it_runs_in_the_background_and_doctor_knows_how_to_rev
     assert "no systemd user manager or launchd" in first.stderr
 
     os.kill(run_json("service", "status")["pid"], signal.SIGKILL)
-    assert process.wait_until(lambda: not process.running_as(store), 30)
+    assert wait_until(lambda: not process.running_as(store), 30)
 
     assert "does not answer" in refusal("service", "status")
     assert "`sync-hermes service install --background`" in run("doctor").stdout

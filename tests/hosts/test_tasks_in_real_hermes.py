@@ -1,4 +1,4 @@
-"""Hermes 0.19.0 itself, with a scripted model: these prove the plumbing, not a model's conduct."""
+"""Runs Hermes 0.19.0 with a scripted model. This tests the plumbing, not a model's behaviour."""
 
 import re
 

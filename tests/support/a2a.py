@@ -12,13 +12,13 @@ import httpx2
 from a2a.client import ClientConfig, create_client
 
 from sync_hermes.api.orchestrators import REGISTER_ORCHESTRATOR
+from sync_hermes.core.language.embedder import Embedder
 from sync_hermes.core.settings import Settings
-from sync_hermes.language.embedder import Embedder
-from sync_hermes.orchestrator.a2a.application import create_application
-from sync_hermes.orchestrator.desk import Desk
-from sync_hermes.orchestrator.home import OrchestratorHome
-from sync_hermes.orchestrator.reasoning import Reasoner
-from sync_hermes.orchestrator.routing import Router
+from sync_hermes.surfaces.orchestrator.a2a.application import create_application
+from sync_hermes.surfaces.orchestrator.home import OrchestratorHome
+from sync_hermes.surfaces.orchestrator.reasoning import Reasoner
+from sync_hermes.surfaces.orchestrator.responder import SkillResponder
+from sync_hermes.surfaces.orchestrator.routing import Router
 from tests.support.site import serving
 
 
@@ -38,7 +38,7 @@ def new_home(site, folder, url="http://127.0.0.1:8421"):
 @contextmanager
 def orchestrator(home, responder=None, **options):
     """In this process. Gives its URL."""
-    responder = responder or Desk(shared_router(), Reasoner(home, home.read()))
+    responder = responder or SkillResponder(shared_router(), Reasoner(home, home.read()))
     with serving(create_application(home.service(), responder, **options)) as url:
         yield url
 

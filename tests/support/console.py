@@ -8,7 +8,11 @@ import httpx2
 from sync_hermes.api.access import ADD_MEMBER
 from sync_hermes.api.captures import GET_CAPTURE
 from sync_hermes.api.sign_ins import CREATE_LOGIN_LINK
-from tests.support.site import TLS
+
+
+class ShownForm:
+    def __init__(self, attributes):
+        self.attributes, self.actions, self.hidden = attributes, [], {}
 
 
 class Document(HTMLParser):
@@ -16,11 +20,34 @@ class Document(HTMLParser):
         super().__init__()
         self.status, self.html = response.status_code, response.text
         self.elements, self._texts = [], []
+        self.forms = []  # Those that post.
+        self._form = None
         self.feed(self.html)
         self.text = " ".join("".join(self._texts).split())
 
     def handle_starttag(self, tag, attrs):
-        self.elements.append((tag, dict(attrs)))
+        self.elements.append((tag, attributes := dict(attrs)))
+        if tag == "form" and attributes.get("method") == "post":
+            self._form = ShownForm(attributes)
+            self.forms.append(self._form)
+        elif self._form and "name" in attributes:
+            name, value = attributes["name"], attributes.get("value")
+            if name == "_action":
+                self._form.actions.append(value)
+            elif attributes.get("type") == "hidden":
+                self._form.hidden[name] = value
+
+    def handle_endtag(self, tag):
+        if tag == "form":
+            self._form = None
+
+    def form(self, action, **fields):
+        """The one for that action whose hidden fields have most in common with these, if any."""
+
+        def shared(form):
+            return sum(form.hidden.get(name) == str(value) for name, value in fields.items())
+
+        return max((one for one in self.forms if action in one.actions), key=shared, default=None)
 
     def handle_data(self, data):
         self._texts.append(data)
@@ -39,7 +66,7 @@ def link_for(site, person, **arguments):
 
 class Visitor:
     def __init__(self, site):
-        self.http = site.closing(httpx2.Client(base_url=site.url, timeout=60, verify=TLS))
+        self.http = site.closing(httpx2.Client(base_url=site.url, timeout=60))
 
     @classmethod
     def signed_in(cls, site, person, role=None, team=None):
@@ -63,8 +90,18 @@ class Visitor:
         return page
 
     def send(self, path, action, /, status=200, files=None, **fields):
-        """Gives the page that the person then sees."""
-        data = {"_token": self.token, "_action": action, **fields}
+        """From the page as it is now. Gives the page that the person then sees."""
+        form = Document(self.http.get(path)).form(action, **fields)
+        data = {**(form.hidden if form else {"_token": self.token}), "_action": action, **fields}
+        return self._post(path, data, files, status)
+
+    def send_from(self, page, action, /, status=200, **fields):
+        """From a page that was opened earlier."""
+        form = page.form(action, **fields)
+        data = {**form.hidden, "_action": action, **fields}
+        return self._post(form.attributes["action"], data, None, status)
+
+    def _post(self, path, data, files, status):
         page = Document(self.http.post(path, data=data, files=files, follow_redirects=True))
         assert page.status == status, page.text
         return page

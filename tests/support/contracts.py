@@ -1,6 +1,6 @@
 from secrets import token_hex
 
-from sync_hermes.delegation.terms.contract import Contract
+from sync_hermes.standalone.contracts.contract import Contract
 
 LOOK = {"purpose": "See how full the disk is", "commands": ["df -h"]}
 

@@ -49,6 +49,22 @@ for speaker in sys.argv[2:]:
     history = agent.run_conversation("Ship it?", conversation_history=history)["messages"]
 """
 
+# One turn, and then Hermes stays open, as a chat does, until the plugin's own thread has ended.
+_TURN_AND_WAIT = """
+import sys, threading
+from hermes_cli.plugins import discover_plugins
+from run_agent import AIAgent
+
+discover_plugins()
+AIAgent(
+    base_url=sys.argv[1], api_key="none", provider="custom", model="scripted", quiet_mode=True,
+    platform="cli",
+).run_conversation("Hello")
+for thread in threading.enumerate():
+    if thread.name == "sync-reading":
+        thread.join()
+"""
+
 
 class Hermes:
     def __init__(self, home, model):
@@ -98,10 +114,13 @@ class Hermes:
         """Each speaker is `USER_ID/CHAT_TYPE`."""
         self.run("python", "-c", _GATEWAY, f"http://127.0.0.1:{self.model.port}/v1", *speakers)
 
-    def say(self, text, *script):
+    def turn_and_wait(self):
+        self.run("python", "-c", _TURN_AND_WAIT, f"http://127.0.0.1:{self.model.port}/v1")
+
+    def say(self, text, *script, flags=()):
         """One turn of one conversation. Gives the answer, and the requests that the model got."""
         self.model.script, self.model.requests = list(script), []
         resume = ["--resume", self.session] if self.session else []
-        done = self.run("hermes", "chat", "-Q", *resume, f"--query={text}")
+        done = self.run("hermes", "chat", "-Q", *resume, *flags, f"--query={text}")
         self.session = re.search(r"session_id: (\S+)", done.stderr)[1]
         return done.stdout, self.model.requests

@@ -8,15 +8,15 @@ from contextlib import contextmanager
 
 import httpx2
 
-from sync_hermes.delegation.terms.wire import PROTOCOL, REPLY
+from sync_hermes.standalone.contracts.protocol import PROTOCOL, REPLY
+from tests.support.ports import free_port
 from tests.support.samples import CAUTIOUS
-from tests.support.site import free_port
 
 # What `delegate install-remote` sends, without the SSH.
 BUILD_RELEASE = """
 import pathlib, sync_hermes
-from sync_hermes.delegation.client.release import Release
-from sync_hermes.delegation.terms.policy import Policy
+from sync_hermes.hosts.delegation.release import Release
+from sync_hermes.standalone.contracts.policy import Policy
 for name, text in Release.of(Policy(name="box", owner="me")).files.items():
     path = pathlib.Path("release", name)
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -1,8 +1,8 @@
 """A made-up respondent. They stand in for a person, and prove nothing about real ones."""
 
 from sync_hermes.api.interview import ANSWER_DILEMMA, GET_INTERVIEW
-from sync_hermes.interview.dilemmas import dilemmas
-from sync_hermes.signals.catalog import NAMES
+from sync_hermes.people.interview.dilemmas import dilemmas
+from sync_hermes.people.signals.catalog import NAMES
 
 
 def option_for(dilemma_id, signal):

@@ -4,10 +4,12 @@ from sync_hermes.api import (
     contracts,
     decisions,
     drafts,
+    evaluation,
     interview,
+    principles,
     profiles,
     questions,
-    shadow,
+    readings,
     skills,
 )
 from sync_hermes.api.access import ADD_MEMBER
@@ -19,6 +21,7 @@ from sync_hermes.api.merging import MERGE_PEOPLE
 from sync_hermes.api.team_views import GET_VOICE_EQUITY
 from sync_hermes.api.trust import SET_PREFERENCE
 from tests.support.contracts import contract
+from tests.support.labelled import confirm_labels, label
 from tests.support.samples import THRIFTY, row
 from tests.support.work import create, do
 
@@ -51,11 +54,18 @@ def live_in(site):
     read = zelda.call(profiles.GET_PROFILE).read_id
     zelda.call(profiles.SUBMIT_FEEDBACK, read_id=read, useful=True, comment=MARK)
     call(profiles.DISPUTE_SIGNAL, **hers, signal="care", note=MARK)
-    call(shadow.SET_CONTEXT, **hers, text=f"She lives in {MARK}.")
+    call(evaluation.SET_CONTEXT, **hers, text=f"She lives in {MARK}.")
     herself.call(interview.ANSWER_DILEMMA, dilemma="tax-refund", skip=True)
     for question in (f"Sail to {MARK}?", f"Fly to {MARK}?"):
         filed = zelda.call(drafts.FILE_DRAFT, question=question, choice="Yes", rationale=question)
     herself.call(drafts.CONFIRM_DRAFT, id=filed.id)
+    quotes = [{"scenario": f"s{n}", "quote": f"{THRIFTY[n]} {MARK}."} for n in range(3)]
+    zelda.call(principles.ADD_PRINCIPLE, text=f"Spends little in {MARK}.", evidence=quotes)
+    herself.call(principles.ADD_PRINCIPLE, text=f"Never flies to {MARK}.")
+    answered, _still_open = (zelda.call(readings.START_READING).task for _ in range(2))
+    zelda.call(readings.SUBMIT_READING, id=answered.id, answer={"principles": []})
+    label(zelda, {f"{THRIFTY[0]} {MARK}": "thrift", f"Fly to {MARK}": "exploration"})
+    confirm_labels(herself)
     asked = call(questions.ASK_TEAM, team="crew", question="Go?", options=["Yes", "No"])
     herself.call(questions.ANSWER_QUESTION, team="crew", id=asked.id, choice="No", rationale=MARK)
     herself.call(SET_PREFERENCE, team="crew", category="money", delegates=["ada"])

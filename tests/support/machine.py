@@ -12,7 +12,7 @@ from typer.testing import CliRunner
 
 from sync_hermes.core.errors import SyncError
 from sync_hermes.core.settings import Settings
-from sync_hermes.hosts.supervision import keeping
+from sync_hermes.hosts.supervision import lifecycle
 from sync_hermes.surfaces.cli.main import command_line
 
 _STAND_IN = Path(__file__).with_name("stand_in_manager.py")
@@ -37,7 +37,7 @@ def empty_machine(folder, monkeypatch):
     try:
         yield home
     finally:
-        keeping.remove(Settings.from_environment().home)
+        lifecycle.remove(Settings.from_environment().home)
 
 
 def run(*arguments):

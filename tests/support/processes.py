@@ -12,7 +12,7 @@ from tempfile import TemporaryFile
 
 import httpx2
 
-from tests.support.site import TLS, free_port
+from tests.support.ports import free_port
 
 
 def wait_for(look, seconds=120):
@@ -39,7 +39,7 @@ class Server:
 
     def get(self, path, key=None):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        return httpx2.get(self.url + path, headers=headers, timeout=120, verify=TLS)
+        return httpx2.get(self.url + path, headers=headers, timeout=120)
 
     def status(self, path):
         """None when nothing listens."""

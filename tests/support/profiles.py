@@ -11,4 +11,4 @@ def established(profile):
 
 def figures(profile):
     """All but what belongs to one read."""
-    return profile.model_dump(exclude={"read_id", "situation"})
+    return profile.model_dump(exclude={"read_id", "precedents", "situation"})

@@ -2,10 +2,10 @@
 
 from sync_hermes.api.orchestrators import REGISTER_ORCHESTRATOR
 from sync_hermes.core.schema import metadata
-from sync_hermes.orchestrator.a2a.application import create_application
-from sync_hermes.orchestrator.desk import Desk
-from sync_hermes.orchestrator.service import Service
-from sync_hermes.prove.proving import prove
+from sync_hermes.surfaces.orchestrator.a2a.application import create_application
+from sync_hermes.surfaces.orchestrator.responder import SkillResponder
+from sync_hermes.surfaces.orchestrator.service_client import ServiceClient
+from sync_hermes.surfaces.prove.runner import prove
 from tests.support.site import serving
 
 
@@ -26,7 +26,9 @@ def start_orchestrator(site, around=lambda application: application):
 
     url = site.closing(serving(application))
     issued = site.operator.call(REGISTER_ORCHESTRATOR, url=url)
-    served.append(around(create_application(Service(site.url, issued.key), Desk(None, None))))
+    served.append(
+        around(create_application(ServiceClient(site.url, issued.key), SkillResponder(None, None)))
+    )
     return url
 
 

@@ -11,10 +11,11 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
-from sync_hermes.delegation.terms.wire import PROTOCOL, REPLY
+from sync_hermes.standalone.contracts.protocol import PROTOCOL, REPLY
 from tests.needs import hermes_bin, sshd
 from tests.support.hermes import Hermes
-from tests.support.site import command, command_json, free_port
+from tests.support.ports import free_port
+from tests.support.site import command, command_json
 
 DONE = "It is done.\nACCEPTANCE: met\nBLOCKER: none\nSTATUS: COMPLETED"
 # Outside our environment, so that the worker has the standard library alone.
@@ -80,8 +81,6 @@ class Machine:
         self.home.mkdir(parents=True)
         (self.home / ".profile").write_text('PATH="$HOME/.local/bin:$PATH"\n')
         self.hermes = Hermes(self.home / ".hermes", model)
-        with (self.hermes.home / "config.yaml").open("a") as config:
-            config.write("approvals: {mode: manual}\n")  # Else the scripted model is asked.
         self.allow()
 
         named = {"folder": folder, "port": self.port}

@@ -6,10 +6,10 @@ from itertools import count
 from ruamel.yaml import YAML
 
 from sync_hermes.core.clock import system_clock
-from sync_hermes.hosts.plugin.rules import journal
-from sync_hermes.hosts.plugin.rules.enforcer import Enforcer
-from sync_hermes.hosts.plugin.rules.places import Places
 from sync_hermes.hosts.rules import applying, sealing
+from sync_hermes.standalone.rules_plugin import journal
+from sync_hermes.standalone.rules_plugin.enforcer import Enforcer
+from sync_hermes.standalone.rules_plugin.places import Places
 
 
 def put_in_force(home, changes=None):

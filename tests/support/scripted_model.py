@@ -6,6 +6,8 @@ import uuid
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+_CHARACTERS_A_TOKEN = 4
+
 
 def calls(name, /, **arguments):
     call = {"name": name, "arguments": json.dumps(arguments)}
@@ -27,18 +29,44 @@ def cut_off(text):
     return {"content": text, "finish_reason": "length"}
 
 
+def whole_body(**fields):
+    """A reply with status 200 that holds only these fields."""
+    return {"whole_body": fields}
+
+
+def cutting(step, context, kept=None):
+    """As Ollama: of a prompt over `context` tokens, `step` sees the last `kept`, and no error."""
+
+    def cut(request):
+        prompt = text_of(request)
+        if tokens_in(prompt) > context:
+            prompt = prompt[-(kept or context) * _CHARACTERS_A_TOKEN :]
+        content = step({"messages": [{"role": "user", "content": prompt}]})
+        return {"content": content, "usage": {"prompt_tokens": tokens_in(prompt)}}
+
+    return cut
+
+
+def tokens_in(text):
+    return len(text) // _CHARACTERS_A_TOKEN
+
+
 class ScriptedModel:
-    """A step is a text, `calls`, `odds`, an error's status, or a function of the request."""
+    """A step is a text, a reply made above, an error's status, or a function of the request."""
 
     def __init__(self):
         self.script = []
         self.requests = []
+        self.reviews = []  # What Hermes's default `approvals.mode: smart` asked about a command.
         self.port = None
         self.usage = None  # As OpenAI reports it, for each reply.
         self.key = None  # If it wants one.
         self.otherwise = "Done."  # The step once the script has run out.
 
     def reply_to(self, request):
+        if "APPROVE, DENY, or ESCALATE" in text_of(request, "system"):
+            self.reviews.append(request)
+            return {"role": "assistant", "content": "APPROVE"}  # No gate may count on a no.
         self.requests.append(request)
         step = self.script.pop(0) if self.script else self.otherwise
         step = step(request) if callable(step) else step
@@ -69,13 +97,16 @@ def scripted_model():
             message = model.reply_to(request)
             if isinstance(message, int):
                 return self.send_error(message)
+            if "whole_body" in message:
+                return self._send("application/json", json.dumps(message["whole_body"]))
+            usage = message.pop("usage", model.usage)
             choice = {
                 "index": 0,
                 "logprobs": message.pop("logprobs", None),
                 "finish_reason": message.pop("finish_reason", None)
                 or ("tool_calls" if "tool_calls" in message else "stop"),
             }
-            reply = {"id": "scripted", "created": 0, "model": "scripted", "usage": model.usage}
+            reply = {"id": "scripted", "created": 0, "model": "scripted", "usage": usage}
             if not request.get("stream"):
                 whole = {**reply, "choices": [{**choice, "message": message}]}
                 return self._send("application/json", json.dumps(whole))

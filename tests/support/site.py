@@ -17,6 +17,7 @@ import uvicorn
 from mcp.client.streamable_http import streamable_http_client
 from sqlalchemy import text
 
+from sync_hermes.access.dispatch.admission import Credentials
 from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
 from sync_hermes.api.audit import LIST_AUDIT
 from sync_hermes.api.choices import RECORD_CHOICES
@@ -24,16 +25,14 @@ from sync_hermes.api.client import Client
 from sync_hermes.api.operation import MCP_PATH, PREFIX
 from sync_hermes.api.profiles import GET_PROFILE
 from sync_hermes.app.service import InProcess, Service
-from sync_hermes.core.listening import listen
 from sync_hermes.core.schema import metadata
-from sync_hermes.door.admission import Knock
+from sync_hermes.core.sockets import listen
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.application import create_application
 from tests.support.forked import can_fork, run_forked
+from tests.support.ports import free_port
 
 _COMMAND_SECONDS = 240
-# Shared, since each client would else spend longer on reading certificates than on its calls.
-TLS = httpx2.create_ssl_context()
 
 
 class MovableClock:
@@ -88,17 +87,17 @@ class Site:
         return self.operator.call(CREATE_KEY, person=person, human=human, scopes=scopes).key
 
     def agent(self, person, role=None, team="crew"):
-        """A client of the door itself, with a new ledger key of theirs."""
+        """A client of the dispatcher itself, with a new ledger key of theirs."""
         self.operator.call(ADD_MEMBER, team=team, person=person, role=role)
         return self.as_holder_of(self.key(person, scopes=["ledger"]))
 
     def as_holder_of(self, key):
-        [caller] = self.service.door.admit([Knock(key, "", "rest", "test")])
-        return Client(InProcess(self.service.door, caller))
+        [caller] = self.service.dispatcher.admit([Credentials(key, "", "rest", "test")])
+        return Client(InProcess(self.service.dispatcher, caller))
 
     def http(self, key=None):
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        client = httpx2.Client(base_url=self.url + PREFIX, headers=headers, timeout=60, verify=TLS)
+        client = httpx2.Client(base_url=self.url + PREFIX, headers=headers, timeout=60)
         return self.closing(client)
 
     def member(self, person, role=None, team="crew", human=True):
@@ -182,14 +181,9 @@ def server_process(*arguments, env, port=None):
         process.communicate(timeout=60)
 
 
-def free_port():
-    with listen("127.0.0.1", 0) as free:
-        return free.getsockname()[1]
-
-
 def _answers(url):
     try:
-        return httpx2.get(f"{url}/healthz", timeout=120, verify=TLS).is_success
+        return httpx2.get(f"{url}/healthz", timeout=120).is_success
     except httpx2.ConnectError:
         return False
 
@@ -199,7 +193,7 @@ def over_mcp(url, key, act, mode="auto", headers=None):
 
     async def session():
         sent = {"Authorization": f"Bearer {key}", **(headers or {})}
-        async with httpx2.AsyncClient(headers=sent, timeout=60, verify=TLS) as http:
+        async with httpx2.AsyncClient(headers=sent, timeout=60) as http:
             transport = streamable_http_client(url + MCP_PATH, http_client=http)
             async with mcp.Client(transport, mode=mode) as client:
                 return await act(client)

@@ -6,7 +6,7 @@ from sync_hermes.api import skills as api
 from sync_hermes.api.access import ADD_MEMBER
 from sync_hermes.core.errors import Unavailable
 from sync_hermes.hosts import skill_folder
-from sync_hermes.hosts.plugin.locks.keeper import Report
+from sync_hermes.standalone.plugin.locks.tracker import Report
 
 
 def skill_text(name, body="Sign off with my first name."):

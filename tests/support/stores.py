@@ -26,7 +26,9 @@ _RELATIONS = """
     SELECT relname, relkind, pg_relation_size(oid) FROM pg_class
     WHERE relnamespace = %(schema)s::regnamespace
 """
-_MOST_BYTES_TO_EMPTY = 2 << 20  # Past this, its dead rows would slow the tests that follow.
+# Dead rows in a larger table would slow the tests that follow. A limit on the whole schema would
+# depend on how many tables and indexes the product has.
+_MOST_BYTES_IN_A_TABLE = 4 << 20
 
 _spares = []
 
@@ -95,7 +97,7 @@ def _migrated_schema(settings):
         definitions = db.execute(_DEFINITIONS, schema).fetchall()
         yield
         relations = db.execute(_RELATIONS, schema).fetchall()
-        is_small = sum(size for *_, size in relations) <= _MOST_BYTES_TO_EMPTY
+        is_small = max(size for *_, size in relations) <= _MOST_BYTES_IN_A_TABLE
         if is_small and db.execute(_DEFINITIONS, schema).fetchall() == definitions:
             _keep(db, name, relations)
 

@@ -3,8 +3,8 @@
 import random
 from datetime import UTC, datetime, timedelta
 
+from sync_hermes.api.evaluation import EVALUATE_TEAM
 from sync_hermes.api.forecasts import PREDICT_CHOICES
-from sync_hermes.api.shadow import EVALUATE_TEAM
 
 START = datetime(2025, 1, 1, tzinfo=UTC)
 

@@ -6,8 +6,8 @@ import httpx2
 import pytest
 
 from sync_hermes.api.operation import PREFIX
-from sync_hermes.core.listening import listen
-from sync_hermes.language.model_files import find_model
+from sync_hermes.core.language.model_files import find_model
+from sync_hermes.core.sockets import listen
 from tests.support.samples import CAUTIOUS, row, rows_of
 from tests.support.site import command, command_json, server_process
 
@@ -18,13 +18,23 @@ second,Ship it?,,Yes,,2025-01-06
 """
 
 
-def test_help_imports_nothing_heavy():
-    run = [sys.executable, "-X", "importtime", "-m", "sync_hermes", "--help"]
-
+def modules_imported_by(*arguments):
+    run = [sys.executable, "-X", "importtime", *arguments]
     done = subprocess.run(run, capture_output=True, text=True, check=True)
+    return set(re.findall(r"\| +([\w.]+)$", done.stderr, re.MULTILINE))
 
-    assert "import" in done.stdout
-    assert not re.search(r"\| +(sqlalchemy|numpy|fastapi|httpx2|mcp)$", done.stderr, re.MULTILINE)
+
+def test_help_loads_no_command_and_loading_one_imports_nothing_heavy():
+    load_all = (
+        "import typer; from sync_hermes.surfaces.cli.main import command_line;"
+        "dict(typer.main.get_command(command_line()).commands)"
+    )
+
+    for_help = modules_imported_by("-m", "sync_hermes", "--help")
+    for_commands = modules_imported_by("-c", load_all)
+
+    assert "sync_hermes.surfaces.cli.options" in for_commands - for_help
+    assert not (for_help | for_commands) & {"sqlalchemy", "numpy", "starlette", "httpx2", "mcp"}
 
 
 def test_an_import_names_its_bad_rows_and_can_skip_them(tmp_path):

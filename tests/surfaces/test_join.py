@@ -15,11 +15,12 @@ from sync_hermes.api.orchestrators import REGISTER_ORCHESTRATOR
 from sync_hermes.core.errors import Conflict, Invalid, Unavailable
 from sync_hermes.hosts.claude_code.project import Project
 from sync_hermes.hosts.connection import Connection
+from sync_hermes.hosts.consent import UNSAID
 from sync_hermes.hosts.hermes import install as hermes
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.joining import InHermes, Link
-from sync_hermes.hosts.plugin.installation import Installation, key_in
-from sync_hermes.surfaces.cli import invites
+from sync_hermes.standalone.shared.installation import Installation, key_in
+from sync_hermes.surfaces.cli.my_team import invites
 from tests.support.console import Visitor
 from tests.support.site import command, command_json, serving
 
@@ -33,7 +34,7 @@ def link(sqlite_site):
 
 
 def join(*arguments):
-    """In this process, where a refusal is the result's exception."""
+    """Runs `join` in this process, so that a refusal is the result's `exception`."""
     return CliRunner().invoke(invites.commands, list(map(str, arguments)))
 
 
@@ -54,7 +55,9 @@ def test_join_sets_up_the_agent_and_leaves_it_no_way_into_the_console(sqlite_sit
 
     assert (joined["person"], joined["team"]) == ("bo", "crew")
     assert list(laptop.iterdir()) == [home.folder]
-    assert Installation.read(home.plugin) == (site.url, (), "http://127.0.0.1:8421")
+    assert Installation.read(home.plugin) == Installation(
+        site.url, (), "http://127.0.0.1:8421", send_messages=True, reflect=False
+    )
     key, written = key_in(home.folder), b"\n".join(files_in(laptop).values()).decode()
     assert set(re.findall(r"sync_[a-z]+_[0-9a-f]{48}", written)) == {key}
     assert key not in json.dumps(joined)
@@ -156,7 +159,7 @@ def test_an_orchestrator_on_the_services_loopback_is_not_given_the_key(tmp_path,
     monkeypatch.setattr("sync_hermes.hosts.joining.keep", lambda *_: [])  # It would call that host.
     place = InHermes(Home(tmp_path), "http://127.0.0.1:8421")
 
-    [remark] = place.install(Connection("https://sync.example.com", "a-key"))
+    [remark] = place.install(Connection("https://sync.example.com", "a-key"), UNSAID)
 
     assert "--orchestrator" in remark
     assert Installation.read(place.home.plugin).orchestrator == ""

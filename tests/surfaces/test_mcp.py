@@ -9,6 +9,8 @@ from sync_hermes.surfaces.http.addresses import Addresses
 from tests.support.samples import CAUTIOUS, rows_of
 from tests.support.site import call_tool, over_mcp
 
+pytestmark = pytest.mark.slow
+
 PING = {"jsonrpc": "2.0", "id": 1, "method": "ping"}
 
 
@@ -39,6 +41,8 @@ def test_the_official_client_reads_a_profile_and_sends_a_thumb(sqlite_site, key,
         "sync_get_recent_decisions": ["limit"],
         "sync_submit_feedback": ["read_id", "useful", "comment"],
         "sync_file_draft": ["question", "options", "choice", "rationale"],
+        "sync_start_reading": ["kind", "most_characters", "fewest_new"],
+        "sync_submit_reading": ["id", "answer"],
         "sync_get_forecast": ["question", "options", "context", "scenario", "team"],
         "sync_get_agent_lift_for_user": ["predictor"],
         "sync_get_team_alignment": ["team", "category", "quarter", "limit"],
@@ -124,7 +128,8 @@ def test_behind_a_proxy_it_answers_to_its_public_url_and_to_no_other_name(sqlite
 
 
 def test_listening_on_every_network_it_answers_to_any_name(sqlite_site, key):
-    url = sqlite_site.serve(Addresses(host="0.0.0.0"))  # Told so; the test's socket is loopback.
+    # Only the configuration says so. The test's socket is on loopback.
+    url = sqlite_site.serve(Addresses(host="0.0.0.0"))
 
     assert post(url, key, Host="office-box:8420").status_code == 200
 

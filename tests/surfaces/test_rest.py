@@ -1,6 +1,8 @@
 import httpx2
 import pytest
+from starlette.routing import compile_path
 
+from sync_hermes.api.registry import OPERATIONS
 from tests.support.samples import row
 
 
@@ -8,6 +10,28 @@ def test_healthz_needs_no_key_and_no_store(sqlite_site):
     sqlite_site.sql("DROP TABLE audit_log")
 
     assert httpx2.get(f"{sqlite_site.url}/healthz").status_code == 200
+
+
+def test_no_route_hides_another():
+    routes = [operation.route for operation in OPERATIONS if operation.route]
+
+    for route in routes:
+        pattern, _, _ = compile_path(route.path)
+        matched = [one for one in routes if one.method == route.method and pattern.match(one.path)]
+        assert matched == [route]
+
+
+def test_the_skills_are_served_without_a_key(sqlite_site):
+    def get(path):
+        return httpx2.get(sqlite_site.url + path)
+
+    names = [skill["name"] for skill in get("/.well-known/skills/index.json").json()["skills"]]
+
+    assert "sync-profile" in names
+    assert "name: sync-profile" in get("/agent-skill/SKILL.md").text
+    for name in names:
+        assert f"name: {name}" in get(f"/.well-known/skills/{name}/SKILL.md").text
+    assert get("/.well-known/skills/unknown/SKILL.md").json()["code"] == "not_found"
 
 
 @pytest.mark.parametrize(
@@ -21,7 +45,8 @@ def test_healthz_needs_no_key_and_no_store(sqlite_site):
         ("DELETE", f"/choices/{10**30}", {}, 422, "id"),
         ("POST", "/feedback", {"content": b'{"read_id": '}, 422, "not JSON"),
         ("POST", "/feedback", {"content": b'{"read_id": "\\ud800"}'}, 422, "not JSON"),
-        ("POST", "/feedback", {"content": b"[" * 100_000}, 422, "recursion limit"),
+        ("POST", "/feedback", {"content": b"[" * 1_000}, 422, "recursion limit"),
+        ("POST", "/feedback", {"content": b"[" * 100_000}, 413, "JSON values"),
         ("POST", "/feedback", {"json": [1]}, 422, "JSON object"),
         ("POST", "/feedback", {"content": b" " * 1_100_000}, 413, "1 MB"),
         ("POST", "/feedback", {"content": iter([b" " * 600_000] * 2)}, 413, "1 MB"),

@@ -1,20 +1,20 @@
 """`setup`, mostly beside a `serve` of the same store, so that it has no process to start."""
 
-import os
-import pty
-import subprocess
-import sys
-
 import httpx2
 import pytest
 
 from sync_hermes.api.access import LIST_KEYS, LIST_MEMBERS, LIST_TEAMS, REVOKE_KEY
+from sync_hermes.api.principles import ADD_PRINCIPLE
 from sync_hermes.hosts.connection import Connection
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.hermes.install import install
-from sync_hermes.hosts.plugin.installation import key_in
+from sync_hermes.standalone.shared.installation import Installation, key_in
 from tests.support.machine import empty_machine, refusal, run, run_json
-from tests.support.site import free_port
+from tests.support.ports import free_port
+from tests.support.samples import THRIFTY, rows_of
+from tests.support.terminal import at_a_terminal
+
+pytestmark = pytest.mark.slow
 
 TABLE = """\
 person,question,options,choice,rationale
@@ -196,23 +196,38 @@ def test_with_a_service_elsewhere_it_points_to_join(monkeypatch):
 
 
 def test_at_a_terminal_it_asks_and_asks_again_after_a_slip(sqlite_site, served, hermes):
-    keyboard, terminal = pty.openpty()
-    typed = ["a|b", "me", "what?", "import", "absent.csv", "choices.csv", ""]
-    os.write(keyboard, "\n".join([*typed, ""]).encode())
+    typed = ["a|b", "me", "what?", "import", "absent.csv", "choices.csv", "", "y"]
 
-    with os.fdopen(keyboard, "rb", buffering=0) as screen, os.fdopen(terminal, "wb") as own:
-        done = subprocess.run(
-            [sys.executable, "-m", "sync_hermes", *served],
-            stdin=own,
-            stderr=own,
-            stdout=subprocess.PIPE,
-            env=os.environ | {"TERM": "dumb"},
-            timeout=240,
-        )
-        shown = screen.read(1 << 16).decode()
+    shown = at_a_terminal(*served, typed=typed)
 
-    assert done.returncode == 0, shown
-    for words in ("cannot hold '|'", "Type one of", "no such file", "Found: hermes"):
+    for words in ("cannot hold '|'", "Type one of", "no such file", "Found: hermes", "Allow it?"):
         assert words in shown
     assert sqlite_site.profile("me").choices_count == 1
     assert key_in(hermes)
+    assert "Send your messages" not in shown  # The service is on this machine.
+    assert Installation.read(Home(hermes).plugin).reflect
+
+
+def test_a_second_run_changes_whether_the_plugin_may_reflect_only_when_told(served, hermes):
+    def reflects(*flags):
+        run_json(*served, "--person", "me", *flags)
+        return Installation.read(Home(hermes).plugin).reflect
+
+    runs = ((), ("--reflect",), (), ("--no-reflect",))
+
+    assert [reflects(*flags) for flags in runs] == [False, True, True, False]
+
+
+def test_at_a_terminal_the_proposals_that_wait_are_settled(sqlite_site, served):
+    run_json(*served, "--person", "me", "--team", "crew", "--import", "choices.csv")
+    rows, agent = rows_of("me", THRIFTY[:6]), sqlite_site.as_holder_of(sqlite_site.key("me"))
+    sqlite_site.record(rows)
+    quotes = [{"scenario": one["scenario"], "quote": one["rationale"]} for one in rows]
+    agent.call(ADD_PRINCIPLE, text="Never haggles.", evidence=quotes[:3])
+    sqlite_site.clock.advance(1)
+    agent.call(ADD_PRINCIPLE, text="Hires only in spring.", evidence=quotes[3:])
+
+    shown = at_a_terminal(*served, "--person", "me", "--agent", "none", typed=["later", "d2"])
+
+    assert "Confirmed 1, and dropped 1." in shown
+    assert [one.text for one in sqlite_site.profile("me").principles] == ["Never haggles."]

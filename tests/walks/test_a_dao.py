@@ -6,9 +6,9 @@ import sys
 from pathlib import Path
 
 from sync_hermes.api.team_views import GET_FAULT_LINES
-from tests.support.daos import take
+from tests.support.manual import blocks
 from tests.support.snapshot import snapshot_stand_in
-from tests.test_manual import blocks
+from tests.support.snapshot_import import take
 
 SPACE = "your-dao.eth"
 FOR, AGAINST = 1, 2
@@ -41,7 +41,7 @@ def test_a_dao_goes_from_snapshot_to_its_fault_lines(tmp_path, monkeypatch, requ
         council = made_up_dao(hub)
 
         done = subprocess.run(
-            ["sh", "-ec", blocks("docs/snapshot.md", "sh")[0]],
+            ["sh", "-ec", blocks("docs/my-team/snapshot.md", "sh")[0]],
             cwd=tmp_path,
             env=os.environ | {"PATH": path},
             capture_output=True,

@@ -10,16 +10,16 @@ from types import SimpleNamespace
 import httpx2
 
 from tests.support.console import Visitor
+from tests.support.manual import blocks
 from tests.support.samples import CAUTIOUS, THRIFTY
 from tests.support.site import command_json, server_process
-from tests.test_manual import blocks
 
 FIRST = {"ada": ("Wait", CAUTIOUS[5]), "bo": ("Ship", THRIFTY[1]), "cy": ("Ship", THRIFTY[2])}
 PAGE = "/teams/work/questions/1"
 
 
 def test_three_people_go_from_their_invites_to_voice_equity(tmp_path):
-    invite, ask, reveal, close = blocks("docs/questions.md", "sh")
+    invite, ask, reveal, close = blocks("docs/my-team/questions.md", "sh")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     with server_process("serve", env={}) as (_, url):

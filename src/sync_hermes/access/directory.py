@@ -1,15 +1,17 @@
-"""Finding and creating tenants, people and teams by their handles.
+"""Finds and creates tenants, people and teams by their handles.
 
-An alias finds its person, so nothing creates a merged handle anew.
+An alias resolves to its person, so a merged handle is never created again. An alias from an admin's
+merge resolves only in calls about its team.
 """
 
 from collections.abc import Collection, Mapping
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Table, select, update
+from sqlalchemy import ColumnElement, Connection, Select, Table, exists, select, update
 
 from sync_hermes.access.call import Call
-from sync_hermes.access.tables import aliases, people, teams, tenants
+from sync_hermes.access.tables import aliases, members, people, team_aliases, teams, tenants
 from sync_hermes.core.named import Named
 from sync_hermes.core.sql import chunks, insert_missing
 from sync_hermes.core.text import fold
@@ -23,12 +25,15 @@ def ensure_tenant(db: Connection, handle: str, at: datetime) -> int:
 
 
 def lock_tenant(call: Call) -> None:
-    """Until the call ends, what it reads stays true: other callers of this wait their turn.
+    """Locks the tenant until the call ends. Other calls that take this lock wait.
 
-    An update that changes nothing takes PostgreSQL's row lock and SQLite's write lock alike.
+    An update that changes nothing takes both PostgreSQL's row lock and SQLite's write lock.
     """
     mine = tenants.c.id == call.caller.tenant_id
     call.db.execute(update(tenants).where(mine).values(created_at=tenants.c.created_at))
+    check, call.when_locked = call.when_locked, None
+    if check:
+        check()
 
 
 def find_person(call: Call, handle: str) -> Named | None:
@@ -36,37 +41,52 @@ def find_person(call: Call, handle: str) -> Named | None:
 
 
 def find_people(call: Call, handles: Collection[str]) -> dict[str, Named]:
-    """Those who exist, by the folded handle or alias that was given."""
-    found = _find(call, people, handles)
-    return found | find_aliased(call, [handle for handle in handles if fold(handle) not in found])
+    """Returns the people who exist, keyed by the folded handle or alias that was given."""
+    return _find(call, people, handles) | find_aliased(call, handles)
 
 
 def find_aliased(call: Call, handles: Collection[str]) -> dict[str, Named]:
-    """For each of these that is an alias, folded, its person."""
-    in_tenant = (
-        select(aliases.c.folded, people.c.id, people.c.handle)
-        .join_from(aliases, people)
-        .where(aliases.c.tenant_id == call.caller.tenant_id)
-    )
+    """Returns the person for each of `handles` that is an alias, keyed by the folded alias."""
     return {
-        row.folded: Named(row.id, row.handle)
+        folded: Named(*person)
+        for listed in _aliases_in_force(call)
         for part in chunks({fold(handle) for handle in handles})
-        for row in call.db.execute(in_tenant.where(aliases.c.folded.in_(part)))
+        for folded, *person in call.db.execute(listed.where(listed.selected_columns[0].in_(part)))
     }
 
 
 def with_aliases(call: Call, by_handle: Mapping[str, Named]) -> dict[str, Named]:
-    """The same people, by their folded aliases too."""
+    """Returns `by_handle` with each person's folded aliases added as keys."""
     by_id = {one.id: one for one in by_handle.values()}
-    listed = select(*aliases.c["folded", "person_id"]).filter_by(tenant_id=call.caller.tenant_id)
-    found = {folded: by_id[id_] for folded, id_ in call.db.execute(listed) if id_ in by_id}
-    return {**by_handle, **found}
+    rows = (row for listed in _aliases_in_force(call) for row in call.db.execute(listed))
+    return {**by_handle, **{folded: by_id[id_] for folded, id_, _ in rows if id_ in by_id}}
 
 
-def goes_by(handle: str) -> ColumnElement[bool]:
-    """Of the person in the outer query: this is their handle, or an alias of theirs."""
-    aliased = select(aliases.c.person_id).filter_by(folded=fold(handle))
-    return (people.c.folded == fold(handle)) | people.c.id.in_(aliased)
+def has_handle(call: Call, handle: str) -> ColumnElement[bool]:
+    """SQL condition on `people`: this is the person's handle, or one of their aliases."""
+    person = find_person(call, handle)
+    return people.c.id == (person.id if person else 0)
+
+
+def _aliases_in_force(call: Call) -> list[Select[*tuple[Any, ...]]]:
+    """Returns queries of (folded alias, person id, handle). The team's is last, so it overrides."""
+
+    def listed(table: Table) -> Select[*tuple[Any, ...]]:
+        return select(table.c.folded, people.c.id, people.c.handle).join_from(table, people)
+
+    of_the_tenant = listed(aliases).where(aliases.c.tenant_id == call.caller.tenant_id)
+    if (team := call.target.team) is None:
+        return [of_the_tenant]
+    # A team alias never hides a member who has that name as their own handle.
+    namesake = people.alias()
+    is_a_members = exists().where(
+        namesake.c.tenant_id == call.caller.tenant_id,
+        namesake.c.folded == team_aliases.c.folded,
+        members.c.team_id == team.id,
+        members.c.person_id == namesake.c.id,
+    )
+    of_the_team = listed(team_aliases).where(team_aliases.c.team_id == team.id, ~is_a_members)
+    return [of_the_tenant, of_the_team]
 
 
 def find_team(call: Call, handle: str) -> Named | None:
@@ -74,7 +94,10 @@ def find_team(call: Call, handle: str) -> Named | None:
 
 
 def ensure_people(call: Call, handles: Collection[str]) -> dict[str, Named]:
-    """All of them, by the folded handle or alias that was given."""
+    """Creates any missing people.
+
+    Returns all, keyed by the folded handle or alias that was given.
+    """
     aliased = find_aliased(call, handles)
     return aliased | _ensure(call, people, [one for one in handles if fold(one) not in aliased])
 

@@ -1,4 +1,4 @@
-"""Making keys and recognising them."""
+"""Creates API keys, and looks them up by their digests."""
 
 import hashlib
 import secrets
@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from sync_hermes.api.rules import CallerKind
+from sync_hermes.api.access_rules import CallerKind
 from sync_hermes.core.named import Named
 from sync_hermes.core.sql import marks, run_on_driver
 
 
-class Credential(StrEnum):
-    """Each is taken only in its own place: as a bearer, in a link, in the cookie, or to join."""
+class CredentialKind(StrEnum):
+    """Each kind is accepted in one place only: as a bearer key, login link, cookie or invite."""
 
     KEY = "key"
     LINK = "link"
@@ -32,7 +32,10 @@ class KnownKey(NamedTuple):
 
 
 def new_key(kind: CallerKind) -> tuple[str, str]:
-    """A public id, and the secret. Its prefix tells a person, or a scanner, what was pasted."""
+    """Returns a public id and the secret.
+
+    The prefix lets people and scanners recognise the secret.
+    """
     return f"key_{secrets.token_hex(6)}", f"sync_{kind}_{secrets.token_hex(24)}"
 
 
@@ -42,7 +45,7 @@ def digest_of(key: str) -> str:
 
 
 def look_up(db: Connection, digests: Collection[str]) -> dict[str, KnownKey]:
-    """Read from the store on every call, so that a revocation holds at once on every worker."""
+    """Finds keys by digest. Not cached, so that a revocation applies at once on every worker."""
     rows = run_on_driver(
         db,
         "SELECT k.digest, k.id, k.kind, k.scopes, k.revoked_at IS NOT NULL,"

@@ -1,13 +1,13 @@
-"""Who belongs to which team, in which role, and who may look in."""
+"""Team membership, roles and read grants."""
 
 from collections.abc import Collection, Iterable
 
 from sqlalchemy import ColumnElement, CompoundSelect, Select, delete, func, select, update
 
 from sync_hermes.access.call import Call
-from sync_hermes.access.private_teams import check_shared, private_teams_of, whose_private
+from sync_hermes.access.private_teams import check_shared, private_team_owner, private_teams_of
 from sync_hermes.access.tables import grants, invites, members, people, teams
-from sync_hermes.api.rules import Role
+from sync_hermes.api.access_rules import Role
 from sync_hermes.core.named import Named
 from sync_hermes.core.sql import insert_missing, run_on_driver
 from sync_hermes.core.text import fold
@@ -21,7 +21,10 @@ def role_of(call: Call, team: Named, person: Named) -> Role | None:
 
 
 def team_and_role(call: Call, handle: str) -> tuple[Named | None, Role | None]:
-    """The team of that handle, and the caller's role in it. The operator's is owner."""
+    """Returns the team with that handle, and the caller's role in it.
+
+    The operator counts as owner.
+    """
     person = call.caller.person
     rows = run_on_driver(
         call.db,
@@ -54,7 +57,7 @@ def teams_run_by(person: Named) -> Select[int]:
 
 
 def members_by_handle(call: Call) -> dict[str, Named]:
-    """Those of the call's team, by folded handle."""
+    """Returns the members of the call's team, keyed by folded handle."""
     listed = (
         select(*people.c["folded", "id", "handle"]).join(members).filter_by(team_id=call.team.id)
     )
@@ -73,8 +76,8 @@ def is_grantee(call: Call, team: Named) -> bool:
     return bool(own and call.db.scalar(granted.where(grants.c.person_id == own.id)))
 
 
-def revise(call: Call, team_ids: Collection[int] | Select[int]) -> None:
-    """Makes void the views that were computed for these teams. It needs the tenant's lock."""
+def invalidate_views(call: Call, team_ids: Collection[int] | Select[int]) -> None:
+    """Marks the computed views of these teams as stale. The caller must hold the tenant's lock."""
     revised = update(teams).where(teams.c.id.in_(team_ids))
     call.db.execute(revised.values(revision=teams.c.revision + 1))
 
@@ -85,8 +88,8 @@ def count_owners(call: Call, team: Named) -> int:
 
 
 def enrol(call: Call, team: Named, joining: Iterable[Named], role: Role = Role.MEMBER) -> None:
-    """Those who are members already keep their role."""
-    if owner := whose_private(call, team):
+    """Adds people to the team. Those who are already members keep their role."""
+    if owner := private_team_owner(call, team):
         if role is Role.MEMBER and all(person.id == owner for person in joining):
             return
         check_shared(call, team)
@@ -94,19 +97,19 @@ def enrol(call: Call, team: Named, joining: Iterable[Named], role: Role = Role.M
     size = select(func.count()).where(members.c.team_id == team.id)
     before = call.db.scalar(size)
     insert_missing(call.db, members, [{**new, "person_id": person.id} for person in joining])
-    # Else a grant would outlast their removal.
+    # Delete members' read grants, which would otherwise outlast their removal from the team.
     enrolled = select(members.c.person_id).filter_by(team_id=team.id)
     call.db.execute(
         delete(grants).filter_by(team_id=team.id).where(grants.c.person_id.in_(enrolled))
     )
     if call.db.scalar(size) != before:  # A large team's views take seconds to compute again.
-        revise(call, [team.id])
+        invalidate_views(call, [team.id])
 
 
 def remove(call: Call, team: Named, person: Named) -> None:
     call.db.execute(delete(members).filter_by(team_id=team.id, person_id=person.id))
     _end_invite(call, team, person)
-    revise(call, [team.id])
+    invalidate_views(call, [team.id])
 
 
 def set_role(call: Call, team: Named, person: Named, role: Role) -> None:
@@ -116,5 +119,5 @@ def set_role(call: Call, team: Named, person: Named, role: Role) -> None:
 
 
 def _end_invite(call: Call, team: Named, person: Named) -> None:
-    """Accepted later, it would undo what an admin has just decided."""
+    """Deletes the person's open invite, since accepting it would undo an admin's change."""
     call.db.execute(delete(invites).filter_by(team_id=team.id, person_id=person.id))

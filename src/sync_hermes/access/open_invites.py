@@ -1,4 +1,4 @@
-"""Which invites are open. That is read on every call, so whatever ends one holds at once."""
+"""Queries for open invites. Nothing is cached, so an invite that ends stops working at once."""
 
 from collections.abc import Collection
 from datetime import datetime
@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, RowMapping, Select, exists, se
 
 from sync_hermes.access.keys import KnownKey
 from sync_hermes.access.tables import invites, keys, members, people, teams
-from sync_hermes.api.rules import CallerKind, Role
+from sync_hermes.api.access_rules import CallerKind, Role
 from sync_hermes.core.named import Named
 
 SPENT_INVITE = (
@@ -28,8 +28,8 @@ def is_open(at: datetime) -> ColumnElement[bool]:
     return (invites.c.expires_at > at) & ~is_revoked & may_still_invite
 
 
-def listed(at: datetime) -> Select[*tuple[Any, ...]]:
-    """Rows for `shown`."""
+def select_open(at: datetime) -> Select[*tuple[Any, ...]]:
+    """Selects the open invites, as rows for `invite_fields`."""
     inviter, present = people.alias(), members.alias()
     is_theirs = (present.c.team_id == teams.c.id) & (present.c.person_id == people.c.id)
     return (
@@ -46,8 +46,8 @@ def listed(at: datetime) -> Select[*tuple[Any, ...]]:
     )
 
 
-def shown(row: RowMapping) -> dict[str, Any]:
-    """The fields of an `Invite`. It never lowers a role."""
+def invite_fields(row: RowMapping) -> dict[str, Any]:
+    """Returns the fields of an `Invite`. A member who already has a higher role keeps it."""
     given, present = Role(row["given_role"]), Role(row["present_role"] or Role.MEMBER)
     plain = {name: row[name] for name in ("id", "team", "person", "invited_by", "expires_at")}
     return plain | {"role": given if given.covers(present) else present}

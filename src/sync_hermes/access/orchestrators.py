@@ -1,4 +1,4 @@
-"""Service keys. One is never a caller: it marks a caller's call as relayed by an orchestrator."""
+"""Orchestrators' service keys. Such a key makes no calls itself: it marks a call as relayed."""
 
 from collections.abc import Collection
 from typing import NamedTuple
@@ -10,8 +10,8 @@ from sync_hermes.access.keys import digest_of, new_key
 from sync_hermes.access.tables import orchestrators
 from sync_hermes.api import orchestrators as api
 from sync_hermes.api.access import KeyId
+from sync_hermes.api.access_rules import CallerKind
 from sync_hermes.api.fields import Input
-from sync_hermes.api.rules import CallerKind
 from sync_hermes.core.errors import NotFound
 from sync_hermes.core.sql import marks, run_on_driver
 from sync_hermes.core.urls import service_url
@@ -46,7 +46,7 @@ def live_keys(db: Connection, digests: Collection[str]) -> dict[str, ServiceKey]
 
 
 def address_for(db: Connection, caller: Caller) -> str | None:
-    """Of the tenant's newest orchestrator, if it has any."""
+    """Returns the URL of the tenant's newest live orchestrator, or None."""
     own = select(orchestrators.c.url).filter_by(tenant_id=caller.tenant_id).where(_LIVE)
     url: str | None = db.scalar(own.order_by(orchestrators.c.created_at.desc()).limit(1))
     return url

@@ -1,18 +1,22 @@
-"""Holds a call to its operation's rule. What a caller may not know to exist is not found."""
+"""Enforces an operation's access rule.
+
+What a caller may not know about is reported as not found.
+"""
 
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, select
+from sqlalchemy import ColumnElement, Connection, exists, or_, select
 
 from sync_hermes.access import directory, membership, orchestrators, private_teams, sign_ins
 from sync_hermes.access.call import Call, Caller
 from sync_hermes.access.tables import keys, members, people, teams
+from sync_hermes.api.access_rules import About, CallerKind, Gate, Role, Rule
 from sync_hermes.api.fields import Input
 from sync_hermes.api.operation import Operation
-from sync_hermes.api.rules import About, CallerKind, Gate, Role, Rule
 from sync_hermes.core.errors import Forbidden, Invalid, NotFound
 from sync_hermes.core.named import Named
+from sync_hermes.core.schema import metadata
 from sync_hermes.core.sql import chunks
 from sync_hermes.core.text import fold
 
@@ -20,28 +24,31 @@ from sync_hermes.core.text import fold
 def may_call(caller: Caller, operation: Operation[Any, Any]) -> bool:
     rule = operation.rule
     in_scope = caller.kind is not CallerKind.AGENT or rule.scope in (None, *caller.scopes)
-    return caller.kind in rule.callers and in_scope and _is_on_the_right_path(caller, rule)
+    return caller.kind in rule.callers and in_scope and _orchestrator_rule_allows(caller, rule)
 
 
-def _is_on_the_right_path(caller: Caller, rule: Rule) -> bool:
-    """An orchestrator is an agent: a human key lends it nothing that is for people alone."""
+def _orchestrator_rule_allows(caller: Caller, rule: Rule) -> bool:
+    """A relayed call may do only what an agent may, even with a human key.
+
+    A direct call may not use the operations that are reserved for the orchestrator.
+    """
     if caller.service_key_id:
         return CallerKind.AGENT in rule.callers
     return rule.gate is not Gate.EVERYONE
 
 
 def _is_gated(caller: Caller, rule: Rule) -> bool:
-    return rule.gate is Gate.AGENTS and _is_an_agent_alone(caller)
+    return rule.gate is Gate.AGENTS and _is_direct_agent_call(caller)
 
 
-def _is_an_agent_alone(caller: Caller) -> bool:
+def _is_direct_agent_call(caller: Caller) -> bool:
     return caller.kind is CallerKind.AGENT and not caller.service_key_id
 
 
-def of_use(
+def usable_operations(
     db: Connection, caller: Caller, operations: Iterable[Operation[Any, Any]]
 ) -> list[Operation[Any, Any]]:
-    """Those that the caller may call, less an admin's for someone who runs no team."""
+    """Returns the operations that the caller may call, without admin ones if they run no team."""
     own = caller.person
     runs_one = own is None or db.scalar(membership.teams_run_by(own).limit(1)) is not None
     allowed = [operation for operation in operations if may_call(caller, operation)]
@@ -53,7 +60,9 @@ def of_use(
 def check_caller(caller: Caller, operation: Operation[Any, Any]) -> None:
     if may_call(caller, operation):
         return
-    if caller.kind in operation.rule.callers and not _is_on_the_right_path(caller, operation.rule):
+    if caller.kind in operation.rule.callers and not _orchestrator_rule_allows(
+        caller, operation.rule
+    ):
         path = "never takes" if caller.service_key_id else "takes only"
         raise Forbidden(f"{operation.name} {path} a call that comes through an orchestrator.")
     if caller.kind in operation.rule.callers:
@@ -79,10 +88,10 @@ def check_target(call: Call, rule: Rule, arguments: Input) -> None:
     elif rule.about is About.TEAM:
         handle: str = getattr(arguments, "team")  # noqa: B009
         if rule.team_view:
-            _enter_views(call, handle)
-        elif not rule.founds_team or directory.find_team(call, handle):
-            enter_team(call, handle, rule.role)
-        if call.target.team and not rule.private_too:
+            _authorize_views(call, handle)
+        elif not rule.creates_team or directory.find_team(call, handle):
+            authorize_team(call, handle, rule.role)
+        if call.target.team and not rule.allows_private_team:
             private_teams.check_shared(call, call.team)
     if _is_gated(call.caller, rule) and (url := orchestrators.address_for(call.db, call.caller)):
         raise Forbidden(
@@ -105,7 +114,7 @@ def visible_person(call: Call, handle: str | None) -> Named:
         )
     if handle is not None and fold(handle) != fold(own.handle):
         call.target.person = directory.find_person(call, handle)
-        if call.target.person != own:  # Else it is an alias of theirs.
+        if call.target.person != own:  # The handle may be one of the caller's aliases.
             raise NotFound(f"No person '{handle}' is visible to this key, which is {own.handle}'s.")
     return own
 
@@ -116,10 +125,13 @@ def visible_people(call: Call) -> ColumnElement[bool]:
     return people.c.id == own.id if own else people.c.tenant_id == call.caller.tenant_id
 
 
-def enter_team(call: Call, handle: str, least: Role = Role.MEMBER) -> Role:
-    """Makes the team the call's target, and gives the caller's role in it."""
+def authorize_team(call: Call, handle: str, least: Role = Role.MEMBER) -> Role:
+    """Makes the team the call's target and returns the caller's role.
+
+    Raises if it is below `least`.
+    """
     team, role = membership.team_and_role(call, handle)
-    call.target.team = team  # Its admins are to see refused calls too.
+    call.target.team = team  # Set first, so that the team's admins see refused calls in the log.
     if team and not role and membership.is_grantee(call, team):
         raise Forbidden(f"Your grant lets you read the views of '{handle}', and nothing else.")
     if not (team and role):
@@ -132,36 +144,39 @@ def enter_team(call: Call, handle: str, least: Role = Role.MEMBER) -> Role:
     return role
 
 
-def _enter_views(call: Call, handle: str) -> None:
+def _authorize_views(call: Call, handle: str) -> None:
     team = directory.find_team(call, handle)
     if team and membership.is_grantee(call, team):
         call.target.team = team
     else:
-        enter_team(call, handle)
+        authorize_team(call, handle)
     closed = select(teams.c.views_closed).filter_by(id=call.team.id)
-    if _is_an_agent_alone(call.caller) and call.db.scalar(closed):
+    if _is_direct_agent_call(call.caller) and call.db.scalar(closed):
         raise Forbidden(
             f"The owner of '{handle}' has closed its views to agents' direct calls. Ask the team's "
             "orchestrator, or let your person look."
         )
 
 
-def enter_or_found_team(call: Call, handle: str, least: Role) -> Role:
-    """Takes the tenant's lock. A team that does not exist is created, and the caller owns it."""
+def authorize_or_create_team(call: Call, handle: str, least: Role) -> Role:
+    """Like `authorize_team`, but takes the tenant's lock and creates a missing team.
+
+    The caller becomes the owner of a new team.
+    """
     directory.lock_tenant(call)
     if directory.find_team(call, handle) is None:
         private_teams.check_name(handle)
         team = directory.ensure_team(call, handle)
         if call.caller.person:
             membership.enrol(call, team, [call.caller.person], Role.OWNER)
-    return enter_team(call, handle, least)
+    return authorize_team(call, handle, least)
 
 
 def cannot_speak_for(call: Call, role: Role, handles: Collection[str]) -> list[str]:
-    """Those of `handles` whose choices the caller, who has `role` in the team, may not record.
+    """Returns the `handles` whose choices the caller, with `role` in the team, may not record.
 
-    Whoever has held a key or signed in speaks for themselves, also after that has ended: else the
-    time between two keys would be open to others. An alias counts as its person.
+    Nobody else speaks for a person who has ever held a key or signed in. Otherwise an admin could
+    act for them in the time between two keys. An alias counts as its person.
     """
     own = call.caller.person
     if own is None:
@@ -185,13 +200,27 @@ def cannot_speak_for(call: Call, role: Role, handles: Collection[str]) -> list[s
 
 
 def is_independent_of(admin: Named) -> ColumnElement[bool]:
-    """Of the person in the outer query: that admin does not speak for them."""
+    """SQL condition on `people`: the admin may not act for this person."""
     is_elsewhere = exists().where(
         members.c.person_id == people.c.id, members.c.team_id.not_in(membership.teams_run_by(admin))
     )
-    return has_had_a_way_in() | is_elsewhere
+    return has_had_credentials() | is_elsewhere
 
 
-def has_had_a_way_in() -> ColumnElement[bool]:
-    """Of the person in the outer query: they have held a key, or signed in."""
+def has_had_credentials() -> ColumnElement[bool]:
+    """SQL condition on `people`: this person has ever held a key or signed in."""
     return exists().where(keys.c.person_id == people.c.id) | sign_ins.has_signed_in()
+
+
+def has_choices_not_recorded_by(admin: Named) -> ColumnElement[bool]:
+    """SQL condition on `people`: someone besides `admin` recorded a choice of this person."""
+    # Looked up by name, since the package that defines these tables imports this one.
+    tables = (metadata.tables[name] for name in ("choices", "pending_choices"))
+    return or_(
+        *(
+            exists()
+            .where(table.c.person_id == people.c.id, table.c.recorded_by.is_distinct_from(admin.id))
+            .correlate(people)
+            for table in tables
+        )
+    )

@@ -1,6 +1,6 @@
-"""Every choice is in a team. One that is nobody else's business is in its person's private one.
+"""Every choice belongs to a team, so one that is not shared goes into its person's private team.
 
-That team has no members, so it is in no list, and gives its person no team to run.
+A private team has no members. So it appears in no list, and does not make its person an admin.
 """
 
 from sqlalchemy import Index, Select, Table, insert, select
@@ -29,7 +29,7 @@ def private_teams_of(person: Named) -> Select[int]:
 
 
 def ensure_private_team(call: Call, person: Named) -> Named:
-    """It needs the tenant's lock."""
+    """Returns the person's private team, creating it if needed. Requires the tenant's lock."""
     theirs = select(teams.c.id, teams.c.handle).where(teams.c.id.in_(private_teams_of(person)))
     if found := call.db.execute(theirs.order_by(teams.c.id)).first():
         return Named(*found)
@@ -41,7 +41,7 @@ def ensure_private_team(call: Call, person: Named) -> Named:
     return team
 
 
-def whose_private(call: Call, team: Named) -> int | None:
+def private_team_owner(call: Call, team: Named) -> int | None:
     if not team.handle.startswith(_MARK):
         return None
     owner: int | None = call.db.scalar(select(private_teams.c.person_id).filter_by(team_id=team.id))
@@ -49,11 +49,11 @@ def whose_private(call: Call, team: Named) -> int | None:
 
 
 def check_name(handle: str) -> None:
-    """Of a team that is to be founded. It could else pass for someone's private one."""
+    """Rejects a name for a new team that could be mistaken for a private team's."""
     if fold(handle).startswith(_MARK):
         raise Invalid(f"A name that starts with {_MARK} is kept for private choices. Take another.")
 
 
 def check_shared(call: Call, team: Named) -> None:
-    if whose_private(call, team):
+    if private_team_owner(call, team):
         raise Conflict(f"'{team.handle}' holds one person's private choices. Name another team.")

@@ -17,12 +17,12 @@ from sync_hermes.core.sql import marks, run_on_driver
 _WINDOW_MS = 60_000
 
 
-class Turn(NamedTuple):
-    number: int  # In its window, from 1.
+class CallCount(NamedTuple):
+    number: int  # The call's position in its window, from 1.
     seconds_left: int
 
 
-def take_turns(db: Connection, buckets: Sequence[str], at: datetime) -> list[Turn]:
+def count_calls(db: Connection, buckets: Sequence[str], at: datetime) -> list[CallCount]:
     """Counts one call for each entry of `buckets`, in order."""
     if not buckets:
         return []
@@ -41,27 +41,27 @@ def take_turns(db: Connection, buckets: Sequence[str], at: datetime) -> list[Tur
     )
     counted = {bucket: total - calls[bucket] for bucket, total, _ in rows}
     seconds_left = {bucket: math.ceil((ends_at - now) / 1000) for bucket, _, ends_at in rows}
-    turns = []
+    counts = []
     for bucket in buckets:
         counted[bucket] += 1
-        turns.append(Turn(counted[bucket], seconds_left[bucket]))
-    return turns
+        counts.append(CallCount(counted[bucket], seconds_left[bucket]))
+    return counts
 
 
-def open_windows(db: Connection, prefix: str, at: datetime) -> list[Turn]:
-    """The latest turn of each bucket whose name starts so."""
+def open_windows(db: Connection, prefix: str, at: datetime) -> list[CallCount]:
+    """Returns the current count of each open window whose bucket name starts with `prefix`."""
     now = _milliseconds(at)
     listed = select(*rate_windows.c["calls", "ends_at_ms"]).where(
         rate_windows.c.bucket.startswith(prefix, autoescape=True), rate_windows.c.ends_at_ms > now
     )
-    return [Turn(calls, math.ceil((ends - now) / 1000)) for calls, ends in db.execute(listed)]
+    return [CallCount(calls, math.ceil((ends - now) / 1000)) for calls, ends in db.execute(listed)]
 
 
-def forget(db: Connection, buckets: Sequence[str | None] | Select[str]) -> None:
+def delete_buckets(db: Connection, buckets: Sequence[str | None] | Select[str]) -> None:
     db.execute(delete(rate_windows).where(rate_windows.c.bucket.in_(buckets)))
 
 
-def forget_closed_windows(db: Connection, at: datetime) -> None:
+def delete_closed_windows(db: Connection, at: datetime) -> None:
     closed = (
         select(rate_windows.c.bucket)
         .where(rate_windows.c.ends_at_ms <= _milliseconds(at))

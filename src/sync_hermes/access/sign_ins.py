@@ -1,4 +1,4 @@
-"""Login links and console sessions. Each stands for its person as a human key does."""
+"""Login links and console sessions. Each has the same rights as its person's human key."""
 
 import secrets
 from collections.abc import Collection
@@ -8,17 +8,17 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, insert, select
 
 from sync_hermes.access import directory
 from sync_hermes.access.call import Call, Handler, handles
-from sync_hermes.access.keys import Credential, KnownKey, digest_of
+from sync_hermes.access.keys import CredentialKind, KnownKey, digest_of
 from sync_hermes.access.tables import keys, people, sign_ins
 from sync_hermes.api import sign_ins as api
+from sync_hermes.api.access_rules import CallerKind
 from sync_hermes.api.fields import AboutPerson, Input
-from sync_hermes.api.rules import CallerKind
 from sync_hermes.core.errors import Forbidden, Unauthenticated
 from sync_hermes.core.named import Named
 from sync_hermes.core.urls import service_url
 
 SESSION_LASTS = timedelta(days=14)
-MOST_KEPT = 20  # Of a person's links, and of their sessions. One more ends the oldest.
+MOST_KEPT = 20  # Links per person, and sessions per person. One more ends the oldest.
 
 SPENT_LINK = (
     "This link has been used, or has expired. Get a new one with `sync-hermes login-link PERSON`."
@@ -35,7 +35,7 @@ def handlers() -> list[Handler]:
 
 
 def look_up(
-    db: Connection, form: Credential, digests: Collection[str], at: datetime
+    db: Connection, form: CredentialKind, digests: Collection[str], at: datetime
 ) -> dict[str, KnownKey]:
     found = (
         select(
@@ -51,33 +51,36 @@ def look_up(
 
 
 def has_signed_in() -> ColumnElement[bool]:
-    """Of the person in the outer query. Their latest session's row is never deleted."""
+    """SQL condition on `people`: this person has ever signed in.
+
+    This works because a person's latest session row is never deleted.
+    """
     return exists().where(
-        sign_ins.c.person_id == people.c.id, sign_ins.c.form == Credential.SESSION
+        sign_ins.c.person_id == people.c.id, sign_ins.c.form == CredentialKind.SESSION
     )
 
 
 def create_login_link(call: Call, new: api.NewLoginLink) -> api.LoginLink:
     base = service_url(new.url)
-    link = issue(call, Credential.LINK, timedelta(minutes=new.minutes))
+    link = issue(call, CredentialKind.LINK, timedelta(minutes=new.minutes))
     url = f"{base}{api.SIGN_IN_PATH}/{link.token}"
     return api.LoginLink(url=url, person=call.person.handle, expires_at=link.expires_at)
 
 
 def sign_in(call: Call, _: Input) -> api.StartedSession:
     form = call.db.scalar(select(sign_ins.c.form).filter_by(id=call.caller.key_id))
-    if form == Credential.SESSION:
+    if form == CredentialKind.SESSION:
         raise Forbidden("A session cannot renew itself. Sign in with a link or a human key.")
-    # Of two requests with one link, only one changes its row.
+    # If two requests use one link, only one of them changes its row.
     if form and not _end(call, sign_ins.c.id == call.caller.key_id):
         raise Unauthenticated(SPENT_LINK)
-    return issue(call, Credential.SESSION, SESSION_LASTS)
+    return issue(call, CredentialKind.SESSION, SESSION_LASTS)
 
 
 def list_sessions(call: Call, _: AboutPerson) -> api.Sessions:
     listed = (
         select(*sign_ins.c["id", "key_id", "created_at", "expires_at"])
-        .filter_by(person_id=call.person.id, form=Credential.SESSION)
+        .filter_by(person_id=call.person.id, form=CredentialKind.SESSION)
         .where(is_in_force(call.at))
         .order_by(sign_ins.c.created_at.desc())
     )
@@ -91,12 +94,12 @@ def sign_out(call: Call, named: api.SignOut) -> api.SignedOut:
     return api.SignedOut(person=call.person.handle, ended=ended)
 
 
-def issue(call: Call, form: Credential, lasts: timedelta) -> api.StartedSession:
+def issue(call: Call, form: CredentialKind, lasts: timedelta) -> api.StartedSession:
     directory.lock_tenant(call)
     issued = api.StartedSession(
         id=f"{form}_{secrets.token_hex(6)}",
         token=f"sync_{form}_{secrets.token_hex(24)}",
-        key_id=key_behind(call),
+        key_id=source_key_id(call),
         created_at=call.at,
         expires_at=call.at + lasts,
     )
@@ -110,8 +113,8 @@ def issue(call: Call, form: Credential, lasts: timedelta) -> api.StartedSession:
     return issued
 
 
-def key_behind(call: Call) -> str | None:
-    """The caller's key, or the one that the caller's link or session stems from."""
+def source_key_id(call: Call) -> str | None:
+    """Returns the id of the caller's key, or of the key that made their link or session."""
     own = call.caller.key_id
     stem: str | None = call.db.scalar(select(sign_ins.c.key_id).filter_by(id=own))
     return stem or call.db.scalar(select(keys.c.id).filter_by(id=own))

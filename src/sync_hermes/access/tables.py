@@ -17,7 +17,7 @@ from sync_hermes.core.schema import Id, Instant, metadata, owned_by
 
 
 def _named_table(name: str, *more: Column[Any]) -> Table:
-    # Ids are never used twice, since the audit log goes on naming a row after it is deleted.
+    # Ids are never reused, since the audit log still refers to a row after it is deleted.
     return Table(
         name,
         metadata,
@@ -44,7 +44,11 @@ tenants = Table(
 
 people = _named_table(
     "people",
-    Column("opted_out", Boolean, nullable=False, server_default=false()),  # Of being named.
+    # Of being named in views.
+    Column("opted_out", Boolean, nullable=False, server_default=false()),
+    # The admin whose invite gave the person this handle. It is cleared when the operator verifies
+    # the handle. It is not a foreign key, so it outlives that admin.
+    Column("invited_by", Id),
 )
 
 teams = _named_table(
@@ -55,11 +59,23 @@ teams = _named_table(
     ),  # Rises when its views would change.
 )
 
-# The former handles of people who were merged.
+# The former handles of people whom the operator merged. They apply in the whole tenant.
 aliases = Table(
     "aliases",
     metadata,
     owned_by("tenant_id", "tenants", primary_key=True),
+    Column("folded", Text, primary_key=True),
+    Column("handle", Text, nullable=False),
+    owned_by("person_id", "people"),
+    Column("created_at", Instant, nullable=False),
+    Index(None, "person_id"),
+)
+
+# The former handles of people whom an admin merged. Each applies in one team.
+team_aliases = Table(
+    "team_aliases",
+    metadata,
+    owned_by("team_id", "teams", primary_key=True),
     Column("folded", Text, primary_key=True),
     Column("handle", Text, nullable=False),
     owned_by("person_id", "people"),
@@ -115,7 +131,7 @@ sign_ins = Table(
     Index(None, "person_id"),
 )
 
-# A row goes when its invite is accepted, withdrawn or replaced.
+# A row is deleted when its invite is accepted, withdrawn or replaced.
 invites = Table(
     "invites",
     metadata,
@@ -154,5 +170,13 @@ erasures = Table(
     "erasures",
     metadata,
     owned_by("tenant_id", "tenants", primary_key=True),
+    Column("digest", Text, primary_key=True),
+)
+
+# Erased names that referred to the person in one team only.
+team_erasures = Table(
+    "team_erasures",
+    metadata,
+    owned_by("team_id", "teams", primary_key=True),
     Column("digest", Text, primary_key=True),
 )

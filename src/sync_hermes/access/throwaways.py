@@ -1,7 +1,7 @@
-"""Tenants and people that last for one run of `prove`.
+"""Temporary tenants and people, which last for one run of `prove`.
 
-The folded name of each starts with capitals, which folding never gives. So no handle finds one, and
-nothing made by its handle, however it is spelt, can be taken for one and removed.
+Their `folded` name starts with capitals, which case folding never produces. So no handle can find
+one, and no real tenant or person can be mistaken for one and removed.
 """
 
 import secrets
@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Table, delete, func, insert, select
 
 from sync_hermes.access import rate_limit
 from sync_hermes.access.call import Call, Handler, handles
-from sync_hermes.access.key_operations import create_key
+from sync_hermes.access.key_handlers import create_key
 from sync_hermes.access.tables import invites, keys, people, sign_ins, tenants
 from sync_hermes.api import throwaways as api
 from sync_hermes.api.access import IssuedKey, NewKey
@@ -44,7 +44,7 @@ def remove(call: Call, _: Input) -> api.Removed:
     leaving = select(people.c.id).where(in_one | _is_throwaway(people))
     for credentials in (keys, sign_ins, invites):
         theirs = select(credentials.c.id).where(credentials.c.person_id.in_(leaving))
-        rate_limit.forget(call.db, theirs)
+        rate_limit.delete_buckets(call.db, theirs)
     return api.Removed(
         tenants=call.db.execute(delete(tenants).where(_is_throwaway(tenants))).rowcount,
         people=call.db.execute(delete(people).where(_is_throwaway(people))).rowcount,

@@ -4,6 +4,7 @@ from datetime import datetime
 
 from pydantic import Field
 
+from sync_hermes.api.access_rules import ANY_KEY, PEOPLE, About, CallerKind, Role, Rule, Scope
 from sync_hermes.api.fields import (
     AboutPerson,
     AboutTeam,
@@ -13,9 +14,9 @@ from sync_hermes.api.fields import (
     Page,
     PathName,
     PersonHandle,
+    SamePerson,
 )
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANY_KEY, PEOPLE, About, CallerKind, Role, Rule, Scope
 
 
 class Identity(Output):
@@ -23,12 +24,15 @@ class Identity(Output):
     kind: CallerKind
     key_id: str
     scopes: list[str]
-    orchestrator: str | None = Field(None, description="Its address, where the tenant has one.")
+    orchestrator: str | None = Field(
+        None, description="The URL of the tenant's orchestrator, if any."
+    )
 
 
 class NewMember(AboutTeam):
     person: PersonHandle
-    role: Role | None = Field(None, description="By default the present role, or else member.")
+    role: Role | None = Field(None, description="By default their current role, or member if new.")
+    same_person: SamePerson = False
 
 
 class Membership(AboutTeam):
@@ -53,7 +57,7 @@ class Members(Output):
 class TeamSummary(Output):
     team: str
     members: int
-    role: Role | None = Field(description="The caller's own. None under a read grant.")
+    role: Role | None = Field(description="The caller's role. Null with only a read grant.")
     closed: bool = Field(False, description="Whether its views are closed to agents' direct calls.")
 
 
@@ -63,7 +67,9 @@ class Teams(Output):
 
 
 class NewKey(AboutPerson):
-    human: bool = Field(False, description="For the person's own hands, never for an agent.")
+    human: bool = Field(
+        False, description="A human key is for the person themselves. Never give it to an agent."
+    )
     scopes: frozenset[Scope] = frozenset()
     label: Name | None = Field(None, description="A reminder of where the key is used.")
 
@@ -108,13 +114,13 @@ ADD_MEMBER = Operation(
     "Add a person to a team, or set their role. Creates the team and the person where missing.",
     NewMember,
     Member,
-    Rule(PEOPLE, About.TEAM, Role.ADMIN, founds_team=True),
+    Rule(PEOPLE, About.TEAM, Role.ADMIN, creates_team=True),
     Route("POST", "/team/{team}/members"),
     writes=True,
 )
 REMOVE_MEMBER = Operation(
     "remove_member",
-    "Leave a team or, as an admin, remove a member. Their choices stay theirs.",
+    "Leave a team or, as an admin, remove a member. The person keeps their choices.",
     Membership,
     Member,
     Rule(PEOPLE, About.TEAM),
@@ -131,7 +137,7 @@ LIST_MEMBERS = Operation(
 )
 LIST_TEAMS = Operation(
     "list_teams",
-    "The caller's teams, those of a read grant too; for the operator, all of the tenant's.",
+    "The caller's teams, including those with a read grant. The operator gets all of the tenant's.",
     Page,
     Teams,
     Rule(PEOPLE, About.CALLER),

@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
+from sync_hermes.api.access_rules import OPERATOR, PEOPLE, About, Rule
 from sync_hermes.api.fields import (
     Day,
     Input,
@@ -16,7 +17,6 @@ from sync_hermes.api.fields import (
     TeamHandle,
 )
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import OPERATOR, PEOPLE, About, Rule
 
 MOST_EXPORTED = 100_000
 
@@ -29,7 +29,9 @@ class AuditFilters(Input):
     since: Day | None = Field(None, description="The first day, in UTC.")
     until: Day | None = Field(None, description="The last day, in UTC.")
     about_me: bool = Field(False, description="Only calls about the key's own person.")
-    own_visits: bool = Field(True, description="If false, less what they read in the console.")
+    own_visits: bool = Field(
+        True, description="If false, leave out the caller's own reads in the console."
+    )
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -40,7 +42,7 @@ class AuditFilters(Input):
 
 class AuditQuery(AuditFilters):
     limit: PageSize = 200
-    before: RowNumber | None = Field(None, description="The `next` of the page before.")
+    before: RowNumber | None = Field(None, description="The previous page's `next`.")
 
 
 class AuditEntry(Output):
@@ -51,7 +53,9 @@ class AuditEntry(Output):
     caller_kind: str
     key_id: str | None
     surface: str = Field(description="`orchestrator` for a call that came through one.")
-    service_key_id: str | None = Field(None, description="That orchestrator's.")
+    service_key_id: str | None = Field(
+        None, description="The id of that orchestrator's service key."
+    )
     operation: str
     target: str | None = Field(description="The person, else the team, else the object.")
     team: str | None
@@ -67,7 +71,7 @@ class AuditEntries(Output):
 class AuditExport(Output):
     content: str = Field(description="CSV, newest first.")
     entries: int
-    truncated: bool = Field(description=f"Only the newest {MOST_EXPORTED:,} are in it.")
+    truncated: bool = Field(description=f"If true, only the newest {MOST_EXPORTED:,} are included.")
 
 
 class AuditHead(Output):
@@ -76,14 +80,14 @@ class AuditHead(Output):
 
 class AuditCheck(Input):
     head: str | None = Field(
-        None, pattern="^[0-9]{1,18}:[0-9a-f]{64}$", description="Kept earlier."
+        None, pattern="^[0-9]{1,18}:[0-9a-f]{64}$", description="A head that was saved earlier."
     )
 
 
 class AuditVerdict(AuditHead):
     ok: bool
     rows: int
-    fault: str | None = Field(description="The first.")
+    fault: str | None = Field(description="The first fault that was found.")
 
 
 LIST_AUDIT = Operation(
@@ -96,7 +100,7 @@ LIST_AUDIT = Operation(
 )
 EXPORT_AUDIT = Operation(
     "export_audit",
-    "The same calls as CSV, in which a spreadsheet finds no formula.",
+    "The calls that `list_audit` gives, as CSV that is safe in a spreadsheet.",
     AuditFilters,
     AuditExport,
     LIST_AUDIT.rule,
@@ -111,7 +115,8 @@ GET_AUDIT_HEAD = Operation(
 )
 VERIFY_AUDIT = Operation(
     "verify_audit",
-    "Find a changed, removed or moved row, and against a kept head a rewritten or cut-off log.",
+    "Find a changed, removed or moved row. Given a saved head, also find a rewritten or cut-off "
+    "log.",
     AuditCheck,
     AuditVerdict,
     Rule(OPERATOR, About.CALLER),

@@ -1,10 +1,10 @@
-"""Backups of the whole store, with every tenant. They are the operator's, and have no route."""
+"""Backups of the whole store, with every tenant. Only the operator calls these, without a route."""
 
 from pydantic import Field
 
+from sync_hermes.api.access_rules import OPERATOR, About, Rule
 from sync_hermes.api.fields import Input, Output
 from sync_hermes.api.operation import Operation
-from sync_hermes.api.rules import OPERATOR, About, Rule
 
 
 class BackupFile(Input):
@@ -12,7 +12,9 @@ class BackupFile(Input):
 
 
 class Restoration(BackupFile):
-    ignore_checksum: bool = Field(False, description="Take a file that has changed since.")
+    ignore_checksum: bool = Field(
+        False, description="Restore the file even if it fails its checksum."
+    )
 
 
 class Backup(Output):
@@ -28,7 +30,7 @@ class Restored(Output):
 
 BACK_UP = Operation(
     "back_up",
-    "Write the store into a new file, as of one moment, while the service runs.",
+    "Write a consistent snapshot of the store to a new file, while the service runs.",
     BackupFile,
     Backup,
     Rule(OPERATOR, About.CALLER),

@@ -1,10 +1,11 @@
-"""Operations that take meetings in, and on the speakers and transcripts that they leave."""
+"""Operations that capture decisions from meetings, and manage speakers and transcripts."""
 
 from datetime import date, datetime
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from sync_hermes.api.access_rules import OPERATOR, PEOPLE, About, CallerKind, Role, Rule
 from sync_hermes.api.decisions import ADMINS_AND_THEIR_AGENTS, Details
 from sync_hermes.api.fields import (
     AboutTeam,
@@ -18,7 +19,6 @@ from sync_hermes.api.fields import (
     RowNumber,
 )
 from sync_hermes.api.operation import A2aSkill, Operation, Route
-from sync_hermes.api.rules import OPERATOR, PEOPLE, About, CallerKind, Role, Rule
 
 _MAX_BODY = 32 << 20
 
@@ -33,15 +33,15 @@ class NewCapture(AboutTeam):
     transcript: str | None = Field(None, description="Its text, in any layout.")
     file: str | None = Field(None, description="Or its file, in Base64.")
     url: Line | None = Field(None, description="Or a Fathom link.")
-    name: Name = Field("transcript", description="The file's.")
-    encoding: Name | None = Field(None, description="The file's, where it cannot be told.")
+    name: Name = Field("transcript", description="The file's name.")
+    encoding: Name | None = Field(None, description="The file's, if it cannot be detected.")
     title: Name | None = None
     held_on: Day | None = Field(None, description="By default as the file says, or else today.")
     decisions: Annotated[list[FoundDecision], Field(max_length=200)] | None = Field(
-        None, description="Those that you found in it yourself. Each is checked against it."
+        None, description="Decisions that you found in it. Each is checked against it."
     )
     route: Literal["llm", "offline"] | None = Field(
-        None, description="Who finds them otherwise: by default the LLM, if one is configured."
+        None, description="Otherwise, what finds them: by default the LLM, if one is configured."
     )
     again: bool = Field(False, description="Look for more in a meeting that is already captured.")
 
@@ -64,15 +64,15 @@ class CaptureNumber(Input):
 
 class Capture(Output):
     id: int
-    task: str = Field(description="On the ledger.")
+    task: str = Field(description="Its ledger task.")
     state: Literal["queued", "running", "completed", "failed"]
     summary: str
     title: str | None
     route: str
-    done: int = Field(description="With `total`, its progress in parts.")
+    done: int = Field(description="Parts done, out of `total`.")
     total: int
     error: str | None = Field(description="Why its last step failed.")
-    outage: bool = Field(False, description="That was since the LLM is down or busy.")
+    outage: bool = Field(False, description="It failed as the LLM is down or busy.")
     meeting: int | None = None
     duplicate: bool = Field(False, description="The meeting was captured before.")
     confirmed: int = 0
@@ -116,17 +116,17 @@ class Speaker(Output):
 
 
 class Speakers(Output):
-    speakers: list[Speaker] = Field(description="The unmatched first.")
+    speakers: list[Speaker] = Field(description="Unmatched speakers first.")
     total: int
 
 
 class NewAlias(AboutTeam):
     name: Name = Field(description="A speaker's name, or an email address.")
-    person: PersonHandle | None = Field(None, description="None says that it is no member.")
+    person: PersonHandle | None = Field(None, description="Null if the speaker is not a member.")
 
 
 class NewRetention(AboutTeam):
-    days: int | None = Field(None, ge=0, le=36_500, description="Without it, nothing changes.")
+    days: int | None = Field(None, ge=0, le=36_500, description="If left out, nothing changes.")
 
 
 class Retention(Output):
@@ -147,6 +147,7 @@ CAPTURE_DECISION = Operation(
     ADMINS_AND_THEIR_AGENTS,
     Route("POST", "/team/{team}/captures", max_body=_MAX_BODY),
     tool=True,
+    unpacks=True,
     writes=True,
     skill=A2aSkill(
         "capture_decision",

@@ -1,6 +1,8 @@
 """A row of the choice table: the one form in which choices come in, from any source."""
 
+import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Annotated, Any, Self
 
 from pydantic import Field, ValidationError, model_validator
@@ -16,12 +18,18 @@ from sync_hermes.api.fields import (
     Text,
     explain,
 )
-from sync_hermes.core.errors import Invalid
+from sync_hermes.core.errors import Invalid, TooLarge
+from sync_hermes.core.json_limits import MAX_VALUES
 from sync_hermes.core.text import count_of
 
-MAX_ROWS = 1_000_000
+# Limits for a caller with a key. Reading a question, an option or a rationale takes kilobytes of
+# memory, however short it is.
+MAX_TEXTS = 20_000
+MAX_RATIONALE_CHARACTERS = 8_000_000
 
 _MAX_MALFORMED = 1_000
+_MAX_ITEMS = 200
+_ITEM = re.compile(r"[^|]+")
 _LISTS = ("options", "moved_by")
 
 
@@ -34,12 +42,12 @@ class ChoiceRow(Input):
     question: Line | None = None
     context: Text = ""
     category: Name | None = None
-    options: Annotated[tuple[Line, ...], Field(max_length=200)] = Field(
+    options: Annotated[tuple[Line, ...], Field(max_length=_MAX_ITEMS)] = Field(
         (), description="A list, or one text split by `|`."
     )
     first_choice: Line | None = Field(None, description="The choice before discussion.")
     rationale: Remark = Field("", description="The person's own words.")
-    moved_by: Annotated[tuple[PersonHandle, ...], Field(max_length=200)] = Field(
+    moved_by: Annotated[tuple[PersonHandle, ...], Field(max_length=_MAX_ITEMS)] = Field(
         (), description="Who changed their mind: a list, or one text split by `|`."
     )
     decided_at: Moment | None = Field(None, description="ISO 8601; UTC unless it says otherwise.")
@@ -48,7 +56,7 @@ class ChoiceRow(Input):
     @model_validator(mode="before")
     @classmethod
     def _read_as_a_table_row(cls, cells: Any) -> Any:
-        """Headers ignore case, a space is an underscore, and an empty cell is an absent one."""
+        """Ignores case in headers, reads their spaces as underscores, and drops empty cells."""
         if not isinstance(cells, dict):
             return cells
         row = {
@@ -58,7 +66,8 @@ class ChoiceRow(Input):
         }
         for column in _LISTS:
             if isinstance(cell := row.get(column), str):
-                row[column] = [part for part in cell.split("|") if part.strip()]
+                parts = (found[0] for found in _ITEM.finditer(cell) if found[0].strip())
+                row[column] = list(islice(parts, _MAX_ITEMS + 1))
         return row
 
     @model_validator(mode="after")
@@ -70,6 +79,10 @@ class ChoiceRow(Input):
     @property
     def scenario_id(self) -> str:
         return self.scenario or self.question or ""
+
+    @property
+    def items(self) -> int:
+        return len(self.options) + len(self.moved_by)
 
 
 class AskedRow(ChoiceRow):
@@ -83,16 +96,21 @@ class BadRow(Output):
     cause: str
 
 
-def sift(given: Sequence[object]) -> tuple[list[ChoiceRow], list[BadRow]]:
-    rows, malformed = [], []
+def validate_rows(given: Sequence[object]) -> tuple[list[ChoiceRow], list[BadRow]]:
+    """Validates each row. Returns the valid rows, and the errors of the others."""
+    rows, malformed, items = [], [], 0
     for position, cells in enumerate(given, 1):
         numbered = {"line": position, **cells} if isinstance(cells, dict) else cells
         try:
             rows.append(
                 cells if isinstance(cells, ChoiceRow) else ChoiceRow.model_validate(numbered)
             )
+            items += rows[-1].items if isinstance(cells, dict) else 0
         except ValidationError as error:
             malformed.append(BadRow(line=position, cause=explain(error)))
+        # Items split from a text escaped the limit on the body's JSON values.
+        if items > MAX_VALUES:
+            raise TooLarge(f"options and moved_by may hold {MAX_VALUES:,} items in all rows.")
         if len(malformed) > _MAX_MALFORMED:
             first = malformed[0]
             raise Invalid(f"Over {_MAX_MALFORMED:,} rows are bad. Line {first.line}: {first.cause}")

@@ -5,7 +5,8 @@ from typing import Any, Self
 
 from pydantic import Field, ModelWrapValidatorHandler, PrivateAttr, model_validator
 
-from sync_hermes.api.choice_table import MAX_ROWS, BadRow, ChoiceRow, refuse, sift
+from sync_hermes.api.access_rules import ANYONE, PEOPLE, About, Rule
+from sync_hermes.api.choice_table import BadRow, ChoiceRow, refuse, validate_rows
 from sync_hermes.api.fields import (
     AboutPerson,
     AboutTeam,
@@ -17,26 +18,31 @@ from sync_hermes.api.fields import (
     TeamHandle,
 )
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANYONE, PEOPLE, About, Rule
+from sync_hermes.core.grids.limits import MAX_RECORDS
 
 _LARGEST_BODY = 64 << 20
 
 
 class NewChoices(AboutTeam):
-    choices: list[ChoiceRow] = Field(min_length=1, max_length=MAX_ROWS)
+    choices: list[ChoiceRow] = Field(min_length=1, max_length=MAX_RECORDS)
     skip_bad: bool = Field(False, description="Name the bad rows, and take all the others.")
     reword: bool = Field(False, description="Let a row change its scenario's stored question.")
+    even_if_deleted: bool | None = Field(
+        None,
+        description="Record one's own choice even if it was deleted earlier. By default this is "
+        "true for a single row sent with one's own key. An importer sends false.",
+    )
 
     _malformed: list[BadRow] = PrivateAttr(default_factory=list)
 
     @model_validator(mode="wrap")
     @classmethod
     def _row_by_row(cls, given: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
-        """So that a malformed row is named, and can be skipped, like one in a file."""
+        """Validates rows one by one, so that a malformed row is reported and can be skipped."""
         cells = given.get("choices") if isinstance(given, dict) else None
-        if not isinstance(cells, list | tuple) or len(cells) > MAX_ROWS:
+        if not isinstance(cells, list | tuple) or len(cells) > MAX_RECORDS:
             return validate(given)
-        rows, malformed = sift(cells)
+        rows, malformed = validate_rows(cells)
         if malformed and not (rows and given.get("skip_bad") is True):
             raise refuse(malformed)
         new = validate({**given, "choices": rows})
@@ -54,12 +60,17 @@ class Recorded(Output):
     scenarios: int
     added: int
     updated: int
-    unchanged: int = Field(description="Already stored, or older than the choice that stands.")
+    unchanged: int = Field(description="Already stored, deleted, or older than the stored choice.")
+    pending: int = Field(
+        0,
+        description="Waiting for their people to accept them, whatever those people have already "
+        "stored or answered.",
+    )
     skipped: list[BadRow]
     notes: list[str]
 
     def include(self, skipped: list[BadRow], notes: list[str]) -> None:
-        """Adds what a reader had to say of the same input."""
+        """Adds the skipped rows and notes from the reader that parsed the input file."""
         self.skipped = sorted(skipped + self.skipped, key=lambda bad: bad.line)
         self.notes = notes + self.notes
 
@@ -104,7 +115,7 @@ RECORD_CHOICES = Operation(
     "Record choices, all or none. Profiles are current when it returns.",
     NewChoices,
     Recorded,
-    Rule(PEOPLE, About.TEAM, founds_team=True, private_too=True),
+    Rule(PEOPLE, About.TEAM, creates_team=True, allows_private_team=True),
     Route("POST", "/choices", max_body=_LARGEST_BODY),
     writes=True,
 )
@@ -118,7 +129,7 @@ PREVIEW_CHOICES = Operation(
 )
 LIST_CHOICES = Operation(
     "list_choices",
-    "A person's choices, newest first.",
+    "A person's choices, newest first. An agent key gets no withdrawn sentence.",
     ChoiceQuery,
     Choices,
     Rule(ANYONE, About.PERSON),

@@ -11,7 +11,7 @@ from sync_hermes.core.errors import Unavailable
 
 class Transport(Protocol):
     def send(self, operation: Operation[Any, Any], arguments: Input) -> bytes:
-        """The reply as JSON. A refusal is raised as its `SyncError`."""
+        """Returns the reply as JSON, or raises the refusal as a `SyncError`."""
 
 
 class Client:

@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from sync_hermes.api.access_rules import ANYONE, About, CallerKind, Rule, Scope
 from sync_hermes.api.fields import Input, Line, Output, Page, PathName, Remark
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANYONE, About, CallerKind, Rule, Scope
 
 MOST_WAITING = 100
 
@@ -31,20 +31,35 @@ class ContractRecord(Output):
     remote: str
     approval: str = Field(description="`none`, `phrase` or `signed`.")
     requester: str | None
-    owner: str | None = Field(description="Who must approve it, where that is signed.")
+    owner: str | None = Field(description="Who must approve it, if approval is `signed`.")
     task: str = Field(description="Its task in the ledger.")
-    state: str = Field(description="That task's.")
-    status: str | None = Field(description="The worker's, as last heard. Null until it has it.")
+    state: str = Field(description="The state of that task.")
+    status: str | None = Field(
+        description="The status that the worker last reported. Null until it replies."
+    )
     planned_at: datetime
-    sent_at: datetime | None
+    sent_at: datetime | None = Field(
+        description="If this is set and `status` is null, it may have run."
+    )
     receipt_id: str | None
     receipt_expires_at: datetime | None
     review: Literal["approved", "rejected"] | None
     review_note: str | None
 
+    @property
+    def may_have_run(self) -> bool:
+        """Whether the contract was sent, and no reply from the worker has arrived."""
+        return bool(self.sent_at and not self.status)
+
+    @property
+    def last_heard(self) -> str:
+        return self.status or ("Sent, outcome unknown" if self.sent_at else "Not submitted")
+
 
 class HeldContract(ContractRecord):
-    contract: str | None = Field(description="The file. Kept only where approval is signed.")
+    contract: str | None = Field(
+        description="The contract's file. Kept only if approval is `signed`."
+    )
     receipt: str | None
     signature: str | None
 
@@ -55,15 +70,24 @@ class ContractRecords(Output):
 
 
 class ContractApproval(ContractId):
-    sha256: _Sha256 = Field(description="The whole hash of what was read.")
+    sha256: _Sha256 = Field(description="The full hash of the contract that was read.")
 
 
 class PhraseApproval(ContractApproval):
     phrase: str = Field(max_length=200)
 
 
+class ContractWithdrawal(ContractId):
+    never_arrived: bool = Field(
+        False,
+        description="The requester confirms that the worker never got it, and will now refuse it.",
+    )
+
+
 class ContractNews(ContractId):
-    status: PathName | None = Field(None, description="Without one: it is about to be sent.")
+    status: PathName | None = Field(
+        None, description="Leave it out to say that the contract is about to be sent."
+    )
     evidence_path: Line | None = None
     evidence_sha256: _Sha256 | None = None
 
@@ -74,7 +98,7 @@ class ContractReview(ContractId):
 
 
 class ApprovalKey(Output):
-    public_key: str = Field(description="As OpenSSH writes one.")
+    public_key: str = Field(description="In OpenSSH's format.")
 
 
 REGISTER_CONTRACT = Operation(
@@ -104,7 +128,7 @@ GET_CONTRACT = Operation(
 )
 ACCEPT_PHRASE = Operation(
     "accept_phrase",
-    "Make a receipt from the phrase that the owner typed. Not where approval must be signed.",
+    "Make a receipt from the phrase that the owner typed. Refused if approval must be signed.",
     PhraseApproval,
     HeldContract,
     _RULE,
@@ -122,8 +146,8 @@ APPROVE_CONTRACT = Operation(
 )
 WITHDRAW_CONTRACT = Operation(
     "withdraw_contract",
-    "Withdraw or decline a contract that its worker does not have.",
-    ContractId,
+    "Withdraw or decline a contract that has not reached its worker. 409 if it may have.",
+    ContractWithdrawal,
     HeldContract,
     _RULE,
     Route("POST", "/contracts/{id}/withdraw"),

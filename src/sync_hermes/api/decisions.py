@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from sync_hermes.api.access_rules import ANYONE, PEOPLE, About, Gate, Role, Rule
 from sync_hermes.api.fields import (
     AboutTeam,
     Day,
@@ -18,7 +19,6 @@ from sync_hermes.api.fields import (
     RowNumber,
 )
 from sync_hermes.api.operation import A2aSkill, Operation, Route
-from sync_hermes.api.rules import ANYONE, PEOPLE, About, Gate, Role, Rule
 
 MOST_NAMES = 200
 
@@ -58,7 +58,7 @@ class Details(Input):
     objected_by: Names | None = None
 
     def parts(self) -> dict[Part, tuple[str, ...]]:
-        """Those that are given."""
+        """Returns the names for each part that the caller gave."""
         named = {
             Part.OWNER: (self.owner,) if self.owner else None,
             Part.PROPOSED: self.proposed_by,
@@ -82,7 +82,9 @@ class Amendment(DecisionId, Details):
     text: Line | None = None
     decided_on: Day | None = None
     clear: frozenset[Literal["owner", "due_on", "category"]] = frozenset()
-    standing: Literal["confirmed", "rejected"] | None = Field(None, description="Of a candidate.")
+    standing: Literal["confirmed", "rejected"] | None = Field(
+        None, description="Confirms or rejects a candidate."
+    )
     superseded_by: RowNumber | None = Field(None, description="A decision that is logged already.")
 
 
@@ -93,7 +95,7 @@ class NewOutcome(DecisionId):
 
 class Participant(Output):
     name: str = Field(description="As the transcript or the admin gave it.")
-    person: str | None = Field(description="The member, where that is beyond doubt.")
+    person: str | None = Field(description="The member, if matched beyond doubt.")
     part: Part
 
 
@@ -107,7 +109,7 @@ class Tag(Output):
 class Revision(Output):
     at: datetime
     by: str | None = Field(description="None for the operator.")
-    before: dict[str, object] = Field(description="The fields that changed, as they were.")
+    before: dict[str, object] = Field(description="The earlier values of the fields that changed.")
 
 
 class Decision(Output):
@@ -123,7 +125,7 @@ class Decision(Output):
     source: str = Field(description="The meeting's title, or `entered`.")
     meeting: int | None
     route: str | None = Field(description="How it was found: `llm`, `agent` or `offline`.")
-    quote: str | None = Field(description="Words that were really said.")
+    quote: str | None = Field(description="Verbatim, from the meeting.")
     lines: list[int]
     confidence: float | None
     doubt: str | None = Field(description="Why it became a candidate.")

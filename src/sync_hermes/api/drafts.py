@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from sync_hermes.api.access_rules import ANY_KEY, PEOPLE, About, Rule
 from sync_hermes.api.choices import Choice
 from sync_hermes.api.fields import (
     AboutPerson,
@@ -17,7 +18,6 @@ from sync_hermes.api.fields import (
     TeamHandle,
 )
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANY_KEY, PEOPLE, About, Rule
 from sync_hermes.core.text import fold
 
 KEPT_DAYS = 30
@@ -50,7 +50,7 @@ class NewDraft(Input):
 class Filed(Output):
     id: str
     state: Literal["pending", "confirmed", "discarded"] = Field(
-        description="Not pending only if the person has dealt with this very draft already."
+        description="Pending, unless the person has already dealt with this draft."
     )
     merged: bool = Field(description="It repeats an earlier draft, whose id this is.")
     summary: str
@@ -81,18 +81,22 @@ class DraftId(Input):
 
 
 class Confirmation(DraftId):
-    """What is left out stays as it was filed."""
+    """A field that is left out keeps the draft's value."""
 
     question: Line | None = None
     options: Options | None = None
     choice: Line | None = None
     rationale: Remark | None = None
-    team: TeamHandle | None = Field(None, description="One of the person's. Else it is private.")
-    revision: int | None = Field(None, description="The one that was read. Another is refused.")
+    team: TeamHandle | None = Field(
+        None, description="One of the person's teams. If left out, the choice is private."
+    )
+    revision: int | None = Field(
+        None, description="The revision that was read. Refused if the draft has changed since."
+    )
 
 
 class Confirmed(Output):
-    id: str = Field(description="The draft's.")
+    id: str = Field(description="The draft's id.")
     recorded: Choice
 
 

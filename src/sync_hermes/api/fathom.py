@@ -4,10 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
+from sync_hermes.api.access_rules import PEOPLE, About, CallerKind, Role, Rule
 from sync_hermes.api.captures import Capture
 from sync_hermes.api.fields import AboutTeam, Day, Output
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import PEOPLE, About, CallerKind, Role, Rule
 
 WEBHOOK_PATH = "/webhooks/fathom/{hook}"
 MAX_DELIVERY = 16 << 20
@@ -26,7 +26,7 @@ class FathomConnection(Output):
     team: str
     connected: bool
     webhook_path: str | None = Field(description="Under this service's public address.")
-    takes_webhooks: bool = Field(description="Once it has their secret.")
+    takes_webhooks: bool = Field(description="True once the webhook's secret is stored.")
 
 
 class Backfill(AboutTeam):
@@ -41,7 +41,7 @@ _ADMINS = Rule(PEOPLE, About.TEAM, Role.ADMIN)
 
 CONNECT_FATHOM = Operation(
     "connect_fathom",
-    "Store a team's Fathom key, or its webhook's secret. What is not given stays.",
+    "Store a team's Fathom key, or its webhook's secret. One that is left out is unchanged.",
     NewConnection,
     FathomConnection,
     _ADMINS,
@@ -50,7 +50,7 @@ CONNECT_FATHOM = Operation(
 )
 DISCONNECT_FATHOM = Operation(
     "disconnect_fathom",
-    "Forget both. The decisions stay.",
+    "Delete a team's Fathom key and webhook secret. The decisions stay.",
     AboutTeam,
     FathomConnection,
     _ADMINS,
@@ -68,7 +68,7 @@ BACKFILL_FATHOM = Operation(
 )
 RECEIVE_DELIVERY = Operation(
     "receive_fathom_webhook",
-    f"Capture the meeting of a delivery to `POST {WEBHOOK_PATH}` whose signature holds.",
+    f"Capture the meeting of a validly signed delivery to `POST {WEBHOOK_PATH}`.",
     Delivery,
     Capture,
     Rule(frozenset({CallerKind.SERVICE}), About.TEAM),

@@ -11,9 +11,11 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetCoreSchemaHandler,
     StringConstraints,
     ValidationError,
 )
+from pydantic_core import CoreSchema
 
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.text import one_line, shorten
@@ -25,6 +27,23 @@ class Input(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
     )
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        schema = handler(source)
+        _stop_at_first_bad_item(schema)
+        return schema
+
+
+def _stop_at_first_bad_item(schema: object) -> None:
+    """Makes collections fail fast. A long list of bad items would make millions of 1 KB errors."""
+    if isinstance(schema, dict):
+        if schema.get("type") in ("list", "tuple", "set", "frozenset", "dict"):
+            schema["fail_fast"] = True
+        schema = [part for name, part in schema.items() if name != "default"]
+    if isinstance(schema, list | tuple):
+        for part in schema:
+            _stop_at_first_bad_item(part)
 
 
 class Output(BaseModel):
@@ -56,7 +75,7 @@ def _path_segment(value: str) -> str:
 
 
 def _iso_8601(value: Any) -> Any:
-    """Pydantic would take 20240315 for a count of seconds."""
+    """Parses ISO 8601 ourselves, since Pydantic would read 20240315 as a count of seconds."""
     try:
         return value if isinstance(value, datetime) else datetime.fromisoformat(str(value).strip())
     except ValueError:
@@ -94,12 +113,19 @@ Remark = Annotated[
 Moment = Annotated[datetime, BeforeValidator(_iso_8601), AfterValidator(_in_utc)]
 Day = Annotated[date, BeforeValidator(_day)]
 PageSize = Annotated[int, Field(ge=1, le=1_000, description="How many to return.")]
+SamePerson = Annotated[
+    bool,
+    Field(
+        description="Confirm that someone who got this handle through another team's invite is "
+        "the person you mean."
+    ),
+]
 RowNumber = Annotated[int, Field(ge=1, lt=2**63)]
 
 
 class AboutPerson(Input):
     person: PersonHandle | None = Field(
-        None, description="For the operator. A key is about its own person, and no other."
+        None, description="For the operator. A key always acts for its own person."
     )
 
 
@@ -113,7 +139,10 @@ class Page(Input):
 
 
 def explain(error: ValidationError, most: int = 5) -> str:
-    """Pydantic's findings as one sentence. It names fields and never repeats their values."""
+    """Returns the validation errors as one line.
+
+    It names fields, and never repeats their values.
+    """
     findings = []
     for finding in error.errors(include_url=False, include_input=False)[:most]:
         place = shorten(".".join(str(part) for part in finding["loc"]))
@@ -132,3 +161,12 @@ def parse(model: type[_Model], arguments: Mapping[str, Any]) -> _Model:
         return model.model_validate(arguments)
     except ValidationError as error:
         raise Invalid(explain(error)) from None
+
+
+EditionTime = Annotated[
+    datetime | None,
+    Field(
+        description="When the team's edition was published. A key's figures about colleagues use "
+        "it. Null before the first edition, or if the figures are current."
+    ),
+]

@@ -5,10 +5,19 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from sync_hermes.api.access_rules import ANYONE, OPERATOR, About, CallerKind, Rule
 from sync_hermes.api.choice_table import AskedRow
-from sync_hermes.api.fields import AboutPerson, AboutTeam, Line, Output, TeamHandle, Text
+from sync_hermes.api.fields import (
+    AboutPerson,
+    AboutTeam,
+    EditionTime,
+    Line,
+    Output,
+    TeamHandle,
+    Text,
+)
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANYONE, OPERATOR, About, CallerKind, Rule
+from sync_hermes.api.precedents import Precedent
 
 MAX_ASKED = 100_000
 MAX_ASKED_WITH_A_KEY = 2_000
@@ -37,7 +46,7 @@ class ForecastQuery(AboutPerson):
     )
     context: Text = ""
     scenario: Line | None = Field(None, description="The id of a recorded scenario.")
-    team: TeamHandle | None = Field(None, description="By default where they chose most often.")
+    team: TeamHandle | None = Field(None, description="By default, where they chose most.")
 
     @model_validator(mode="after")
     def _asks_something(self) -> Self:
@@ -58,20 +67,31 @@ class Forecast(Prediction):
     team: str | None
     base_rates: dict[str, float] = Field(description="How often the others take each option.")
     check: Check
+    as_of: EditionTime = None
     summary: str = Field(description="The forecast and its worth, to be repeated as it is.")
+    precedents: list[Precedent] = Field(
+        [], description="The person's own past decisions that bear on it, nearest first."
+    )
 
 
 class Asked(AboutTeam):
     rows: list[AskedRow] = Field(
-        min_length=1, max_length=MAX_ASKED, description=f"With a key, {MAX_ASKED_WITH_A_KEY:,}."
+        min_length=1,
+        max_length=MAX_ASKED,
+        description=f"With a key, at most {MAX_ASKED_WITH_A_KEY:,}.",
     )
 
 
 class Predictions(Output):
     predictions: list[Prediction] = Field(description="In the order of the rows.")
-    new_scenarios: Check = Field(description="Against how often each option is taken.")
-    open_scenarios: Check = Field(description="Against the votes that the scenario has.")
+    new_scenarios: Check = Field(
+        description="For scenarios without votes, compared with how often each option is taken."
+    )
+    open_scenarios: Check = Field(
+        description="For scenarios with votes, compared with those votes."
+    )
     notes: list[str]
+    as_of: EditionTime = None
 
 
 class Fitted(Output):
@@ -80,8 +100,8 @@ class Fitted(Output):
 
 GET_FORECAST = Operation(
     "get_forecast",
-    "Which option the user would likely pick, with probabilities. A forecast from their recorded "
-    "choices: never their decision, and never recorded as one.",
+    "Which option the user would likely pick, with probabilities and their precedents. A forecast "
+    "from their recorded choices: never their decision, and never recorded as one.",
     ForecastQuery,
     Forecast,
     Rule(ANYONE, About.PERSON),
@@ -93,7 +113,7 @@ PREDICT_CHOICES = Operation(
     "Forecast each row of a choice table whose choices are empty. A key asks about its own person.",
     Asked,
     Predictions,
-    Rule(ANYONE, About.TEAM, private_too=True),
+    Rule(ANYONE, About.TEAM, allows_private_team=True),
     Route("POST", "/team/{team}/predictions", max_body=16 << 20),
 )
 FIT_FORECASTS = Operation(
@@ -101,7 +121,7 @@ FIT_FORECASTS = Operation(
     "Fit the weights of a team's forecasts again. The service does so as the team's choices grow.",
     AboutTeam,
     Fitted,
-    Rule(OPERATOR | {CallerKind.SERVICE}, About.TEAM, private_too=True),
+    Rule(OPERATOR | {CallerKind.SERVICE}, About.TEAM, allows_private_team=True),
     writes=True,
 )
 

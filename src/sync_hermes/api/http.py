@@ -40,7 +40,8 @@ class HttpTransport:
                 f"Only the operator may call {operation.name}. "
                 "Run it where the store is, without SYNC_URL."
             )
-        seconds = _IMPORT_SECONDS if operation.route.max_body > 1 << 20 else self._seconds
+        usual = _IMPORT_SECONDS if operation.route.max_body > 1 << 20 else self._seconds
+        seconds = operation.route.seconds or usual
         try:
             response = self._http.send(self._request(operation.route, arguments, seconds))
         except httpx2.HTTPError as error:

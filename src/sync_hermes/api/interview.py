@@ -1,15 +1,15 @@
-"""Operations of the interview. No agent key opens any: only a person answers."""
+"""Operations of the interview. An agent key may call none of them: only a person answers."""
 
 from datetime import datetime
 from typing import Self
 
 from pydantic import Field, model_validator
 
+from sync_hermes.api.access_rules import PEOPLE, About, Rule
 from sync_hermes.api.fields import AboutPerson, Line, Output, Page, PathName, Remark
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import PEOPLE, About, Rule
 
-SITTING = 15  # Dilemmas. They take under ten minutes.
+DILEMMAS_PER_SITTING = 15  # The dilemmas in one sitting, which takes under ten minutes.
 
 
 class Dilemma(Output):
@@ -25,7 +25,7 @@ class Interview(Output):
     left: int
     leanings: list[str] = Field(description="As in the profile's `interview`.")
     next: Dilemma | None = Field(
-        description="The one that would tell most. None when all are done."
+        description="The most informative dilemma that is left. Null when all are done."
     )
 
 
@@ -33,7 +33,7 @@ class NewDilemmaAnswer(AboutPerson):
     dilemma: PathName
     choice: Line | None = Field(None, description="One of its options, as it is written.")
     why: Remark = Field("", description="The person's own words.")
-    skip: bool = Field(False, description="In place of a choice. It is not put again.")
+    skip: bool = Field(False, description="Skip it in place of choosing. It is not asked again.")
 
     @model_validator(mode="after")
     def _chooses_or_skips(self) -> Self:
@@ -92,7 +92,7 @@ LIST_INTERVIEW_ANSWERS = Operation(
 )
 FORGET_INTERVIEW_ANSWER = Operation(
     "forget_interview_answer",
-    "Delete one answer. Its dilemma may be put again.",
+    "Delete one answer. Its dilemma may be asked again.",
     DilemmaId,
     Interview,
     _OWN,

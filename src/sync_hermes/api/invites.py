@@ -5,19 +5,19 @@ from datetime import datetime
 from pydantic import Field
 
 from sync_hermes.api.access import MemberQuery, Membership
+from sync_hermes.api.access_rules import PEOPLE, About, CallerKind, Role, Rule
 from sync_hermes.api.fields import Input, Line, Output
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import PEOPLE, About, CallerKind, Role, Rule
 from sync_hermes.api.sign_ins import StartedSession
 
 JOIN_PATH = "/join"
 TOKEN_PREFIX = "sync_invite_"
-FIRST_PAGE = "/profile/settings"  # It leads a newcomer to make a key of their own.
+FIRST_PAGE = "/profile/settings"  # Where a newcomer can make a key of their own.
 
 
 class NewInvite(Membership):
     url: Line = Field(description="The service's address, as the person's machine reaches it.")
-    role: Role = Field(Role.MEMBER, description="A member keeps a higher one that they have.")
+    role: Role = Field(Role.MEMBER, description="A member who already has a higher role keeps it.")
     days: int = Field(7, ge=1, le=30, description="How long it is valid.")
 
 
@@ -26,13 +26,13 @@ class Invite(Output):
     team: str
     person: str
     role: Role
-    invited_by: str | None = Field(description="None is the operator.")
+    invited_by: str | None = Field(description="Null for the operator.")
     expires_at: datetime
 
 
 class IssuedInvite(Invite):
     url: str = Field(description="Shown this once. Whoever holds it can become the person.")
-    is_new_person: bool = Field(description="Else it claims a handle that exists.")
+    is_new_person: bool = Field(description="If false, the invite claims an existing handle.")
     is_new_team: bool
 
 
@@ -42,7 +42,7 @@ class Invites(Output):
 
 
 class OwnInvite(Invite):
-    orchestrator: str | None = Field(description="Its address, where the tenant has one.")
+    orchestrator: str | None = Field(description="The URL of the tenant's orchestrator, if any.")
 
 
 class Acceptance(Input):
@@ -55,7 +55,7 @@ class Joined(Output):
     role: Role
     key_id: str
     key: str = Field(description="An agent key, shown this once.")
-    console_url: str = Field(description="Signs the person in, once. Never for their agent.")
+    console_url: str = Field(description="Signs the person in, once. Never give it to their agent.")
     console_url_expires_at: datetime
 
 
@@ -68,7 +68,7 @@ CREATE_INVITE = Operation(
     "Creates the team and the person where missing.",
     NewInvite,
     IssuedInvite,
-    Rule(PEOPLE, About.TEAM, Role.ADMIN, founds_team=True),
+    Rule(PEOPLE, About.TEAM, Role.ADMIN, creates_team=True),
     Route("POST", "/team/{team}/invites"),
     writes=True,
 )
@@ -91,7 +91,7 @@ WITHDRAW_INVITE = Operation(
 )
 GET_INVITE = Operation(
     "get_invite",
-    "Who is invited to what. The bearer is the last part of the link, which is not spent.",
+    "Who is invited to what. Send the link's last part as the bearer token. The link stays valid.",
     Input,
     OwnInvite,
     _INVITEE,
@@ -99,8 +99,8 @@ GET_INVITE = Operation(
 )
 ACCEPT_INVITE = Operation(
     "accept_invite",
-    "Join the team, for an agent key and a link into the console. The bearer is the last part of "
-    "the invite's link, which is spent.",
+    "Join the team, and get an agent key and a link into the console. Send the last part of the "
+    "invite's link as the bearer token. This uses up the link.",
     Acceptance,
     Joined,
     _INVITEE,
@@ -109,7 +109,7 @@ ACCEPT_INVITE = Operation(
 )
 SIGN_IN_BY_INVITE = Operation(
     "sign_in_by_invite",
-    "Join the team, for a console session and no key. The console calls it.",
+    "Join the team, and get a console session but no key. The console calls it.",
     Input,
     StartedSession,
     _INVITEE,

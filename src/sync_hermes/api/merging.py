@@ -1,12 +1,12 @@
-"""Operations that make one person of two handles, and on the aliases that this leaves."""
+"""Operations that merge two handles of one person, and manage the resulting aliases."""
 
 from datetime import datetime
 
 from pydantic import Field
 
-from sync_hermes.api.fields import Input, Output, Page, PersonHandle
+from sync_hermes.api.access_rules import PEOPLE, About, Role, Rule
+from sync_hermes.api.fields import Input, Output, Page, PersonHandle, TeamHandle
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import PEOPLE, About, Role, Rule
 
 MOST_SHOWN = 1_000
 
@@ -15,7 +15,8 @@ class NewMerge(Input):
     old: PersonHandle = Field(description="The handle that becomes an alias.")
     into: PersonHandle = Field(description="The handle that stays.")
     keep_keys: bool = Field(
-        False, description="Let the keys and sessions of `old` go on, though `into` has had some."
+        False,
+        description="Keep the keys and sessions of `old` valid, even if `into` has had its own.",
     )
 
 
@@ -25,17 +26,24 @@ class DroppedChoice(Output):
     person: str = Field(description="The handle that it was recorded under.")
     decided_at: datetime
     choice: str | None = Field(None, description="Only for the operator, or a key's own choice.")
-    rationale: str | None = Field(None, description="Likewise.")
+    rationale: str | None = Field(None, description="Shown only where `choice` is.")
 
 
 class Merged(Output):
     person: str
     alias: str
-    moved: int = Field(0, description="Choices of the old handle that stand.")
-    dropped: int = Field(0, description="Choices of either handle that lost to the other's.")
+    alias_teams: list[str] | None = Field(
+        None, description="The teams in which the alias applies. Null means all."
+    )
+    moved: int = Field(0, description="Choices of the old handle that were kept.")
+    dropped: int = Field(
+        0, description="Choices of either handle that were dropped for the other's."
+    )
     dropped_choices: list[DroppedChoice] = Field([], description=f"The first {MOST_SHOWN:,}.")
     citations: int = Field(0, description="Choices whose `moved_by` was rewritten.")
-    roles: dict[str, Role] = Field({}, description="The person's, by team, after the merge.")
+    roles: dict[str, Role] = Field(
+        {}, description="The person's role in each team, after the merge."
+    )
     revoked_keys: list[str] = Field([], description="Their ids.")
     notes: list[str] = Field([], description="What became of keys, and of things that both had.")
 
@@ -46,11 +54,13 @@ class AliasQuery(Page):
 
 class AliasName(Input):
     alias: PersonHandle
+    team: TeamHandle | None = Field(None, description="By default, every team in which it applies.")
 
 
 class Alias(Output):
     alias: str
     person: str
+    team: str | None = Field(description="The team in which it applies. Null means all.")
     created_at: datetime
 
 
@@ -63,7 +73,7 @@ _SPOKEN_FOR = Rule(PEOPLE, About.CALLER)
 
 MERGE_PEOPLE = Operation(
     "merge_people",
-    "Make one person of two handles, for good. The caller must be able to record for both.",
+    "Merge two handles into one person, permanently. An admin's alias applies in their teams only.",
     NewMerge,
     Merged,
     _SPOKEN_FOR,
@@ -80,7 +90,7 @@ PREVIEW_MERGE = Operation(
 )
 LIST_ALIASES = Operation(
     "list_aliases",
-    "The former handles of those for whom the caller may record.",
+    "The former handles of those for whom the caller speaks.",
     AliasQuery,
     Aliases,
     _SPOKEN_FOR,

@@ -29,7 +29,7 @@ def openapi(public_url: str | None) -> _Schema:
     models: list[tuple[Any, JsonSchemaMode]] = [(Problem, "serialization")]
     for operation, _ in routed:
         models += [(operation.input, "validation"), (operation.output, "serialization")]
-    # Two models of one name get longer ones, so only these references say which is which.
+    # Pydantic lengthens the names of two models that share one, so look each up by its reference.
     refs, definitions = models_json_schema(models, ref_template=_REF)
     schemas = definitions["$defs"]
     paths: dict[str, _Schema] = {}

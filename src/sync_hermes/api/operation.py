@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Generic, Literal, NamedTuple, TypeVar
 
+from sync_hermes.api.access_rules import Rule
 from sync_hermes.api.fields import Input, Output
-from sync_hermes.api.rules import Rule
 
 PREFIX = "/api/agent/v1"
 MCP_PATH = f"{PREFIX}/mcp"
@@ -19,6 +19,7 @@ class Route(NamedTuple):
     method: Literal["GET", "POST", "PUT", "DELETE"]
     path: str  # Under PREFIX. A `{name}` in it is the argument of that name.
     max_body: int = 1 << 20
+    seconds: int | None = None  # How long a client should wait, if longer than it usually does.
 
     @property
     def has_body(self) -> bool:
@@ -47,9 +48,13 @@ class Operation(Generic[In, Out]):
     route: Route | None = None
     tool: bool = False
     writes: bool = False
-    # Without arguments it only looks something up, so such calls can share a query and a commit.
+    # Without arguments it is a simple look-up, so such calls can share a query and a commit.
     quick: bool = False
     skill: A2aSkill | None = None
+    unpacks: bool = False  # It reads a file that may be compressed, so a small body can be costly.
+    # The orchestrator calls it to record work that is already done. A refusal would lose that
+    # record, so such a call is allowed up to twice the key's rate limit.
+    follow_up: bool = False
 
     @property
     def tool_name(self) -> str:

@@ -5,9 +5,9 @@ from datetime import datetime
 from pydantic import Field
 
 from sync_hermes.api.access import KeyId
+from sync_hermes.api.access_rules import OPERATOR, About, Rule
 from sync_hermes.api.fields import Input, Line, Name, Output
 from sync_hermes.api.operation import Operation
-from sync_hermes.api.rules import OPERATOR, About, Rule
 
 
 class NewOrchestrator(Input):
@@ -34,7 +34,8 @@ _OPERATOR = Rule(OPERATOR, About.CALLER)
 
 REGISTER_ORCHESTRATOR = Operation(
     "register_orchestrator",
-    "Make a service key. While the tenant has one, its agents are gated.",
+    "Make a service key. While the tenant has one, agents must make some calls through the "
+    "orchestrator.",
     NewOrchestrator,
     IssuedOrchestrator,
     _OPERATOR,
@@ -49,7 +50,7 @@ LIST_ORCHESTRATORS = Operation(
 )
 REVOKE_ORCHESTRATOR = Operation(
     "revoke_orchestrator",
-    "Revoke a service key. With the last one, the gate opens.",
+    "Revoke a service key. Once none is left, agents can make those calls directly again.",
     KeyId,
     Orchestrator,
     _OPERATOR,

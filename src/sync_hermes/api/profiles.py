@@ -5,9 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from sync_hermes.api.access_rules import ANY_KEY, ANYONE, PEOPLE, About, Rule
 from sync_hermes.api.fields import AboutPerson, Input, Name, Output, Page, PathName, Remark, Text
 from sync_hermes.api.operation import A2aSkill, Operation, Route
-from sync_hermes.api.rules import ANY_KEY, ANYONE, PEOPLE, About, Rule
+from sync_hermes.api.precedents import Precedent
+from sync_hermes.api.principles import Principle
 
 LOW_CONFIDENCE = 0.4
 
@@ -17,7 +19,7 @@ MAX_TEXT_CHARACTERS = 200_000
 
 class ProfileQuery(AboutPerson):
     situation: Remark = Field(
-        "", description="The decision at hand, in a sentence. What bears on it comes first."
+        "", description="The decision at hand, in a sentence, to find precedents for."
     )
 
 
@@ -106,8 +108,9 @@ class StoredProfile(Output):
         description="At least this share of the person's next reasons should cite one of the two "
         f"signals that they cite most. From 0 to 1; low under {LOW_CONFIDENCE}."
     )
-    context_block: str
-    signals: list[SignalScore] = Field(description="All twelve, strongest first.")
+    context_block: str = Field(description="For a prompt. It is the same whatever the situation.")
+    principles: list[Principle] = Field([], description="The confirmed ones, stated ones first.")
+    signals: list[SignalScore] = Field(description="Every signal, strongest first.")
     patterns: list[Pattern]
     usual_choices: dict[str, int] = Field(description="Options chosen again and again.")
     changes: list[SignalChange] = Field([], description="Over time, beyond chance; clearest first.")
@@ -116,6 +119,7 @@ class StoredProfile(Output):
 
 class Profile(StoredProfile):
     read_id: str = Field(description="Names this read, in feedback and in the audit log.")
+    precedents: list[Precedent] = Field([], description="Those near the situation, nearest first.")
     situation: Situation | None = None
 
 
@@ -149,16 +153,16 @@ class NewDispute(AboutPerson):
 
 
 class NewWithdrawal(AboutPerson):
-    quote: Text = Field(description="The quote, or enough of it to tell it from the others.")
+    quote: Text = Field(description="A sentence of a rationale, or enough of it to tell it apart.")
 
 
 class Correction(Output):
     id: str
     kind: Literal["dispute", "withdrawal"]
     made_at: datetime
-    signal: str | None = Field(None, description="Of a dispute.")
+    signal: str | None = Field(None, description="Set for a dispute.")
     note: str | None = None
-    quote: str | None = Field(None, description="Of a withdrawal.")
+    quote: str | None = Field(None, description="Set for a withdrawal.")
     scenarios: list[str] = Field([], description="Those in which the quote was withdrawn.")
 
 
@@ -183,14 +187,14 @@ class Texts(Input):
 
 class ScoredTexts(Output):
     texts: list[dict[str, float]] = Field(
-        description="For each text in turn, all twelve signals, from 0 to 1."
+        description="For each text in turn, every signal, from 0 to 1."
     )
 
 
 GET_PROFILE = Operation(
     "get_profile",
-    "How the user decides: fetch before advising or drafting. Gives their measured decision "
-    "profile, with quotes, a confidence and a read_id.",
+    "How the user decides: fetch before advising or drafting. Gives their principles, "
+    "their measured profile, a read_id and, for a situation, the past decisions that bear on it.",
     ProfileQuery,
     Profile,
     Rule(ANYONE, About.PERSON),
@@ -220,7 +224,8 @@ LIST_FEEDBACK = Operation(
 )
 DISPUTE_SIGNAL = Operation(
     "dispute_signal",
-    "Say that a signal does not describe you. It is then never established and never leads.",
+    "Say that a signal does not describe you. It is then never established, or shown as a leading "
+    "one.",
     NewDispute,
     Correction,
     Rule(PEOPLE, About.PERSON),
@@ -229,7 +234,7 @@ DISPUTE_SIGNAL = Operation(
 )
 WITHDRAW_QUOTE = Operation(
     "withdraw_quote",
-    "Take a quote out of the evidence, wherever you said it. The choice itself stays.",
+    "Take a sentence out of evidence and precedents, wherever you said it. The choice stays.",
     NewWithdrawal,
     Correction,
     Rule(PEOPLE, About.PERSON),

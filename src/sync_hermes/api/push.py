@@ -1,13 +1,13 @@
-"""Operations on where the changes of an inquiry are pushed."""
+"""Operations on the webhooks to which an A2A task's changes are pushed."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from sync_hermes.api.a2a_tasks import ORCHESTRATOR_ONLY
+from sync_hermes.api.access_rules import About, CallerKind, Rule
 from sync_hermes.api.fields import Input, Line, Name, Output, PathName, RowNumber
-from sync_hermes.api.inquiries import BOOKKEEPING
 from sync_hermes.api.operation import Operation
-from sync_hermes.api.rules import About, CallerKind, Rule
 
 JWKS_PATH = "/.well-known/jwks.json"
 SIGNATURE_HEADER = "X-Sync-Signature"
@@ -18,9 +18,9 @@ _HeaderValue = Annotated[str, StringConstraints(max_length=4_000, pattern=r"^[!-
 class Webhook(Input):
     url: Line
     token: _HeaderValue | None = Field(None, description="Sent as `X-A2A-Notification-Token`.")
-    scheme: _HeaderValue | None = Field(None, description="Of the `Authorization` header.")
+    scheme: _HeaderValue | None = Field(None, description="The `Authorization` header's scheme.")
     credentials: _HeaderValue | None = None
-    version: Literal["1.0", "0.3"] = Field("1.0", description="Of A2A, in whose form it reads.")
+    version: Literal["1.0", "0.3"] = Field("1.0", description="The A2A version of the payload.")
 
 
 class PushQuery(Input):
@@ -57,15 +57,17 @@ class PushNumber(Input):
 
 
 class PushDelivery(Output):
-    status: int | None = Field(description="The webhook's. None where nothing was left to send.")
+    status: int | None = Field(
+        description="The HTTP status of the webhook's reply. Null if nothing was left to send."
+    )
 
 
 CHECK_PUSH = Operation(
     "check_push",
-    "Refuse a webhook as `set_push` would, and set nothing. Contacts nobody.",
+    "Validate a webhook as `set_push` would, but set nothing. Contacts nobody.",
     PushSetting,
     Push,
-    BOOKKEEPING,
+    ORCHESTRATOR_ONLY,
     tool=True,
 )
 SET_PUSH = Operation(
@@ -73,19 +75,20 @@ SET_PUSH = Operation(
     "Have each change of an inquiry posted to a webhook.",
     NewPush,
     Push,
-    BOOKKEEPING,
+    ORCHESTRATOR_ONLY,
     tool=True,
     writes=True,
+    follow_up=True,
 )
 LIST_PUSHES = Operation(
-    "list_pushes", "An inquiry's webhooks.", PushQuery, Pushes, BOOKKEEPING, tool=True
+    "list_pushes", "An inquiry's webhooks.", PushQuery, Pushes, ORCHESTRATOR_ONLY, tool=True
 )
 DELETE_PUSH = Operation(
     "delete_push",
     "Remove a webhook, if it is there, and list those that are left.",
     PushId,
     Pushes,
-    BOOKKEEPING,
+    ORCHESTRATOR_ONLY,
     tool=True,
     writes=True,
 )

@@ -6,6 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from sync_hermes.api.access_rules import PEOPLE, About, CallerKind, Role, Rule
 from sync_hermes.api.fields import (
     AboutTeam,
     Line,
@@ -17,7 +18,6 @@ from sync_hermes.api.fields import (
     RowNumber,
 )
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import PEOPLE, About, CallerKind, Role, Rule
 from sync_hermes.core.text import fold
 
 MOST_OPEN = 100  # In one team.
@@ -50,7 +50,7 @@ class QuestionId(AboutTeam):
 
 
 class QuestionPage(QuestionId, Page):
-    """The page is of its answers."""
+    """`limit` and `offset` page through the question's answers."""
 
 
 class QuestionQuery(AboutTeam, Page):
@@ -71,9 +71,11 @@ class Closing(QuestionId):
 
 
 class TeamAnswer(Output):
-    person: str | None = Field(description="None for someone who opted out of being named.")
+    person: str | None = Field(description="None for someone who opted out, or has left.")
     choice: str
-    first_choice: str | None = Field(description="None if they had seen the others' by then.")
+    first_choice: str | None = Field(
+        description="Null if they first answered after seeing the others' answers."
+    )
     rationale: str
     moved_by: list[str]
 
@@ -85,7 +87,7 @@ class TeamQuestion(Output):
     stage: Stage
     asked_by: str | None = Field(description="None for the operator, or someone who opted out.")
     asked_at: datetime
-    answered: int = Field(description="How many members have.")
+    answered: int = Field(description="How many members have answered.")
     members: int
     has_own_answer: bool
     decision: int | None = Field(description="Its id in the decision log, once closed.")
@@ -97,7 +99,9 @@ class QuestionInFull(TeamQuestion):
     category: str | None
     may_steer: bool = Field(description="Whether the caller may reveal or withdraw it.")
     own: TeamAnswer | None
-    revealed_at: datetime | None = Field(description="Until then, the next three are empty.")
+    revealed_at: datetime | None = Field(
+        description="Until then, `first_counts`, `counts` and `answers` are empty."
+    )
     first_counts: dict[str, int]
     counts: dict[str, int]
     answers: list[TeamAnswer]
@@ -166,7 +170,7 @@ CLOSE_QUESTION = Operation(
 )
 WITHDRAW_QUESTION = Operation(
     "withdraw_question",
-    "End a question with no decision. Sealed answers go unseen. For the asker or an admin.",
+    "End a question with no decision. Sealed answers are never shown. For the asker or an admin.",
     QuestionId,
     QuestionInFull,
     _MEMBERS,

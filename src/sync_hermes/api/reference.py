@@ -1,11 +1,12 @@
-"""The API reference as Markdown, written from the registry."""
+"""Generates the API reference as Markdown from the registry."""
 
 from collections.abc import Iterator
 from typing import Any
 
+from sync_hermes.api.access_rules import About, CallerKind, Gate
+from sync_hermes.api.body_limits import most_values
 from sync_hermes.api.operation import MCP_PATH, PREFIX, Operation
 from sync_hermes.api.registry import OPERATIONS
-from sync_hermes.api.rules import About, CallerKind, Gate
 
 _Schema = dict[str, Any]
 
@@ -46,7 +47,8 @@ def _section(operation: Operation[Any, Any], types: dict[str, _Schema]) -> Itera
 
     yield f"## {operation.name}\n\n{operation.summary}\n"
     if route := operation.route:
-        limit = f", with a body of at most {route.max_body >> 20} MB" * route.has_body
+        most = f"{route.max_body >> 20} MB and {most_values(operation):,} values"
+        limit = f", with a body of at most {most}" * route.has_body
         yield f"- Route: `{route.method} {route.path}`{limit}"
     if operation.tool:
         yield f"- MCP tool: `{operation.tool_name}`"

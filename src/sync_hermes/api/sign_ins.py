@@ -4,11 +4,11 @@ from datetime import datetime
 
 from pydantic import Field
 
+from sync_hermes.api.access_rules import PEOPLE, About, CallerKind, Rule
 from sync_hermes.api.fields import AboutPerson, Input, Line, Name, Output
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import PEOPLE, About, CallerKind, Rule
 
-CONSOLE = "console"  # As a surface, in the audit log.
+CONSOLE = "console"  # The console's name in the audit log's `surface` column.
 SIGN_IN_PATH = "/sign-in"
 
 

@@ -6,9 +6,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from sync_hermes.api.access_rules import ANYONE, PEOPLE, About, Rule
 from sync_hermes.api.fields import AboutPerson, Line, Name, Output, Page, PathName, Remark
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANYONE, PEOPLE, About, Rule
 
 Version = Annotated[int, Field(ge=0, lt=2**31)]  # Version 0 is the skill before it existed.
 
@@ -33,11 +33,12 @@ class SkillName(AboutPerson):
 class SkillChange(SkillName):
     files: dict[str, str] = Field({}, description="All of its text files, by path.")
     binary: dict[str, str] = Field({}, description="Its other files, in Base64.")
-    executable: list[str] | None = Field(None, description="Paths. By default those that are now.")
+    executable: list[str] | None = Field(None, description="Paths. By default, as they are now.")
     delete: bool = Field(False, description="In place of files. A rollback brings it back.")
     reason: Remark = ""
     base_version: Version | None = Field(
-        None, description="The one that you changed. If the skill has moved on, nothing is applied."
+        None,
+        description="The version you edited. If the skill has changed since, nothing is applied.",
     )
     propose: bool = Field(False, description="Only propose it, even if the skill is unlocked.")
     as_agent: bool = Field(False, description="Treat it as an agent's, whatever the key.")
@@ -108,8 +109,8 @@ class SkillVersion(Output):
     at: datetime
     changed: list[str] = Field(description="The paths.")
     deleted: bool
-    restores: int | None = Field(description="For a rollback.")
-    proposal: str | None = Field(description="That a person approved.")
+    restores: int | None = Field(description="For a rollback, the version that it restores.")
+    proposal: str | None = Field(description="The approved proposal that this version came from.")
 
 
 class SkillLog(Output):
@@ -151,14 +152,14 @@ class ProposalQuery(AboutPerson, Page):
 class Proposal(Output):
     id: str
     name: str
-    state: ProposalState = Field(description="`stale` once the skill has moved on.")
+    state: ProposalState = Field(description="`stale` once the skill has a newer version.")
     base_version: int
     author: Author
     reason: str
     at: datetime
     changed: list[str]
     deletes: bool
-    version: int | None = Field(description="That its approval made.")
+    version: int | None = Field(description="The version that its approval created.")
     diff: str
 
 
@@ -235,7 +236,7 @@ GET_SKILL_DIFF = Operation(
 )
 LOCK_SKILL = Operation(
     "lock_skill",
-    "Hold a skill as it is, against every agent.",
+    "Lock a skill, so that no agent can change it.",
     SkillName,
     SkillSummary,
     _PERSONS_ALONE,
@@ -287,7 +288,7 @@ GET_PROPOSAL = Operation(
 )
 APPROVE_PROPOSAL = Operation(
     "approve_skill_proposal",
-    "Apply exactly that diff, unless the skill has moved on.",
+    "Apply exactly the proposal's diff, unless the skill has changed since.",
     ProposalId,
     SkillChanged,
     _PERSONS_ALONE,

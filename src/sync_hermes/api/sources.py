@@ -1,14 +1,14 @@
-"""Operations on saved sources. They have no route: no key can make us connect anywhere."""
+"""Operations on saved sources. They have no route, so no key can make the service connect out."""
 
 from datetime import datetime
 from typing import Literal
 
 from pydantic import Field
 
+from sync_hermes.api.access_rules import OPERATOR, About, CallerKind, Rule
 from sync_hermes.api.choices import Recorded
 from sync_hermes.api.fields import AboutTeam, Input, Name, Output, Remark
 from sync_hermes.api.operation import Operation
-from sync_hermes.api.rules import OPERATOR, About, CallerKind, Rule
 
 
 class NewSource(AboutTeam):
@@ -16,7 +16,7 @@ class NewSource(AboutTeam):
     url: Remark = Field(min_length=1, repr=False, description="A PostgreSQL URL. Stored encrypted.")
     query: Remark = Field(min_length=1, description="One SELECT that gives the choice table.")
     date_order: Literal["dmy", "mdy"] | None = Field(None, description="For dates held as text.")
-    every_minutes: int = Field(15, ge=0, le=525_600, description="0 is only when asked.")
+    every_minutes: int = Field(15, ge=0, le=525_600, description="0 pulls only on request.")
 
 
 class Source(Output):
@@ -26,7 +26,7 @@ class Source(Output):
     query: str
     every_minutes: int
     pulled_at: datetime | None
-    last_job: str | None = Field(description="How the latest scheduled pull stands.")
+    last_job: str | None = Field(description="The state of the latest scheduled pull.")
 
 
 class Sources(Output):
@@ -48,7 +48,7 @@ ADD_SOURCE = Operation(
     "Save a read-only query against a PostgreSQL database, or replace the one of that name.",
     NewSource,
     Source,
-    Rule(OPERATOR, About.TEAM, founds_team=True),
+    Rule(OPERATOR, About.TEAM, creates_team=True),
     writes=True,
 )
 LIST_SOURCES = Operation("list_sources", "The saved sources.", Input, Sources, _ALSO_ON_SCHEDULE)

@@ -5,9 +5,9 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sync_hermes.api.fields import AboutTeam, Line, Name, Output, PersonHandle
+from sync_hermes.api.access_rules import GATED_VIEW, TEAM_VIEW
+from sync_hermes.api.fields import AboutTeam, EditionTime, Line, Name, Output, PersonHandle
 from sync_hermes.api.operation import A2aSkill, Operation, Route
-from sync_hermes.api.rules import GATED_VIEW, TEAM_VIEW
 
 MOST_LISTED = 200
 
@@ -40,9 +40,10 @@ class OwnViewQuery(ViewQuery):
 
 class View(Output):
     team: str
-    summary: str = Field(description="The answer in one sentence, to be repeated as it is.")
+    summary: str = Field(description="The answer in brief, to be repeated as it is.")
     people: int = Field(description="Those whose choices it rests on.")
     scenarios: int
+    as_of: EditionTime = None
 
 
 class FilteredView(View):
@@ -55,7 +56,7 @@ class Pair(Output):
     shared: int = Field(description="Scenarios that both answered, passes included.")
     agreed: int
     expected: float = Field(description="Agreements that any two teammates would have there.")
-    alignment: float = Field(description="From -1, never agreeing, over 0, as expected, to 1.")
+    alignment: float = Field(description="-1 never agree, 0 as expected by chance, 1 always.")
     low: float = Field(description="With `high`, a 95% interval.")
     high: float
     beyond_chance: bool = Field(description="Allowing for how many pairs were compared.")
@@ -71,18 +72,24 @@ class Alignment(FilteredView):
 class MapCell(Output):
     x: int = Field(description="With `y`, its place in the grid, from 0.")
     y: int
-    people: int = Field(description="Three or more. Fewer count in a cell near them.")
-    camp: str | None = Field(description="That of most people in it, where camps are stable.")
+    people: int = Field(description="Three or more. Smaller groups are counted in a nearby cell.")
+    camp: str | None = Field(description="The camp of most people in it, if camps are stable.")
 
 
 class AlignmentMap(FilteredView):
     """Up to 12 people are shown as pairs. More are shown as cells, which name nobody."""
 
-    names: list[str] = Field([], description="Those who choose alike are neighbours.")
+    names: list[str] = Field(
+        [], description="Ordered so that people who choose alike are adjacent."
+    )
     pairs: list[Pair] = Field([], description="All with five or more shared scenarios.")
     grid: int = Field(0, description="Cells on each side. 0 where there are none.")
     cells: list[MapCell] = Field([], description="Along the two main axes of how people vote.")
-    placed: int = Field(0, description="The people in them. That takes five sides taken.")
+    placed: int = Field(
+        0,
+        description="The people in the cells. To be placed, a person must have taken a side five "
+        "times.",
+    )
     explained: list[float] = Field([], description="Each axis's share of the variance.")
     you: list[float] | None = Field(
         None, description="The x and y of the viewer's own cell, at its middle: 2.5 is in cell 2."
@@ -91,7 +98,7 @@ class AlignmentMap(FilteredView):
 
 class Voice(Output):
     person: str
-    citations: int = Field(description="Choices in which another says they changed their mind.")
+    citations: int = Field(description="Times another cited them for changing their mind.")
     cited_by: int = Field(description="How many people say so.")
     share: float = Field(description="Of all citations.")
     low: float = Field(description="With `high`, a 95% interval of that share.")
@@ -103,18 +110,22 @@ class Voice(Output):
 class Unheard(Output):
     person: str
     choices: int
-    expected_citations: float = Field(description="By their participation. Under 3, 0 says little.")
+    expected_citations: float = Field(
+        description="From participation. If under 3, no citation means little."
+    )
 
 
 class Concentration(Output):
     top_share: float
-    effective_voices: float = Field(description="As many equal voices would be as concentrated.")
+    effective_voices: float = Field(
+        description="The number of equal voices with this concentration."
+    )
     gini: float = Field(description="Of citations among all who took part: 0 is equal.")
 
 
 class VoiceEquity(FilteredView):
     citations: int
-    unnamed_citations: int = Field(description="Of those who are no members, or have opted out.")
+    unnamed_citations: int = Field(description="Of non-members, or people who opted out.")
     voices: list[Voice]
     concentration: Concentration | None = Field(description="Among the team's own people.")
     never_cited_count: int
@@ -135,7 +146,8 @@ class FaultLine(Output):
     scenario: str
     question: str
     counts: dict[str, int] = Field(description="Every option taken, passes too.")
-    passes: list[str] = Field([], description="Those of the options that are no side.")
+    sides: dict[str, int] = Field({}, description="By size. Agree includes Strongly agree.")
+    passes: list[str] = Field([], description="Options that are not a side.")
     dissent: float = Field(description="Of those who took a side, the share not on the largest.")
     low: float = Field(description="With `high`, a 95% interval.")
     high: float
@@ -146,7 +158,7 @@ class CommonGround(Output):
     scenario: str
     question: str
     counts: dict[str, int]
-    option: str
+    option: str = Field(description="The side. For several options, such as `4 or 5`.")
     support: float = Field(description="Its share of those who took a side.")
     low: float = Field(description="With `high`, a 95% interval.")
     high: float
@@ -156,16 +168,16 @@ class Position(Output):
     scenario: str
     question: str
     option: str
-    votes: int = Field(description="The camp's, for that option.")
+    votes: int = Field(description="The camp's votes for it.")
     out_of: int
-    others: int = Field(description="The other camps', for that option.")
+    others: int = Field(description="Other camps' votes for it.")
     others_out_of: int
 
 
 class Camp(Output):
     name: str = Field(description="A letter, by size. Members are never listed.")
     people: int
-    positions: list[Position] = Field(description="Where it differs most. None under 3 people.")
+    positions: list[Position] = Field(description="Where it differs most. Empty under 3 people.")
     signals: list[SideSignal]
 
 
@@ -173,7 +185,7 @@ class FaultLines(FilteredView):
     total: int
     fault_lines: list[FaultLine] = Field(description="Most divisive first.")
     common_ground: list[CommonGround]
-    camps: list[Camp] = Field(description="None, unless they are beyond chance and stable.")
+    camps: list[Camp] = Field(description="Empty unless beyond chance and stable.")
     stability: float | None = Field(
         description="How alike camps come out from two halves of the scenarios: 1 is the same."
     )
@@ -188,7 +200,7 @@ class VoicesQuery(AboutTeam):
 class RelevantVoice(Output):
     person: str
     why: str
-    relevance: float = Field(description="From 0 to 1. It ranks, and is no probability.")
+    relevance: float = Field(description="From 0 to 1. A ranking, not a probability.")
     signal: str | None = Field(description="The one for which they are suggested.")
     reasons: int = Field(description="Their reasons in this team that cite it.")
     out_of: int = Field(description="Those in which any signal could be read.")

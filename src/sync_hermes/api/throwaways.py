@@ -3,9 +3,9 @@
 from pydantic import Field
 
 from sync_hermes.api.access import IssuedKey
+from sync_hermes.api.access_rules import OPERATOR, About, Rule
 from sync_hermes.api.fields import Input, Output
 from sync_hermes.api.operation import Operation
-from sync_hermes.api.rules import OPERATOR, About, Rule
 
 
 class ThrowawayTenant(Output):
@@ -13,8 +13,8 @@ class ThrowawayTenant(Output):
 
 
 class Removed(Output):
-    tenants: int = Field(description="Each with all that was in it.")
-    people: int = Field(description="From tenants that stay.")
+    tenants: int = Field(description="Each was removed with everything in it.")
+    people: int = Field(description="Throwaway people who were removed from ordinary tenants.")
 
 
 _OPERATOR = Rule(OPERATOR, About.CALLER)

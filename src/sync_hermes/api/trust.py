@@ -4,16 +4,18 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from sync_hermes.api.access_rules import GATED_VIEW, PEOPLE, About, Rule
 from sync_hermes.api.fields import AboutTeam, Input, Name, Output, Page, PersonHandle, Remark
 from sync_hermes.api.operation import A2aSkill, Operation, Route
-from sync_hermes.api.rules import GATED_VIEW, PEOPLE, About, Rule
 from sync_hermes.api.team_views import Listed, View, Viewer
 
 MOST_DELEGATES = 10
 MOST_CATEGORIES = 200
 MOST_ROWS = 100_000
 
-Category = Annotated[Name | None, Field(description="Without one, any category that has none.")]
+Category = Annotated[
+    Name | None, Field(description="If left out, every category without a preference of its own.")
+]
 
 
 class TrustQuery(AboutTeam):
@@ -47,7 +49,8 @@ class NewPreference(AboutTeam):
     category: Category = None
     delegates: list[PersonHandle] = Field(
         max_length=MOST_DELEGATES,
-        description="Best first. Oneself, to keep the decision. None, to take the preference back.",
+        description="Best first. Name yourself to keep the decision. An empty list removes the "
+        "preference.",
     )
     person: Viewer = None
 
@@ -62,6 +65,7 @@ class PreferenceQuery(AboutTeam, Page):
 
 
 class Preferences(Output):
+    team: str
     person: str
     preferences: list[Preference]
     total: int

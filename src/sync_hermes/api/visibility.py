@@ -5,13 +5,14 @@ from datetime import datetime
 from pydantic import Field
 
 from sync_hermes.api.access import MemberQuery, Membership
-from sync_hermes.api.fields import AboutPerson, AboutTeam, Moment, Output
+from sync_hermes.api.access_rules import PEOPLE, About, Role, Rule
+from sync_hermes.api.fields import AboutPerson, AboutTeam, Moment, Output, SamePerson
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import PEOPLE, About, Role, Rule
 
 
 class NewGrant(Membership):
     expires_at: Moment | None = Field(None, description="By default it lasts until it is revoked.")
+    same_person: SamePerson = False
 
 
 class Grant(Output):
@@ -49,7 +50,7 @@ _ADMINS = Rule(PEOPLE, About.TEAM, Role.ADMIN)
 
 GRANT_ACCESS = Operation(
     "grant_access",
-    "Let someone who is no member read a team's views. Creates the person where missing.",
+    "Let a non-member read a team's views. Creates the person where missing.",
     NewGrant,
     Grant,
     _ADMINS,

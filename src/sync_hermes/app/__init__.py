@@ -1,1 +1,1 @@
-"""Wiring: opens the store, migrates it and puts the handlers behind the door."""
+"""Assembles the service, and holds what spans features: migrations, backups, merges and erasure."""

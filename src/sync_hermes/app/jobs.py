@@ -1,4 +1,4 @@
-"""What each of the service's jobs does. It goes through the door, and is audited like any call."""
+"""The service's background jobs. They call operations through the dispatcher, which audits them."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -9,28 +9,30 @@ from sqlalchemy import select
 from sync_hermes.access.tables import teams
 from sync_hermes.api.captures import ADVANCE_CAPTURE, CAPTURE_DECISION, SET_RETENTION
 from sync_hermes.api.client import Client
-from sync_hermes.api.daos import IMPORT_SPACE, LIST_SPACES, import_in_steps
+from sync_hermes.api.evaluation import REPLAY_CHOICES
 from sync_hermes.api.fleet.costs import PRUNE
 from sync_hermes.api.fleet.work import WATCH_FLEET
 from sync_hermes.api.forecasts import FIT_FORECASTS
 from sync_hermes.api.push import DELIVER_PUSH
-from sync_hermes.api.shadow import REPLAY_CHOICES
+from sync_hermes.api.snapshot import IMPORT_SPACE, LIST_SPACES, import_in_steps
 from sync_hermes.api.sources import LIST_SOURCES, PULL_SOURCE
+from sync_hermes.app.personal_data import scrubbing
 from sync_hermes.core.database import Database
 from sync_hermes.core.encryption import Cipher
 from sync_hermes.core.errors import Invalid, NotFound, Outage, Unavailable
-from sync_hermes.decisions import retention
-from sync_hermes.fleet.rescue import queue_watches
-from sync_hermes.inquiries.store import Store
-from sync_hermes.inquiries.tending import tend
-from sync_hermes.ledger.jobs import enqueue_due
-from sync_hermes.ledger.runner import Job, Lane
+from sync_hermes.core.settings import Settings
+from sync_hermes.teams.a2a_tasks.maintenance import run_maintenance
+from sync_hermes.teams.a2a_tasks.store import Store
+from sync_hermes.teams.decisions import retention
+from sync_hermes.work.fleet.rescue import queue_watches
+from sync_hermes.work.ledger.jobs import enqueue_due
+from sync_hermes.work.ledger.runner import Job, Lane
 
-_SHORT_LEASE_SECONDS = 30  # Someone may be waiting for a takeover.
+_SHORT_LEASE_SECONDS = 30  # Someone may be waiting for another replica to take the job over.
 
 
 def lanes(
-    client_in: Callable[[int], Client], database: Database, cipher: Cipher, started: datetime
+    client_in: Callable[[int], Client], database: Database, settings: Settings, started: datetime
 ) -> list[Lane]:
     def by_id(work: Callable[[Client, int], str]) -> Job:
         return lambda tenant_id, subject_id: work(client_in(tenant_id), subject_id)
@@ -38,13 +40,14 @@ def lanes(
     def of_team(work: Callable[[Client, str], str]) -> Job:
         return by_id(lambda client, team_id: work(client, _handle_of(database, team_id)))
 
-    upkeep = {
+    upkeep: dict[str, Job] = {
         PULL_SOURCE.name: by_id(_pull_source),
         IMPORT_SPACE.name: by_id(_import_space),
         FIT_FORECASTS.name: of_team(_fit_forecasts),
         REPLAY_CHOICES.name: of_team(_replay_choices),
         retention.JOB: of_team(_expire_transcripts),
         PRUNE.name: of_team(_prune),
+        scrubbing.JOB: partial(scrubbing.scrub_as_a_job, database, settings),
     }
     return [
         Lane(upkeep, queue=enqueue_due),
@@ -57,7 +60,7 @@ def lanes(
         Lane(
             {DELIVER_PUSH.name: by_id(_deliver_push)},
             _SHORT_LEASE_SECONDS,
-            partial(tend, Store(cipher)),
+            partial(run_maintenance, Store(Cipher(settings))),
             threads=3,
         ),
     ]
@@ -66,7 +69,7 @@ def lanes(
 def _pull_source(client: Client, source_id: int) -> str:
     for source in client.call(LIST_SOURCES).sources:
         if source.id == source_id:
-            # Nobody is there to mend a row, so one bad row must not hold up all the others.
+            # Nobody is there to fix a bad row, so it must not block the other rows.
             got = client.call(PULL_SOURCE, name=source.name, skip_bad=True)
             return f"{got.added} new, {got.updated} updated, {len(got.skipped)} skipped."
     raise NotFound("The source was removed.")
@@ -90,7 +93,7 @@ def _replay_choices(client: Client, team: str) -> str:
 
 
 def _capture_decision(client: Client, capture_id: int) -> str:
-    """Each step is committed, so whoever takes over after a crash goes on from the last."""
+    """Runs a capture to its end. Each step is committed, so it resumes after a crash."""
     while True:
         capture = client.call(ADVANCE_CAPTURE, id=capture_id)
         if capture.state == "completed":

@@ -1,4 +1,4 @@
-"""After an upgrade, derives again from the choices all that was derived from them."""
+"""After an upgrade, recomputes everything that is derived from the choices."""
 
 import logging
 import threading
@@ -10,27 +10,29 @@ from sqlalchemy import Connection, delete, select
 from sync_hermes.access.call import Call, Caller, Target
 from sync_hermes.access.directory import lock_tenant
 from sync_hermes.access.tables import teams, tenants
-from sync_hermes.api.rules import CallerKind
+from sync_hermes.api.access_rules import CallerKind
+from sync_hermes.app.process_locks import process_lock
 from sync_hermes.app.tables import learned
-from sync_hermes.app.turns import taking_turns
 from sync_hermes.app.wiring import learner_with
-from sync_hermes.choices import store
-from sync_hermes.choices.models import Change, Learner, Plan
-from sync_hermes.choices.tables import choices, scenarios
 from sync_hermes.core.clock import Clock
 from sync_hermes.core.database import Database
 from sync_hermes.core.errors import Unavailable
 from sync_hermes.core.ids import new_id
+from sync_hermes.core.language.embedder import Embedder
 from sync_hermes.core.named import Named
 from sync_hermes.core.progress import Progress
 from sync_hermes.core.sql import insert_missing
-from sync_hermes.interview.operations import reread_whys
-from sync_hermes.language.embedder import Embedder
-from sync_hermes.signals.text import TextReader
-from sync_hermes.signals.version import weights_digest
+from sync_hermes.people.choices import store
+from sync_hermes.people.choices.models import Change, Learner, Plan
+from sync_hermes.people.choices.tables import choices, scenarios
+from sync_hermes.people.interview.handlers import reread_reasons
+from sync_hermes.people.precedents.learner import PrecedentLearner
+from sync_hermes.people.signals.text import TextReader
+from sync_hermes.people.signals.text.weights import weights_digest
+from sync_hermes.teams.decisions.store import reread_decisions
 
 # Raise it when the same choices and weights would give other reasons, profiles or forecasts.
-METHOD = 2
+METHOD = 4
 
 RETRY_SECONDS = 300.0
 
@@ -39,7 +41,7 @@ _log = logging.getLogger("sync_hermes")
 
 
 def relearn_team(call: Call, learner: Learner) -> None:
-    """Hands the learner all of the team's choices, as if each had just been replaced."""
+    """Gives the learner all of the team's choices, as if each had just been replaced."""
     learner.study(_everything_planned(call.db, call.team.id))
     lock_tenant(call)
     learner.learn(_everything_changed(call.db, call.team.id))
@@ -50,13 +52,17 @@ class Relearning:
         self._database = database
         self._home = home
         self._new_learner = learner_with(embedder)
+        self._embedder = embedder
         self._reader = TextReader(embedder)
         self._clock = clock
         self._version = f"{METHOD}.{weights_digest()}"
         self._stopped = threading.Event()
 
     def start(self) -> None:
-        """Returns when the store is current. If it cannot be made so, goes on trying behind."""
+        """Recomputes if needed, and returns when done.
+
+        After a failure, retries in the background.
+        """
         if not self._attempt():
             threading.Thread(target=self._retry, name="relearning", daemon=True).start()
 
@@ -70,8 +76,8 @@ class Relearning:
     def _attempt(self) -> bool:
         try:
             if not self._is_current():
-                with taking_turns(self._database, self._home):
-                    if not self._is_current():  # Another replica may have had its turn first.
+                with process_lock(self._database, self._home):
+                    if not self._is_current():  # Another replica may have done it meanwhile.
                         self._relearn()
         except Unavailable as error:
             _log.warning("Profiles stay as the last release built them, for now. %s", error)
@@ -83,7 +89,10 @@ class Relearning:
             return bool(db.scalar(select(learned.c.version)) == self._version)
 
     def _relearn(self) -> None:
-        """A team at a time, so that no lock is held for long. If cut short, it starts over."""
+        """Commits after each team, so that no lock is held for long.
+
+        If interrupted, starts over.
+        """
         with self._database.connect() as db:
             listed = select(*teams.c["tenant_id", "id", "handle"]).order_by(teams.c.id)
             found = db.execute(listed.where(teams.c.id.in_(select(scenarios.c.team_id)))).all()
@@ -93,8 +102,10 @@ class Relearning:
                 relearn_team(call, self._new_learner(call))
                 db.commit()
             for tenant_id in db.scalars(select(tenants.c.id)).all():
-                reread_whys(self._reader, self._call(db, tenant_id, Target()))
+                call = self._call(db, tenant_id, Target())
+                PrecedentLearner(self._embedder, call).refresh(reread_reasons(self._reader, call))
                 db.commit()
+            reread_decisions(db, self._embedder)
             db.execute(delete(learned))
             insert_missing(db, learned, [{"version": self._version}])
             db.commit()
@@ -129,7 +140,7 @@ def _everything_changed(db: Connection, team_id: int) -> Change:
 
 
 def _logged_progress() -> Progress:
-    """Any command may be the first to open the store, and most of them draw no bar."""
+    """Logs progress. Any command may be the first to open the store, and most show no bar."""
     reported = time.monotonic()
 
     def report(stage: str, done: int, total: int | None) -> None:

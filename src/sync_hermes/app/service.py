@@ -1,4 +1,4 @@
-"""The service: one store, and every handler behind one door."""
+"""The service: one store, and one dispatcher with every handler."""
 
 from collections.abc import Mapping
 from types import TracebackType
@@ -6,55 +6,66 @@ from typing import Any, Self
 
 from sync_hermes.access.call import Caller
 from sync_hermes.access.directory import ensure_tenant
+from sync_hermes.access.dispatch.dispatcher import Dispatcher, Request
+from sync_hermes.access.rate_limit import count_calls
+from sync_hermes.api.access_rules import CallerKind
 from sync_hermes.api.client import Client
 from sync_hermes.api.fields import Input
 from sync_hermes.api.operation import Operation
-from sync_hermes.api.rules import CallerKind
 from sync_hermes.app.jobs import lanes
 from sync_hermes.app.migrations import migrate
+from sync_hermes.app.personal_data.scrubbing import scrub_at_start
 from sync_hermes.app.relearning import Relearning
 from sync_hermes.app.wiring import fathom_of, handlers
 from sync_hermes.core.clock import Clock, system_clock
 from sync_hermes.core.database import Database
 from sync_hermes.core.encryption import Cipher
+from sync_hermes.core.language.embedder import Embedder
 from sync_hermes.core.progress import Progress, silent
 from sync_hermes.core.settings import Settings
-from sync_hermes.door.door import Door, Request
-from sync_hermes.inquiries.push.signing import Signer
-from sync_hermes.language.embedder import Embedder
-from sync_hermes.ledger.runner import JobRunner
+from sync_hermes.teams.a2a_tasks.push.signing import Signer
+from sync_hermes.work.ledger.runner import JobRunner
 
 
 class Service:
-    """Opening it creates and migrates the store, and brings what was learned up to date."""
+    """Opening the service creates or migrates the store, and brings derived data up to date."""
 
     def __init__(self, settings: Settings, clock: Clock = system_clock) -> None:
         self.settings = settings
         self.database = Database(settings)
         self._clock = clock
-        migrate(self.database, settings.home / "backups" if settings.backup_first else None)
+        migrate(self.database, settings.home if settings.backup_first else None)
+        scrub_at_start(self.database, settings)
         embedder = Embedder(settings.model_dir)
         self._relearning = Relearning(self.database, settings.home, embedder, clock)
         self._relearning.start()
-        self.door = Door(self.database, handlers(settings, embedder), settings.rate_limit, clock)
-        cipher = Cipher(settings)
-        self.jobs = JobRunner(
-            self.database, clock, lanes(self._as_itself, self.database, cipher, clock())
+        self.dispatcher = Dispatcher(
+            self.database, handlers(settings, embedder), settings.rate_limit, clock
         )
-        self.signer = Signer(cipher)
+        self.jobs = JobRunner(
+            self.database, clock, lanes(self._as_itself, self.database, settings, clock())
+        )
+        self.signer = Signer(Cipher(settings))
 
     def as_operator(self, progress: Progress = silent) -> Client:
-        """Whoever can open the store is its operator. They too go through the door."""
+        """Returns a client for the operator, who is anyone that can open the store.
+
+        It is audited.
+        """
         with self.database.connect() as db:
             tenant_id = ensure_tenant(db, self.settings.tenant, self._clock())
             db.commit()
         operator = Caller(CallerKind.OPERATOR, tenant_id, "cli")
-        return Client(InProcess(self.door, operator, progress))
+        return Client(InProcess(self.dispatcher, operator, progress))
+
+    def has_fathom_hook(self, hook: str) -> bool:
+        with self.database.connect() as db:
+            return fathom_of(self.settings).has_hook(db, hook)
 
     def fathom_sender(
         self, hook: str, headers: Mapping[str, str], body: bytes
     ) -> tuple[Caller, str] | None:
-        """For a delivery whose signature holds: the caller that it stands for, and its team."""
+        """Returns the caller and team of a webhook delivery, or None if it is badly signed."""
         with self.database.connect() as db:
             sender = fathom_of(self.settings).sender_of(db, hook, headers, body, self._clock())
         return (
@@ -64,7 +75,7 @@ class Service:
         )
 
     def _as_itself(self, tenant_id: int) -> Client:
-        return Client(InProcess(self.door, Caller(CallerKind.SERVICE, tenant_id, "job")))
+        return Client(InProcess(self.dispatcher, Caller(CallerKind.SERVICE, tenant_id, "job")))
 
     def __enter__(self) -> Self:
         return self
@@ -77,12 +88,22 @@ class Service:
 
 
 class InProcess:
-    """The transport for a caller who is already known."""
+    """A transport that calls the dispatcher directly, for a caller who is already authenticated."""
 
-    def __init__(self, door: Door, caller: Caller, progress: Progress = silent) -> None:
-        self._door = door
+    def __init__(self, dispatcher: Dispatcher, caller: Caller, progress: Progress = silent) -> None:
+        self._dispatcher = dispatcher
         self._caller = caller
         self._progress = progress
 
     def send(self, operation: Operation[Any, Any], arguments: Input) -> bytes:
-        return self._door.run(self._caller, Request(operation, arguments, self._progress))
+        return self._dispatcher.run(self._caller, Request(operation, arguments, self._progress))
+
+
+def check_writable(database: Database) -> None:
+    """Raises unless the store can be written, which even a read needs for its audit row.
+
+    It makes a real commit, since a SELECT also succeeds on a full disk or a standby.
+    """
+    with database.connect() as db:
+        count_calls(db, ["readiness"], system_clock())
+        db.commit()

@@ -1,1 +1,1 @@
-"""What every other package stands on: settings, errors, the clock and the database."""
+"""Code that every other package uses: settings, errors, the database, text, files and models."""

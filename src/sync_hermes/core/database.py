@@ -18,11 +18,12 @@ from sqlalchemy.exc import ArgumentError, DisconnectionError, SQLAlchemyError, S
 from sqlalchemy.pool import ConnectionPoolEntry
 
 from sync_hermes.core.errors import Invalid, Outage, Unavailable
+from sync_hermes.core.retrying import retry_on_error
 from sync_hermes.core.settings import Settings
 
 SQLITE_FILE = "sync.db"
 
-_BAD_DATA = "22"  # The class of SQLSTATE in which even a first line quotes the value.
+_BAD_DATA = "22"  # The SQLSTATE class whose messages quote the value even in their first line.
 _LOCK_WAIT_SECONDS = 60
 _TRUSTED_IDLE_SECONDS = 0.1
 
@@ -32,7 +33,7 @@ class Database:
         try:
             settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._engine = (
-                _postgresql(settings.database_url)
+                _postgresql(settings.database_url, settings.pool_size)
                 if settings.database_url
                 else _sqlite(settings.home / SQLITE_FILE)
             )
@@ -44,7 +45,7 @@ class Database:
 
     @contextmanager
     def connect(self) -> Iterator[Connection]:
-        """What is not committed by the end of the block is rolled back."""
+        """Yields a connection. Anything uncommitted at the end of the block is rolled back."""
         driver_error = self._engine.dialect.loaded_dbapi.Error
         try:
             with self._engine.connect() as db:
@@ -61,7 +62,8 @@ def _unavailable(error: Exception) -> Unavailable:
         "The store cannot be read or written, so the call was not carried out. Try again; if it "
         "lasts, the operator should check the disk, SYNC_HOME and SYNC_DATABASE_URL."
     )
-    # A note is for the operator only. Later lines of a driver's message can quote stored values.
+    # Only the operator sees the note. It has the first line of the driver's message at most, since
+    # later lines can quote stored values.
     cause = getattr(error, "orig", error)
     state = getattr(cause, "sqlstate", None) or ""
     quotes_a_value = type(error) is StatementError or state.startswith(_BAD_DATA)
@@ -95,18 +97,15 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
 
 def _enter_wal_mode(connection: sqlite3.Connection) -> None:
     # When two processes open a new file at once, SQLite fails one here and does not wait.
-    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode = WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorname != "SQLITE_BUSY" or time.monotonic() > deadline:
-                raise
-            time.sleep(0.02)
+    retry_on_error(
+        lambda: connection.execute("PRAGMA journal_mode = WAL"),
+        lambda error: getattr(error, "sqlite_errorname", None) == "SQLITE_BUSY",
+        pauses=[0.02],
+        seconds=_LOCK_WAIT_SECONDS,
+    )
 
 
-def _postgresql(text: str) -> Engine:
+def _postgresql(text: str, pool_size: int) -> Engine:
     try:
         url = make_url(text)
     except (ArgumentError, ValueError):
@@ -118,8 +117,8 @@ def _postgresql(text: str) -> Engine:
         )
     engine = create_engine(
         url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query}),
-        # None as overflow, which would be closed after each call, and opened again for the next.
-        pool_size=15,
+        # No overflow connections: they would be closed after each call and reopened for the next.
+        pool_size=pool_size,
         max_overflow=0,
         pool_use_lifo=True,
         hide_parameters=True,
@@ -131,17 +130,17 @@ def _postgresql(text: str) -> Engine:
 
 
 def _prepare_postgresql(connection: Any, _record: Any) -> None:
-    """Our statements are small, and must stay so where the planner's statistics lag.
+    """Turns off sequential scans and JIT, which slow our small queries when statistics are stale.
 
-    Else a scan that was planned for a young table stays in its prepared statement as the table
-    grows, and an overestimate has a look-up compiled on every call.
+    A scan that was planned for a small table stays in its prepared statement as the table grows. An
+    overestimated row count makes PostgreSQL compile a simple look-up on every call.
     """
     connection.execute("SET enable_seqscan = off; SET jit = off")
     connection.commit()
 
 
 def _check_if_idle(dialect: Dialect, connection: Any, entry: ConnectionPoolEntry, _: Any) -> None:
-    """The server may have restarted. A connection that was in use just now is spared the trip."""
+    """Pings a pooled connection in case the server restarted, unless it was used just now."""
     idle = time.monotonic() - entry.info.get("used", math.inf)
     try:
         if connection.closed or idle > _TRUSTED_IDLE_SECONDS:

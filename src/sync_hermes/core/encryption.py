@@ -1,4 +1,4 @@
-"""Encrypts the credentials that we must keep, under a key that is not in the database."""
+"""Encrypts stored credentials and private texts, with a key that is kept outside the database."""
 
 import hmac
 from typing import TYPE_CHECKING
@@ -31,9 +31,9 @@ class Cipher:
             raise self._wrong_key("is not the one that this was stored under") from None
 
     def derive(self, purpose: str) -> bytes:
-        """32 secret bytes, the same wherever the key is, and unlike any other purpose's."""
+        """Derives 32 secret bytes from the newest key. Each purpose gets different bytes."""
         self._ensure_key()
-        self._fernet()  # A malformed key is refused here as everywhere.
+        self._fernet()  # Raises if the key is malformed.
         return hmac.digest(self._keys()[0].encode(), purpose.encode(), "sha256")
 
     @property
@@ -41,6 +41,7 @@ class Cipher:
         return len(self._keys()) - 1
 
     def is_current(self, token: str) -> bool:
+        """Returns whether the token was encrypted with the newest key."""
         from cryptography.fernet import InvalidToken
 
         try:
@@ -50,7 +51,10 @@ class Cipher:
         return True
 
     def add_key(self) -> None:
-        """It encrypts from now on. Whoever sets SYNC_ENCRYPTION_KEY adds theirs themselves."""
+        """Adds a key to the key file, for all further encryption.
+
+        This does nothing if SYNC_ENCRYPTION_KEY is set: the operator then adds the key there.
+        """
         from cryptography.fernet import Fernet
 
         self._ensure_key()
@@ -72,7 +76,7 @@ class Cipher:
             create_secret_file(self._key_file, Fernet.generate_key().decode() + "\n")
 
     def _keys(self) -> list[str]:
-        """The newest first. Read each time, so that a running service follows a rotation."""
+        """Returns the keys, newest first. Not cached, so that a running service sees a rotation."""
         return (self._given_key or self._key_file.read_text()).replace(",", " ").split()
 
     def _fernet(self, most_keys: int | None = None) -> "MultiFernet":

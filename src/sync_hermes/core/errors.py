@@ -4,7 +4,10 @@ from typing import ClassVar
 
 
 class SyncError(Exception):
-    """Shown as it is: a problem document over HTTP, exit code 1 on the command line."""
+    """An error whose message is shown to the user.
+
+    Over HTTP it becomes a problem document. On the command line it gives exit code 1.
+    """
 
     status: ClassVar[int] = 500
     code: ClassVar[str] = "failed"
@@ -16,7 +19,7 @@ class Unauthenticated(SyncError):
 
 
 class BadServiceKey(Unauthenticated):
-    """The fault is the orchestrator's, and not its caller's."""
+    """The orchestrator's own key is invalid. The key of the caller that it relays is valid."""
 
     code = "bad_service_key"
 
@@ -27,7 +30,7 @@ class Forbidden(SyncError):
 
 
 class NotFound(SyncError):
-    """Absent, or not the caller's to know of. The two must read the same."""
+    """The thing does not exist, or is hidden from the caller. Both cases need the same message."""
 
     status = 404
     code = "not_found"
@@ -65,11 +68,11 @@ class Unavailable(SyncError):
 
 
 class Outage(Unavailable):
-    """It is down or busy, and may well come back with nobody's help. A job waits it out."""
+    """A dependency is down or busy, and may recover by itself. A job waits and retries."""
 
 
 def notes_of(error: Exception) -> list[str]:
-    """Causes that are for the operator, and never part of a reply."""
+    """Returns the error's notes. They are for the operator, and never part of a reply."""
     return list(getattr(error, "__notes__", ()))
 
 

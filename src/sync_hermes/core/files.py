@@ -1,5 +1,6 @@
-"""Text files. A crash in a write leaves the old content or the new, never a part."""
+"""Reads and atomically writes text files. A crash leaves either the old content or the new."""
 
+import json
 import os
 import stat
 import tempfile
@@ -9,7 +10,7 @@ from sync_hermes.core.errors import Invalid, TooLarge
 
 
 def read_text(path: Path, megabytes: int = 5) -> str:
-    """With its line ends as they are. A file that does not exist is empty."""
+    """Returns the file's text with its line ends unchanged, or "" if the file does not exist."""
     try:
         with path.open("rb") as file:
             content = file.read((megabytes << 20) + 1)
@@ -18,15 +19,16 @@ def read_text(path: Path, megabytes: int = 5) -> str:
     if len(content) > megabytes << 20:
         raise TooLarge(f"{path} is over {megabytes} MB. Is it the right file?")
     try:
-        return content.decode(
-            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        )
+        return content.decode(json.detect_encoding(content))  # UTF-8, 16 or 32.
     except UnicodeDecodeError:
         raise Invalid(f"{path} is not UTF-8 text. Save it as UTF-8, and run this again.") from None
 
 
 def replace_file(path: Path, text: str, *, secret: bool = False) -> None:
-    """Writes through a symbolic link, and keeps the file's mode unless it holds a secret."""
+    """Replaces the file atomically, following a symbolic link.
+
+    The file keeps its mode, unless `secret` is set. Then only its owner can read it.
+    """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = _draft_beside(path, text)
@@ -36,7 +38,10 @@ def replace_file(path: Path, text: str, *, secret: bool = False) -> None:
 
 
 def create_secret_file(path: Path, text: str) -> None:
-    """Does nothing where the file exists, so that of two racing writers one wins whole."""
+    """Creates a file that only its owner can read, unless it exists.
+
+    Safe against a racing writer.
+    """
     draft = _draft_beside(path, text)
     try:
         os.link(draft, path)

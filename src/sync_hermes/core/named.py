@@ -1,4 +1,4 @@
-"""A person or a team, as code passes one around."""
+"""The id and handle of a person or a team."""
 
 from typing import NamedTuple
 
@@ -9,5 +9,5 @@ class Named(NamedTuple):
 
 
 def named(id_: int | None, handle: str) -> Named | None:
-    """From the two columns of an outer join."""
+    """Builds a `Named` from the two columns of an outer join, or None if no row matched."""
     return None if id_ is None else Named(id_, handle)

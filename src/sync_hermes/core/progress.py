@@ -1,4 +1,4 @@
-"""How long work reports on itself, without knowing who watches."""
+"""The callback by which long-running work reports its progress."""
 
 from typing import Protocol
 
@@ -9,4 +9,4 @@ class Progress(Protocol):
 
 
 def silent(stage: str, done: int, total: int | None) -> None:
-    """Progress that nobody watches."""
+    """Ignores progress reports."""

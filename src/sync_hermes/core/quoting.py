@@ -1,4 +1,4 @@
-"""People's words, made fit to stand inside a prompt."""
+"""Quotes people's words safely for use inside a prompt."""
 
 import re
 
@@ -10,7 +10,7 @@ _BRACKETS = str.maketrans("<>[]", "‹›()")
 
 
 def quoted(text: str, most_words: int) -> str:
-    """One line between double quotes, which the text has no means to leave."""
+    """Returns the text as one shortened line in double quotes, which it cannot break out of."""
     words = _DOUBLE_QUOTES.sub("'", one_line(text)).translate(_BRACKETS).split()
     kept = " ".join(words[:most_words]) + ("…" if len(words) > most_words else "")
     return f'"{shorten(kept, most_words * 10)}"'

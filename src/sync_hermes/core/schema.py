@@ -1,4 +1,4 @@
-"""What every feature's tables are made of. One schema serves SQLite and PostgreSQL."""
+"""The metadata, column types and helpers of all tables. One schema serves SQLite and PostgreSQL."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -45,18 +45,23 @@ class Instant(TypeDecorator[datetime]):
 
 
 def partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
-    """Of some rows only. A query must spell `where` out, with no parameter, to use it."""
+    """An index of the rows that match `where`. To use it, a query must repeat `where` literally."""
     only = text(where)
     return Index(name, *columns, unique=unique, sqlite_where=only, postgresql_where=only)
 
 
 def owned_by(name: str, owner: str, *, primary_key: bool = False) -> Column[int]:
-    """A reference to a row of the table `owner`. This row is deleted with that one."""
+    """A foreign key to the table `owner`. Deleting the owner's row deletes this row too."""
     reference = ForeignKey(f"{owner}.id", ondelete="CASCADE")
     return Column(name, Id, reference, nullable=False, primary_key=primary_key)
 
 
+def optional_reference(name: str, table: str) -> Column[int]:
+    """A reference to a row of `table`, which becomes null when that row is deleted."""
+    return Column(name, Id, ForeignKey(f"{table}.id", ondelete="SET NULL"))
+
+
 def encrypted_columns() -> list[Column[Any]]:
-    """By their names, so that a new table cannot be forgotten."""
+    """Returns every column named `encrypted_*`, so that a new table cannot be forgotten."""
     columns = (column for table in metadata.tables.values() for column in table.c)
     return [column for column in columns if column.name.startswith("encrypted_")]

@@ -37,6 +37,7 @@ class MonitoringSettings:
 class Settings:
     home: Path
     database_url: str | None = field(default=None, repr=False)
+    pool_size: int = 15
     url: str | None = None
     api_key: str | None = field(default=None, repr=False)
     tenant: str = "default"
@@ -45,7 +46,7 @@ class Settings:
     encryption_key: str | None = field(default=None, repr=False)
     backup_first: bool = True
     llm: LlmSettings | None = None
-    shadow_by_llm: bool = False
+    evaluate_with_llm: bool = False
     fathom_stand_in: str | None = None
     push_networks: tuple[Network, ...] = ()
     snapshot: SnapshotSettings = SnapshotSettings()
@@ -56,6 +57,7 @@ class Settings:
         return cls(
             home=_folder("SYNC_HOME") or _default_home(),
             database_url=_text("SYNC_DATABASE_URL"),
+            pool_size=_pool_size(cls.pool_size),
             url=_text("SYNC_URL"),
             api_key=_text("SYNC_API_KEY"),
             tenant=_text("SYNC_TENANT") or cls.tenant,
@@ -64,12 +66,20 @@ class Settings:
             encryption_key=_text("SYNC_ENCRYPTION_KEY"),
             backup_first=_text("SYNC_BACKUP_FIRST") != "no",
             llm=_llm(),
-            shadow_by_llm=_shadow_by_llm(),
+            evaluate_with_llm=_evaluate_with_llm(),
             fathom_stand_in=_stand_in("SYNC_FATHOM_STAND_IN"),
             push_networks=_networks("SYNC_PUSH_NETWORKS"),
             snapshot=_snapshot(),
             monitoring=_monitoring(),
         )
+
+
+def _pool_size(default: int) -> int:
+    """Reads the pool size. The minimum is 2, which a backup and an upgrade each need at once."""
+    size = _text("SYNC_DATABASE_POOL_SIZE") or str(default)
+    if size not in map(str, range(2, 201)):
+        raise Invalid(f"SYNC_DATABASE_POOL_SIZE is '{shorten(size)}'. Set it to 2 to 200.")
+    return int(size)
 
 
 def _llm() -> LlmSettings | None:
@@ -83,7 +93,7 @@ def _llm() -> LlmSettings | None:
     return LlmSettings(url, model, _text("SYNC_LLM_KEY"))
 
 
-def _shadow_by_llm() -> bool:
+def _evaluate_with_llm() -> bool:
     predictor = _text("SYNC_SHADOW_PREDICTOR") or "sync"
     if predictor not in ("sync", "llm"):
         raise Invalid(f"SYNC_SHADOW_PREDICTOR is '{shorten(predictor)}'. Set it to sync or llm.")

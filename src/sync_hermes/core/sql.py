@@ -1,11 +1,11 @@
-"""SQL that SQLAlchemy does not offer for both databases at once, or not fast enough."""
+"""SQL helpers that work on both databases, and fast paths that bypass SQLAlchemy."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Connection, RowMapping, Select, Table, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 
 T = TypeVar("T")
@@ -17,7 +17,7 @@ def is_sqlite(db: Connection) -> bool:
 
 
 def upsert(db: Connection, table: Table, key: list[str], rows: Sequence[Mapping[str, Any]]) -> None:
-    """Inserts the rows. One whose `key` exists replaces the other columns that it gives."""
+    """Inserts the rows. Where `key` already exists, updates the other given columns instead."""
     if not rows:
         return
     insert = sqlite.insert(table) if is_sqlite(db) else postgresql.insert(table)
@@ -32,29 +32,29 @@ def insert_missing(db: Connection, table: Table, rows: Sequence[Mapping[str, Any
 
 
 def chunks(items: Collection[T], size: int = 5_000) -> Iterator[list[T]]:
-    """Parts that fit in one statement's parameters, on either database."""
+    """Splits the items into lists that fit in one statement's parameters, on either database."""
     listed = list(items)
     for start in range(0, len(listed), size):
         yield listed[start : start + size]
 
 
 def run_on_driver(db: Connection, sql: str, values: Sequence[object]) -> list[tuple[Any, ...]]:
-    """Runs SQL with `?` marks in the connection's transaction, past SQLAlchemy.
+    """Runs SQL with `?` placeholders directly on the driver, in the connection's transaction.
 
-    For a profile read and a worker's calls, where SQLAlchemy would take most of the time.
+    This is for profile reads and workers' calls, where SQLAlchemy would take most of the time.
     """
     if not db.in_transaction():
         db.begin()
     driver: Any = db.connection.driver_connection
     if is_sqlite(db):
         return list(driver.execute(sql, values))
-    # A raw cursor takes PostgreSQL's own marks, and so does not parse the statement in Python.
+    # A raw cursor takes PostgreSQL's own placeholders, so Python does not parse the statement.
     cursor = db.dialect.loaded_dbapi.RawCursor(driver).execute(_numbered(sql), values, binary=True)
     return list(cursor.fetchall()) if cursor.rownumber is not None else []
 
 
 def write_on_driver(db: Connection, writes: Sequence[Statement]) -> None:
-    """Writes that do not read each other's rows. PostgreSQL gets them in one round trip."""
+    """Runs writes that do not read each other's rows. PostgreSQL gets them in one round trip."""
     if len(writes) > 1 and not is_sqlite(db):
         *first, last = (sql for sql, _ in writes)
         parts = ", ".join(f"write{number} AS ({sql})" for number, sql in enumerate(first))
@@ -71,12 +71,12 @@ def _numbered(sql: str) -> str:
 
 @lru_cache(maxsize=512)
 def marks(rows: int, width: int) -> str:
-    """`(?, ?), (?, ?)`: the marks for that many rows of that many values."""
+    """Returns placeholders such as `(?, ?), (?, ?)`, for `rows` rows of `width` values."""
     return ", ".join([f"({', '.join('?' * width)})"] * rows)
 
 
 def driver_time(db: Connection, moment: datetime) -> object:
-    """An `Instant` as `run_on_driver` must be given it."""
+    """Converts a time to the form in which `run_on_driver` needs it for an `Instant` column."""
     if is_sqlite(db):
         return moment.astimezone(UTC).isoformat(" ", "microseconds").removesuffix("+00:00")
     return moment
@@ -89,7 +89,10 @@ def time_from_driver(value: str | datetime) -> datetime:
 
 
 def for_update(db: Connection, *, skip_locked: bool = False) -> str:
-    """The end of a SELECT whose rows stay as read. SQLite has none, and locks here and now."""
+    """Returns the clause that makes a SELECT lock its rows.
+
+    SQLite has no such clause, so there this takes the write lock at once and returns "".
+    """
     if not is_sqlite(db):
         return " FOR NO KEY UPDATE" + " SKIP LOCKED" * skip_locked
     driver: Any = db.connection.driver_connection
@@ -103,6 +106,15 @@ def is_deadlock(error: Exception) -> bool:
 
 
 def is_duplicate(error: Exception) -> bool:
-    """Of a driver's own error: the row's primary key is taken."""
+    """Returns whether a driver's error says that the row's primary key already exists."""
     code = getattr(error, "sqlstate", None) or getattr(error, "sqlite_errorname", None)
     return code in ("23505", "SQLITE_CONSTRAINT_PRIMARYKEY")
+
+
+def page_of(
+    db: Connection, query: Select[*tuple[Any, ...]], limit: int, offset: int
+) -> tuple[Sequence[RowMapping], int]:
+    """Returns one page of the query's rows, and the number of rows on all pages."""
+    total = db.execute(select(func.count()).select_from(query.order_by(None).subquery()))
+    rows = db.execute(query.limit(limit).offset(offset)).mappings().all()
+    return rows, total.scalar_one()

@@ -1,4 +1,4 @@
-"""The address of a service, as people type it."""
+"""Validates and normalizes a service URL that a person typed."""
 
 import re
 from ipaddress import ip_address
@@ -11,7 +11,7 @@ ORCHESTRATOR_PORT = 8421
 
 
 def service_url(text: str) -> str:
-    """The address without a closing slash, or the API's path that was pasted with it."""
+    """Validates the URL, and returns it without a trailing slash or a pasted API path."""
     url = text.strip().rstrip("/").removesuffix("/mcp").removesuffix("/api/agent/v1")
     try:
         parts = urlsplit(url)

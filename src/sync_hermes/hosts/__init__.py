@@ -1,1 +1,1 @@
-"""Getting the profile to an agent: the skill, the plugin, an installer for each host."""
+"""Code for the user's machine: installers, doctor, the delegation client and the fleet executor."""

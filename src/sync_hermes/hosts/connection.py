@@ -1,4 +1,4 @@
-"""What every installer is given, and checks before it writes anything."""
+"""The service's URL and key, which every installer validates before it writes anything."""
 
 import re
 from typing import NamedTuple
@@ -8,7 +8,6 @@ from sync_hermes.core.errors import Conflict, Invalid
 from sync_hermes.core.urls import service_url
 
 SERVER_NAME = "sync"
-AUTHORIZATION = "Bearer ${SYNC_API_KEY}"
 
 
 class Connection(NamedTuple):
@@ -33,7 +32,7 @@ class Connection(NamedTuple):
 
 
 def service_of(server: object) -> str | None:
-    """The service that an MCP server's entry points to, if it is one of ours."""
+    """Returns the service URL from an MCP server entry, or None if the entry is not ours."""
     url = str(server.get("url", "")).rstrip("/") if isinstance(server, dict) else ""
     return url.removesuffix(MCP_PATH) if url.endswith(MCP_PATH) else None
 

@@ -1,4 +1,7 @@
-"""An invite's link, and the places that `join` sets up, checked before the link is spent."""
+"""Parses an invite link, and checks and sets up the hosts for `join`.
+
+The checks run before the link is used, since it works only once.
+"""
 
 import os
 import re
@@ -14,11 +17,12 @@ from sync_hermes.hosts import skill
 from sync_hermes.hosts.claude_code import install as claude_code
 from sync_hermes.hosts.claude_code.project import Project, read_json, section
 from sync_hermes.hosts.connection import SERVER_NAME, Connection, check_name_is_free
+from sync_hermes.hosts.consent import Consent
 from sync_hermes.hosts.hermes import install as hermes
 from sync_hermes.hosts.hermes.config import Config
 from sync_hermes.hosts.hermes.home import ORCHESTRATOR_MARKER, Home
-from sync_hermes.hosts.plugin.installation import key_in
 from sync_hermes.hosts.skill_folder import keep
+from sync_hermes.standalone.shared.installation import key_in
 
 # A mail or a chat may add brackets, a query or a full stop.
 _LINK = re.compile(rf"<?(\S{{1,2000}}){JOIN_PATH}/({TOKEN_PREFIX}[0-9a-f]{{48}})(?:[/?#>.]\S*)?")
@@ -31,7 +35,7 @@ class Link(NamedTuple):
     @classmethod
     def read(cls, text: str) -> Self:
         found = _LINK.fullmatch(text.strip())
-        if found is None:  # It is not repeated, since it may be most of a secret.
+        if found is None:  # Do not echo the text, which may contain most of a secret.
             raise Invalid(
                 "That is no invite link, or only a part of one. Copy all of it: it looks like "
                 f"https://sync.example.com{JOIN_PATH}/{TOKEN_PREFIX}..."
@@ -64,10 +68,10 @@ class InHermes(NamedTuple):
         config.set_orchestrator(self._reachable(url))
         _check_no_key(home.folder, key_in(home.folder), replace)
 
-    def install(self, connection: Connection) -> list[str]:
+    def install(self, connection: Connection, consent: Consent) -> list[str]:
         address = self._reachable(connection.url)
         keep_skills = partial(keep, self.home.skills, connection)
-        remarks = hermes.install(self.home, connection, None, address, keep_skills)
+        remarks = hermes.install(self.home, connection, None, address, keep_skills, consent)
         if self.orchestrator and not address:
             remarks.append(
                 f"The orchestrator is at {self.orchestrator} on its own host. To connect it, run "
@@ -94,8 +98,8 @@ class InClaudeCode(NamedTuple):
         check_name_is_free(servers.get(SERVER_NAME), project.servers)
         _check_no_key(project.folder, project.key(), replace)
 
-    def install(self, connection: Connection) -> list[str]:
-        return claude_code.install(self.project, connection)
+    def install(self, connection: Connection, consent: Consent) -> list[str]:
+        return claude_code.install(self.project, connection, consent)
 
 
 def _skills(folder: Path) -> list[Path]:
@@ -112,7 +116,7 @@ def _check_writable(*files: Path) -> None:
 
 
 def _check_no_key(folder: Path, key: str, replace: bool) -> None:
-    """Whoever is invited has never had a key here, so one that is found is not theirs."""
+    """Refuses a folder that has a key. An invitee has none yet, so it is someone else's."""
     if key and not replace:
         raise Conflict(
             f"{folder} already holds a key, of another person or another service. Name another "

@@ -1,6 +1,5 @@
-"""Our skills, and their copies in a host's skills folder."""
+"""Installs and uninstalls Sync's own skills in a host's skills folder."""
 
-import hashlib
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -8,12 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sync_hermes.core.files import replace_file
-from sync_hermes.hosts.plugin.locks.local_copy import LocalCopy
+from sync_hermes.core.ids import sha256_of_text
+from sync_hermes.standalone.plugin.locks.local_copy import LocalCopy
+from sync_hermes.standalone.shared.skills.learned import LEARNED, without_learned
 
-# Around the section that `skill suggest` writes. The rest of a skill is its author's.
-LEARNED_START, LEARNED_END = "<!-- sync-hermes: learned -->", "<!-- sync-hermes: end -->"
-
-_LEARNED = re.compile(rf"(?:\r?\n)?{LEARNED_START}(?:(?!<!--).)*{LEARNED_END}(?:\r?\n)?", re.DOTALL)
 _INSTALLED_DIGEST = ".installed-sha256"
 
 
@@ -38,26 +35,22 @@ SKILLS = (PROFILE, Skill("sync-tasks"))
 DELEGATION = Skill("hermes-delegation")  # Installed only when asked for.
 
 
-def without_learned(text: str) -> str:
-    return _LEARNED.sub("", text)
-
-
 def install(skills: Path, wanted: Sequence[Skill] = SKILLS) -> list[str]:
-    """Says where edited copies were kept. A learned section stays, and a locked skill."""
+    """Installs the skills, and returns remarks. Learned sections and locked skills are kept."""
     locked = locked_in(skills)
     ours = [skill for skill in wanted if skill.name not in locked]
-    learned = {skill: "".join(_LEARNED.findall(_read(skill.path_in(skills)))) for skill in ours}
+    learned = {skill: "".join(LEARNED.findall(_read(skill.path_in(skills)))) for skill in ours}
     remarks = _set_aside_edited(skills, ours)
     for skill in ours:
         path = skill.path_in(skills)
         replace_file(path, skill.text() + learned[skill])
-        replace_file(path.with_name(_INSTALLED_DIGEST), _digest(skill.text()))
+        replace_file(path.with_name(_INSTALLED_DIGEST), sha256_of_text(skill.text()))
     stay = [skill.name for skill in wanted if skill not in ours and not skill.is_current_in(skills)]
     return remarks + [f"{name} is locked, and so stays as it is." for name in stay]
 
 
 def locked_in(skills: Path) -> set[str]:
-    """As of the folder's last exchange with the service."""
+    """Returns the names of the locked skills, as of the last sync with the service."""
     copy = LocalCopy(skills)
     copy.load()
     return {entry.name for entry in copy.entries.values() if entry.locked}
@@ -77,8 +70,11 @@ def _set_aside_edited(skills: Path, ours: Sequence[Skill]) -> list[str]:
     remarks = []
     for skill in (skill for skill in ours if skill.path_in(skills).exists()):
         path = skill.path_in(skills)
-        noted, digest = path.with_name(_INSTALLED_DIGEST), _digest(without_learned(_read(path)))
-        if digest not in (_digest(skill.text()), noted.exists() and noted.read_text()):
+        noted, digest = (
+            path.with_name(_INSTALLED_DIGEST),
+            sha256_of_text(without_learned(_read(path))),
+        )
+        if digest not in (sha256_of_text(skill.text()), noted.exists() and noted.read_text()):
             kept = path.replace(path.with_name(f"SKILL.md.edited-{digest[:8]}"))
             remarks.append(f"{skill.name} had been edited. That version is kept as {kept}.")
     return remarks
@@ -86,7 +82,3 @@ def _set_aside_edited(skills: Path, ours: Sequence[Skill]) -> list[str]:
 
 def _read(path: Path) -> str:
     return path.read_bytes().decode(errors="replace") if path.is_file() else ""
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""Runs the plugin's mirror of a folder of skills from a command, through any client."""
+"""Syncs a folder of skills from the command line, with the plugin's code and any API client."""
 
 import math
 from contextlib import closing, suppress
@@ -10,22 +10,22 @@ from sync_hermes.api.skills import GET_SKILL, LIST_SKILLS, PUT_SKILL
 from sync_hermes.core.errors import Conflict, Invalid, NotFound, SyncError, TooLarge
 from sync_hermes.hosts.connection import Connection
 from sync_hermes.hosts.hermes.home import Home
-from sync_hermes.hosts.plugin.locks import files as rules
-from sync_hermes.hosts.plugin.locks.exchanging import Json, RefusedError
-from sync_hermes.hosts.plugin.locks.keeper import Report
-from sync_hermes.hosts.plugin.locks.mirror import Mirror
-from sync_hermes.hosts.plugin.locks.scanning import Scanner
+from sync_hermes.standalone.plugin.locks.exchange import Json, RefusedError
+from sync_hermes.standalone.plugin.locks.mirror import Mirror
+from sync_hermes.standalone.plugin.locks.tracker import Report
+from sync_hermes.standalone.shared.skills import files as rules
+from sync_hermes.standalone.shared.skills.scanning import Scanner
 
 
 def sync(skills: Path, client: Client, person: str | None, reason: str, report: Report) -> None:
-    """If the service fails, locks have been held from the local copy all the same."""
+    """Syncs the folder. Even if the service fails, the local copy's locks are enforced first."""
     # Claude Code finds a skill only at the top of its folder.
     mirror = Mirror(skills, has_categories=Home(skills.parent).plugin.exists())
     mirror.sync(_Skills(client, person), reason, report, math.inf)
 
 
 def keep(skills: Path, connection: Connection, reason: str) -> list[str]:
-    """For an installer, which goes on without the service: versions are then sent later."""
+    """Syncs for an installer, and returns remarks. If the service is down, versions go later."""
     report = Report()
     with suppress(SyncError), closing(HttpTransport(*connection, seconds=5)) as transport:
         sync(skills, Client(transport), None, reason, report)
@@ -36,7 +36,7 @@ def keep(skills: Path, connection: Connection, reason: str) -> list[str]:
 
 
 def read_skill(folder: Path) -> tuple[rules.Files, list[str]]:
-    """With a remark on whatever is left out."""
+    """Returns a skill's files, and remarks on what was left out."""
     if not (folder / rules.MAIN).is_file():
         raise NotFound(f"{folder} has no {rules.MAIN}. For a folder of skills, use `skill sync`.")
     scanner = Scanner(folder.parent)

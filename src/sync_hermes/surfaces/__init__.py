@@ -1,1 +1,1 @@
-"""REST, MCP and the command line. They translate, and decide nothing."""
+"""The ways in: command line, console, REST, MCP and A2A. Each turns requests into operations."""

@@ -1,1 +1,1 @@
-"""How a team decides: its five views, and the preferences that one of them draws on."""
+"""What a team decides together: its views, questions, decision log and A2A tasks."""

@@ -1,13 +1,13 @@
-"""What a team's work has cost, and how long what it leaves behind is kept."""
+"""Operations on what a team's work has cost, and on how long its records are kept."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
+from sync_hermes.api.access_rules import PEOPLE, About, CallerKind, Role, Rule
 from sync_hermes.api.fields import AboutTeam, Moment, Output, Page
 from sync_hermes.api.fleet.roster import ADMINS, MEMBERS
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import PEOPLE, About, CallerKind, Role, Rule
 
 _Days = Annotated[int, Field(ge=0, le=36_500)]
 
@@ -15,7 +15,9 @@ _Days = Annotated[int, Field(ge=0, le=36_500)]
 class Spent(Output):
     tokens_in: int = 0
     tokens_out: int = 0
-    usd: float | None = Field(0, description="Of the tokens that have a price. Null if none has.")
+    usd: float | None = Field(
+        0, description="The cost of the tokens that have a price. Null if none has."
+    )
     unpriced_tokens: int = 0
 
     @property
@@ -28,6 +30,7 @@ class Spent(Output):
 
 class CostQuery(AboutTeam, Page):
     by: Literal["agent", "task", "model"] = "agent"
+    order: Literal["cost", "tokens"] = Field("cost", description="The highest comes first.")
     since: Moment | None = Field(None, description="By default, the start of this month.")
 
 
@@ -37,12 +40,14 @@ class CostLine(Spent):
 
 class Costs(Output):
     team: Spent
-    lines: list[CostLine] = Field(description="The most tokens first.")
+    lines: list[CostLine] = Field(
+        description="When ordered by cost, lines with no known price come last."
+    )
     total: int
 
 
 class BudgetUse(Output):
-    agent: str | None = Field(description="None for the team's.")
+    agent: str | None = Field(description="Null for the team's budget.")
     state: Literal["ok", "warning", "stopped"]
     text: str
 

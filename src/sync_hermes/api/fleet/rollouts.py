@@ -1,4 +1,4 @@
-"""Runtime manifests, and their way to the agents."""
+"""Operations on runtime manifests, and on rolling them out to a fleet's agents."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -31,7 +31,7 @@ class NewManifest(AboutTeam):
 
 
 class Pins(Output):
-    """A manifest's hash is that of these, as JSON with sorted keys."""
+    """What a manifest pins. Its hash is the hash of these fields, as JSON with sorted keys."""
 
     hermes_version: str
     model: str | None
@@ -43,8 +43,8 @@ class RuntimeManifest(Output):
     sha256: str
     pins: Pins
     created_at: datetime
-    passed: bool | None = Field(description="Its latest evaluation.")
-    evaluation: str | None = Field(description="Where that is.")
+    passed: bool | None = Field(description="Whether it passed its latest evaluation.")
+    evaluation: str | None = Field(description="Where that evaluation's result is.")
 
 
 class ManifestInFull(RuntimeManifest):
@@ -147,7 +147,7 @@ START_ROLLOUT = Operation(
 )
 PROMOTE_ROLLOUT = Operation(
     "promote_rollout",
-    "Send it to all, if the canary is healthy on that exact manifest.",
+    "Send the manifest to all agents, if the canary is healthy on that exact manifest.",
     AboutTeam,
     Rollout,
     ADMINS,
@@ -156,7 +156,7 @@ PROMOTE_ROLLOUT = Operation(
 )
 PAUSE_ROLLOUT = Operation(
     "pause_rollout",
-    "Let no further agent switch, or let them again.",
+    "Pause a rollout, so that no further agent switches, or resume it.",
     Pause,
     Rollout,
     ADMINS,

@@ -5,15 +5,15 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, model_validator
 
+from sync_hermes.api.access_rules import ANYONE, PEOPLE, About, Role, Rule, Scope
 from sync_hermes.api.fields import AboutTeam, Input, Output, Remark
 from sync_hermes.api.ledger.models import Capability, EvidenceKind
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANYONE, PEOPLE, About, Role, Rule, Scope
 
 ADMINS = Rule(PEOPLE, About.TEAM, Role.ADMIN)
 MEMBERS = Rule(ANYONE, About.TEAM, scope=Scope.LEDGER)
 
-# They would change what a run is, and not only what it knows.
+# Variables that a roster may not set, since they would change which code runs and how.
 _RESERVED = re.compile(r"PATH|HOME|TMPDIR|(?:SYNC|HERMES|TERMINAL|LD|DYLD)_\w*|PYTHON\w*")
 
 
@@ -56,7 +56,7 @@ class _Part(Input):
     def _blank_is_not_given(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value or {}
-        inherited = value.get("<<")  # YAML's merge key, which our loader leaves to us.
+        inherited = value.get("<<")  # YAML's merge key, which our loader does not resolve.
         merged = {**inherited, **value, "<<": None} if isinstance(inherited, dict) else value
         return {name: it for name, it in merged.items() if it not in (None, "", "null", "~")}
 
@@ -66,10 +66,12 @@ class Machine(_Part):
         "127.0.0.1"
     )
     trusted: bool = Field(False, description="Only its agents get secrets, model keys included.")
-    root: Place = Field("~/.hermes-fleet", description="Homes that are not named lie under it.")
+    root: Place = Field(
+        "~/.hermes-fleet", description="The folder for agents that have no `home` of their own."
+    )
     first_port: Port = 9_900
     hermes: Annotated[tuple[Word, ...], Field(max_length=20), BeforeValidator(_as_list)] = Field(
-        ("hermes",), description="Its launchers. A manifest's version picks one."
+        ("hermes",), description="The commands that start Hermes. A manifest's version picks one."
     )
     service: Literal["systemd", "launchd", "none"] = "systemd"
 
@@ -114,7 +116,7 @@ class Harness(_Part):
     skills: _Labels = ()
     instructions: Remark = ""
     when: Capability | None = Field(None, description="Only for tasks that need this capability.")
-    reviews: bool = Field(False, description="It reviews others' work, and does none.")
+    reviews: bool = Field(False, description="If true, it only reviews others' work.")
     evidence: EvidenceKind = EvidenceKind.ARTIFACT
     folder: Place | None = Field(None, description="By default, one for each task in the home.")
     secrets: Annotated[dict[Variable, Label], Field(max_length=20)] = Field({})
@@ -137,9 +139,11 @@ class Agent(_Part):
     capabilities: Annotated[
         tuple[Capability, ...], Field(max_length=20), BeforeValidator(_as_list)
     ] = ()
-    harnesses: _Labels = Field((), description="The first that fits. By default, plain Hermes.")
+    harnesses: _Labels = Field(
+        (), description="The first that fits a task is used. By default, plain Hermes."
+    )
     persona: Remark = ""
-    endpoint: Label | None = Field(None, description="Needed where there are several.")
+    endpoint: Label | None = Field(None, description="Required if there are several.")
     model: Word | None = None
     home: Place | None = None
     port: Port | None = None
@@ -148,11 +152,19 @@ class Agent(_Part):
 
 
 class Timing(_Part):
-    poll_seconds: float = Field(2, ge=0.1, le=60, description="Between an idle agent's calls.")
+    poll_seconds: float = Field(
+        2, ge=0.1, le=60, description="The time between an idle agent's calls."
+    )
     lease_seconds: int = Field(60, ge=2, le=3_600)
-    silent_seconds: _Seconds = Field(180, description="With no call, an agent has failed.")
-    slow_seconds: _Seconds = Field(600, description="With no progress, a run is stopped.")
-    input_seconds: _Seconds = Field(3_600, description="Unanswered, a question is stuck.")
+    silent_seconds: _Seconds = Field(
+        180, description="An agent that makes no call for this long has failed."
+    )
+    slow_seconds: _Seconds = Field(
+        600, description="A run that makes no progress for this long is stopped."
+    )
+    input_seconds: _Seconds = Field(
+        3_600, description="A question that is unanswered for this long is stuck."
+    )
 
     @model_validator(mode="after")
     def _silence_is_longer_than_a_pause(self) -> Self:

@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
+from sync_hermes.api.access_rules import ANY_KEY, OPERATOR, About, Rule, Scope
 from sync_hermes.api.fields import AboutTeam, Input, Line, Name, Output, Page, PersonHandle
 from sync_hermes.api.fleet.roster import ADMINS, Label
 from sync_hermes.api.fleet.work import AGENTS
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANY_KEY, OPERATOR, About, Rule, Scope
 
 HANDLE_SECONDS = 300
 MOST_SECRETS = 1_000
@@ -23,9 +23,9 @@ class SecretName(AboutTeam):
 class NewSecret(SecretName):
     value: (
         Annotated[str, StringConstraints(max_length=LONGEST_VALUE, pattern=r"^[^\x00]+$")] | None
-    ) = Field(None, repr=False, description="Without it, the value stays.")
+    ) = Field(None, repr=False, description="If left out, the value is unchanged.")
     allow: Annotated[tuple[PersonHandle, ...], Field(max_length=1_000)] | None = Field(
-        None, description="The members who may ask for it. Without it, the list stays."
+        None, description="The members who may ask for it. If left out, the list is unchanged."
     )
 
 
@@ -80,7 +80,7 @@ class KeyRotation(Input):
 
 class RotatedKey(Output):
     encrypted_anew: int
-    old_keys: int = Field(description="That are still held.")
+    old_keys: int = Field(description="How many old keys are still kept.")
 
 
 PUT_SECRET = Operation(
@@ -102,7 +102,7 @@ LIST_SECRETS = Operation(
 )
 DELETE_SECRET = Operation(
     "delete_secret",
-    "Delete a secret. Its handles die with it, and the record of its grants stays.",
+    "Delete a secret. Its handles stop working, and the record of its grants stays.",
     SecretName,
     Secret,
     ADMINS,
@@ -111,7 +111,8 @@ DELETE_SECRET = Operation(
 )
 REQUEST_HANDLE = Operation(
     "request_secret_handle",
-    "Ask for a secret, with a purpose. The handle is this key's, for five minutes and one use.",
+    "Ask for a secret, with a purpose. The handle works once, for five minutes, with this key "
+    "only.",
     HandleRequest,
     SecretHandle,
     AGENTS,
@@ -137,7 +138,7 @@ LIST_SECRET_GRANTS = Operation(
 )
 ROTATE_KEY = Operation(
     "rotate_encryption_key",
-    "Encrypt all that is encrypted, in every tenant, under a new key.",
+    "Re-encrypt every encrypted value, in every tenant, with a new key.",
     KeyRotation,
     RotatedKey,
     Rule(OPERATOR, About.CALLER),

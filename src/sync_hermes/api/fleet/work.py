@@ -1,4 +1,4 @@
-"""What an executor asks and reports, and what its operator then sees."""
+"""The calls that a fleet's executors make, and the status that their operator sees."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from sync_hermes.api.access_rules import ANY_KEY, ANYONE, OPERATOR, About, CallerKind, Rule, Scope
 from sync_hermes.api.fields import AboutTeam, Input, Line, Output, Page, PathName, Text
 from sync_hermes.api.fleet.costs import BudgetUse, Spent
 from sync_hermes.api.fleet.rollouts import Rollout
@@ -24,7 +25,6 @@ from sync_hermes.api.fleet.roster import (
 from sync_hermes.api.ledger.models import AboutTask, Checksum, EvidenceKind, Task
 from sync_hermes.api.ledger.work import Leased
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANY_KEY, ANYONE, OPERATOR, About, CallerKind, Rule, Scope
 
 LONGEST_OUTPUT = 100_000
 
@@ -34,7 +34,7 @@ _Count = Annotated[int, Field(ge=0, le=10**12)]
 
 
 class Condition(StrEnum):
-    """An agent's health. It reports the first four, and the service finds the others."""
+    """An agent's health. The agent reports the first four, and the service detects the others."""
 
     HEALTHY = "healthy"
     UNHEALTHY = "unhealthy"
@@ -49,7 +49,7 @@ class Assignment(Output):
 
     team: str
     name: str
-    revision: str = Field(description="Changes with any of this.")
+    revision: str = Field(description="Changes when any other field does.")
     manifest: str | None
     agent: Agent
     machine: Machine
@@ -61,12 +61,12 @@ class Assignment(Output):
 
 
 class RunReport(Input):
-    """Its counts are totals so far, so a report may be repeated."""
+    """A run's progress. The counts are totals so far, so a report may be repeated."""
 
     id: Annotated[str, StringConstraints(pattern="^[0-9a-f]{32}$")]
     task: PathName | None = Field(None, description="None for a health check.")
     has_ended: bool = False
-    quiet_seconds: _Count = Field(0, description="Since its last progress.")
+    quiet_seconds: _Count = Field(0, description="The time since its last progress.")
     model: Word | None = None
     tokens_in: _Count = 0
     tokens_out: _Count = 0
@@ -76,23 +76,27 @@ class RunReport(Input):
 class CheckIn(AboutTeam):
     health: Literal["healthy", "unhealthy", "draining", "stopped"] = "healthy"
     note: Line | None = None
-    revision: PathName | None = Field(None, description="Of the assignment that it has applied.")
-    manifest: Checksum | None = Field(None, description="That it runs, or failed to.")
+    revision: PathName | None = Field(
+        None, description="The revision of the assignment that the agent has applied."
+    )
+    manifest: Checksum | None = Field(
+        None, description="The manifest that the agent runs, or failed to run."
+    )
     hermes_version: Word | None = None
     model: Word | None = None
     locked_skills: Annotated[tuple[Word, ...], Field(max_length=200)] = Field(
-        (), description="The manifest's, which a lock kept as they were."
+        (), description="The manifest's skills that were not updated, because they are locked."
     )
     run: RunReport | None = None
     wants_work: bool = False
 
 
 class Orders(Output):
-    revision: str = Field(description="Of the assignment that it should have.")
+    revision: str = Field(description="The revision of the assignment that the agent should have.")
     task: Task | None = None
     lease: str | None = Field(None, description="None for a review.")
     harness: Label | None = None
-    notice: str | None = Field(None, description="A budget's warning, or its stop.")
+    notice: str | None = Field(None, description="Says that a budget is nearly spent, or spent.")
 
 
 class NewOutput(Leased):
@@ -102,7 +106,9 @@ class NewOutput(Leased):
 
 
 class OutputQuery(AboutTask):
-    attempt: Annotated[int, Field(ge=1, lt=2**31)] | None = Field(None, description="Or the last.")
+    attempt: Annotated[int, Field(ge=1, lt=2**31)] | None = Field(
+        None, description="By default the last."
+    )
 
 
 class TaskOutput(Output):
@@ -157,7 +163,7 @@ class Watched(Output):
 
 GET_ASSIGNMENT = Operation(
     "get_assignment",
-    "What the roster makes of the calling agent.",
+    "The calling agent's part of the roster.",
     AboutTeam,
     Assignment,
     AGENTS,
@@ -183,7 +189,7 @@ FILE_OUTPUT = Operation(
 )
 GET_OUTPUT = Operation(
     "get_task_output",
-    "What a fleet's worker produced for a task. It is that worker's word.",
+    "What a fleet's worker produced for a task. It is not verified.",
     OutputQuery,
     TaskOutput,
     Rule(ANYONE, About.CALLER, scope=Scope.LEDGER),

@@ -1,13 +1,13 @@
-"""Work from another tracker, one way."""
+"""Imports tasks from another tracker. Nothing is synced back."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
+from sync_hermes.api.access_rules import PEOPLE, About, Role, Rule
 from sync_hermes.api.fields import AboutTeam, Input, Line, Moment, Name, Output, Text
 from sync_hermes.api.ledger.models import BLOCKS, Priority, State
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import PEOPLE, About, Role, Rule
 
 MAX_TASKS = 50_000
 
@@ -35,7 +35,7 @@ class ForeignTasks(AboutTeam):
     source: Annotated[str, StringConstraints(pattern=r"^[\w .-]{1,60}$")] = Field(
         description="Names the tracker, so that a second run finds its tasks."
     )
-    tasks: list[ForeignTask] = Field(min_length=1, max_length=MAX_TASKS, fail_fast=True)
+    tasks: list[ForeignTask] = Field(min_length=1, max_length=MAX_TASKS)
     dry_run: bool = False
 
 
@@ -51,11 +51,17 @@ class ImportReport(Output):
     added: int
     updated: int
     unchanged: int
-    kept: list[str] = Field(description="Ids of those changed here, and so left as they are.")
-    states: dict[State, int] = Field(description="Of these tasks, after the import.")
-    links: int = Field(description="Between tasks that exist.")
-    missing_links: list[LeftOutLink] = Field(description="To ids that neither side has.")
-    cyclic_links: list[LeftOutLink] = Field(description="Each would have closed a cycle.")
+    kept: list[str] = Field(
+        description="Ids of tasks that were changed here, and so were left as they are."
+    )
+    states: dict[State, int] = Field(
+        description="How many of these tasks are in each state, after the import."
+    )
+    links: int = Field(description="How many links join tasks that exist.")
+    missing_links: list[LeftOutLink] = Field(description="Links to ids that neither tracker has.")
+    cyclic_links: list[LeftOutLink] = Field(
+        description="Links left out because they would close a cycle."
+    )
     unmatched_assignees: list[str]
 
 
@@ -64,7 +70,7 @@ IMPORT_TASKS = Operation(
     "Import another tracker's tasks, with their states, priorities and dependencies.",
     ForeignTasks,
     ImportReport,
-    Rule(PEOPLE, About.TEAM, Role.ADMIN, founds_team=True),
+    Rule(PEOPLE, About.TEAM, Role.ADMIN, creates_team=True),
     Route("POST", "/tasks/import", max_body=64 << 20),
     writes=True,
 )

@@ -1,4 +1,4 @@
-"""A task, as callers describe it and as they get it back."""
+"""The models of a task, as callers describe it and as they get it back."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -27,7 +27,7 @@ class State(StrEnum):
 
 
 class Cause(StrEnum):
-    """Why a task is in its state, where that is not the ordinary course."""
+    """Why a task is in its state, if by an unusual path."""
 
     LEASE_LAPSED = "lease_lapsed"
     ERROR = "error"
@@ -105,25 +105,25 @@ class HistoryEntry(Output):
     at: datetime
     action: str
     state: State = Field(description="After the action.")
-    by: str | None = Field(description="None for the operator, or the service itself.")
+    by: str | None = Field(description="Null for the operator or the service.")
     attempt: int
     note: str
 
 
 class Link(Output):
     task: str
-    kind: str = Field(description="`blocks`; an import may bring others, which hold nothing up.")
+    kind: str = Field(description="`blocks`, or an imported kind that blocks nothing.")
     state: State
 
 
 class TaskSummary(Output):
     id: str
-    team: str | None = Field(description="None for a job of the service's own.")
+    team: str | None = Field(description="Null for the service's own jobs.")
     title: str
     state: State
     cause: Cause | None
     stuck: bool = Field(
-        description="Failed, untaken for a day, behind a failed task, or awaiting publication."
+        description="Failed, unclaimed for a day, blocked by a failure, or awaiting publication."
     )
     priority: int
     requester: str | None
@@ -133,11 +133,11 @@ class TaskSummary(Output):
     step: str | None
     imported_as: str | None
     created_at: datetime
-    changed_at: datetime = Field(description="When it came to its state.")
+    changed_at: datetime = Field(description="When its state last changed.")
 
 
 class Task(TaskSummary):
-    detail: str = Field(description="What was said when it came to its state.")
+    detail: str = Field(description="The note of its last state change.")
     description: str
     capabilities: list[str]
     requires_review: bool
@@ -150,7 +150,7 @@ class Task(TaskSummary):
     links: list[Link]
     origin: Origin | None
     memory_boundary: MemoryBoundary
-    summary: str | None = Field(description="The operational summary that an instance wrote.")
+    summary: str | None = Field(description="A short summary that an instance wrote.")
     memory_writeback: str | None = Field(description="Once finished: text for Hermes's memory.")
     evidence: list[TaskEvidence]
     history: list[HistoryEntry]

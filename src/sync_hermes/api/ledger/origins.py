@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, StringConstraints
 
+from sync_hermes.api.access_rules import ANY_KEY, ANYONE, About, Rule, Scope
 from sync_hermes.api.fields import Input, Name, Output, Page, PathName
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANY_KEY, ANYONE, About, Rule, Scope
 
-# A pointer has no spaces and is short, so that it cannot be used to carry prose.
+# A reference is short and has no spaces, so that it cannot carry a conversation's text.
 Reference = Annotated[str, StringConstraints(pattern=r"^[!-~]{1,200}$")]
 
 
@@ -25,7 +25,7 @@ class HermesInteraction(Input):
     user_id: Name = Field(description="The person's handle.")
     hermes_instance_id: Reference
     persona_id: Reference
-    platform_binding_id: Reference | None = Field(None, description="None at the keyboard.")
+    platform_binding_id: Reference | None = Field(None, description="Null outside a chat platform.")
     conversation_ref: Reference = Field(description="Hermes's own id of the conversation.")
 
 
@@ -59,7 +59,7 @@ class NewInstance(Input):
 
 
 class NewBinding(Input):
-    id: PathName = Field(description="The instance's.")
+    id: PathName = Field(description="The instance's id.")
     platform: Reference = Field(description="Such as slack, telegram or discord.")
     channel_ref: Reference = Field(description="The platform's id of the channel or chat.")
 

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
+from sync_hermes.api.access_rules import ANYONE, About, CallerKind, Rule, Scope
 from sync_hermes.api.fields import (
     AboutTeam,
     Name,
@@ -28,7 +29,6 @@ from sync_hermes.api.ledger.models import (
 )
 from sync_hermes.api.ledger.origins import Origin
 from sync_hermes.api.operation import In, Operation, Route
-from sync_hermes.api.rules import ANYONE, About, CallerKind, Rule, Scope
 
 TEAM_RULE = Rule(ANYONE, About.TEAM, scope=Scope.LEDGER)
 TASK_RULE = Rule(ANYONE, About.CALLER, scope=Scope.LEDGER)
@@ -41,7 +41,7 @@ def task_action(
     arguments: type[In],
     callers: frozenset[CallerKind] = ANYONE,
 ) -> Operation[In, Task]:
-    """An operation that changes one task, and gives it back."""
+    """Defines an operation that changes one task and returns it."""
     rule = Rule(callers, About.CALLER, scope=Scope.LEDGER)
     route = Route("POST", f"/tasks/{{id}}/{path}")
     return Operation(name, summary, arguments, Task, rule, route, tool=True, writes=True)
@@ -49,12 +49,12 @@ def task_action(
 
 class Request(AboutTeam):
     idempotency_key: Name | None = Field(
-        None, description="The same key again, in this team, gives what it made the first time."
+        None, description="Repeating a key in this team returns the first result."
     )
     origin: Origin | None = Field(None, description="In Hermes, the plugin fills this in.")
 
     def digest(self) -> str | None:
-        """Of what is asked, so that a key is not used again for something else."""
+        """Hashes the request, to detect an idempotency key that is reused for a different one."""
         if self.idempotency_key is None:
             return None
         asked = self.model_dump(exclude={"team", "origin"}, exclude_defaults=True)
@@ -83,7 +83,7 @@ class Tasks(Output):
     tasks: list[TaskSummary]
     total: int
     counts: dict[State, int] = Field(
-        description="By every filter but `state`, `unfinished` and `stuck`."
+        description="Ignores the filters `state`, `unfinished` and `stuck`."
     )
     stuck: int = Field(description="How many of those are stuck.")
 
@@ -94,11 +94,11 @@ class Noted(AboutTask):
 
 class Review(Noted):
     verdict: Verdict
-    attempt: int | None = Field(None, description="The one that you saw. If another, 409.")
+    attempt: int | None = Field(None, description="The attempt you saw. 409 if it differs.")
 
 
 class Assignment(AboutTask):
-    assignee: PersonHandle | None = Field(None, description="Without, any member may claim it.")
+    assignee: PersonHandle | None = Field(None, description="If left out, any member may claim it.")
 
 
 class NewPriority(AboutTask):

@@ -1,12 +1,12 @@
-"""What needs a person. Their own Hermes relays it; we send nothing ourselves."""
+"""Lists what is waiting for a person. Their own agent relays it, as we send no notifications."""
 
 from datetime import datetime
 
 from pydantic import Field
 
+from sync_hermes.api.access_rules import ANY_KEY, ANYONE, About, Rule
 from sync_hermes.api.fields import AboutPerson, Input, Name, Output, Page
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANY_KEY, ANYONE, About, Rule
 
 
 class WaitingQuery(AboutPerson, Page):
@@ -14,10 +14,11 @@ class WaitingQuery(AboutPerson, Page):
 
 
 class WaitingItem(Output):
-    id: str = Field(description="Of what is waiting, such as a task or a draft.")
+    id: str = Field(description="The waiting task, draft or other item.")
     kind: str = Field(
-        description="Of a task `question`, `review`, `stuck` or `finished`. Else `ask` (put to the "
-        "team), `proposal`, `draft`, `contract`, or a fleet's `rescue` or `budget`."
+        description="For a task: `question`, `review`, `stuck` or `finished`. Else `ask` (a team "
+        "question), `proposal`, `draft`, `choices` (recorded by others), `principle`, "
+        "`contract`, or a fleet's `rescue` or `budget`."
     )
     team: str
     since: datetime

@@ -1,4 +1,4 @@
-"""Operations for workers. A worker is a key."""
+"""Operations for workers. A worker is identified by its key."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from sync_hermes.api.access_rules import ANY_KEY, About, Rule, Scope
 from sync_hermes.api.fields import (
     AboutTeam,
     Input,
@@ -20,7 +21,6 @@ from sync_hermes.api.fields import (
 from sync_hermes.api.ledger.models import AboutTask, Capabilities, NewEvidence, Task
 from sync_hermes.api.ledger.tasks import TEAM_RULE, task_action
 from sync_hermes.api.operation import Operation, Route
-from sync_hermes.api.rules import ANY_KEY, About, Rule, Scope
 
 LeaseSeconds = Annotated[int, Field(ge=1, le=86_400)]
 

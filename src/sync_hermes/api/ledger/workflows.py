@@ -36,7 +36,7 @@ class WorkflowSummary(Output):
     id: str
     team: str
     title: str
-    state: State = Field(description="That of the step that most needs attention.")
+    state: State = Field(description="The state of the step most in need of attention.")
     counts: dict[State, int]
     created_at: datetime
 

@@ -1,4 +1,4 @@
-"""Alembic runs this file. The connection, its lock and its commit are `migrate`'s."""
+"""Alembic runs this file. `migrate` opens the connection, takes the lock and commits."""
 
 from alembic import context
 

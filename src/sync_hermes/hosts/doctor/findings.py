@@ -19,7 +19,7 @@ def warning(name: str, detail: str, fix: str) -> Finding:
 
 
 def failed(name: str, detail: str, fix: str | None = None) -> Finding:
-    """Without `fix` where the detail is an error's message, which has its own."""
+    """Omit `fix` if `detail` is an error message that already says what to do."""
     return Finding(name, "failed", detail, fix)
 
 

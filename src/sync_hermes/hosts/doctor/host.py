@@ -13,12 +13,14 @@ from sync_hermes.hosts.skill import SKILLS, locked_in
 
 class Answer(NamedTuple):
     text: str
-    read_id: str | None  # Of the profile that the plugin or the hook fetched for that turn.
+    read_id: str | None  # The profile read that the plugin or the hook made for that turn.
 
 
 class Host(Protocol):
+    signs_calls: bool  # Whether its MCP connection must be refused without the plugin's signature.
+
     def check(self) -> Iterator[Finding]:
-        """The links on this machine. Raises `SyncError` for a file that cannot be read."""
+        """Checks the local install. Raises `SyncError` for a file that cannot be read."""
 
     def connection(self) -> Connection | None: ...
 

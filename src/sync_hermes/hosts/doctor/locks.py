@@ -10,9 +10,9 @@ from sync_hermes.core.errors import SyncError
 from sync_hermes.core.text import count_of, listed
 from sync_hermes.hosts.connection import Connection
 from sync_hermes.hosts.doctor.findings import Finding, failed, passed, warning
-from sync_hermes.hosts.plugin.locks.files import folded, is_name
-from sync_hermes.hosts.plugin.locks.local_copy import LocalCopy
-from sync_hermes.hosts.plugin.locks.scanning import Scanner
+from sync_hermes.standalone.plugin.locks.local_copy import LocalCopy
+from sync_hermes.standalone.shared.skills.files import folded, is_name
+from sync_hermes.standalone.shared.skills.scanning import Scanner
 
 _NAME = "skill locks"
 
@@ -46,7 +46,7 @@ def check_locks(skills: Path, connection: Connection | None, plugin: Finding) ->
 
 
 def _untrackable(copy: LocalCopy, scanner: Scanner) -> list[str]:
-    """Unlike a skill that is merely new, which the next turn will track."""
+    """Returns the new skills that the next turn will be unable to track in full."""
     known, faulty = copy.places, []
     for place in (place for place, is_skill in scanner.discover(known) if is_skill):
         name, folder = place.rpartition("/")[2], scanner.folder(place, known)

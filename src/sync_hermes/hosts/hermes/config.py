@@ -10,12 +10,15 @@ from ruamel.yaml.error import YAMLError
 
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.files import read_text, replace_file
-from sync_hermes.core.redaction import without_keys
 from sync_hermes.core.text import shorten
-from sync_hermes.hosts.connection import AUTHORIZATION, SERVER_NAME, check_name_is_free, service_of
+from sync_hermes.hosts.connection import SERVER_NAME, check_name_is_free, service_of
 from sync_hermes.hosts.hermes.home import PLUGIN_NAME
 from sync_hermes.hosts.hermes.yaml_style import rewritten, styled_like
+from sync_hermes.standalone.shared import signing
+from sync_hermes.standalone.shared.audience import AT_THE_KEYBOARD
+from sync_hermes.standalone.shared.secrets.redaction import without_keys
 
+AUTHORIZATION = "Bearer ${SYNC_API_KEY}"
 DISCOVERY = "mcp_discovery_timeout"
 DISCOVERY_SECONDS = 30  # Hermes's own 1.5 s drops a server that is slow to answer, silently.
 
@@ -44,6 +47,17 @@ class Config:
     def plugin_enabled(self) -> bool:
         return self.enables(PLUGIN_NAME)
 
+    @property
+    def has_orchestrator(self) -> bool:
+        entry = self._peek(self.settings, _AGENTS, dict).get(SERVER_NAME)
+        return isinstance(entry, dict) and entry.get("auth") == _A2A_AUTH
+
+    @property
+    def gateway_has_a2a(self) -> bool:
+        """Whether Hermes's A2A client, which is off by default, is on for a gateway platform."""
+        platforms = self._peek(self.settings, "platform_toolsets", dict).items()
+        return any(name not in AT_THE_KEYBOARD and "a2a" in str(sets) for name, sets in platforms)
+
     def enables(self, plugin: str) -> bool:
         return self._lists(plugin, "enabled") and not self._lists(plugin, "disabled")
 
@@ -54,7 +68,7 @@ class Config:
             self._section(plugins, "enabled", list).append(plugin)
 
     def disable(self, plugin: str) -> bool:
-        """Says whether it was enabled."""
+        """Disables the plugin, and returns whether it was enabled."""
         if listed := self._unlist(plugin, "enabled"):
             _drop_if_empty(self.settings["plugins"], "enabled")
             _drop_if_empty(self.settings, "plugins")
@@ -72,16 +86,23 @@ class Config:
         server = self._section(self._section(self.settings, "mcp_servers", dict), SERVER_NAME, dict)
         server["url"] = mcp_url
         server.pop("enabled", None)
-        self._section(server, "headers", dict)["Authorization"] = AUTHORIZATION
+        headers = self._section(server, "headers", dict)
+        headers.update({"Authorization": AUTHORIZATION, signing.HEADER: signing.REQUIRED})
         seconds = self.settings.get(DISCOVERY)
         if not isinstance(seconds, int | float) or seconds < DISCOVERY_SECONDS:
             self.settings[DISCOVERY] = DISCOVERY_SECONDS
         self.enable(PLUGIN_NAME)
 
     def set_orchestrator(self, url: str | None) -> None:
-        """Newer releases of Hermes have an A2A client, which reads this. 0.19 ignores it."""
+        """Configures the A2A client of newer Hermes releases. Hermes 0.19 ignores the entry.
+
+        That client's calls cannot be signed, so without the plugin anyone on a gateway could use
+        the key. If a gateway has the client on, the entry is left out, and only the plugin's tool
+        works.
+        """
+        url = None if self.gateway_has_a2a else url
         entry = self._peek(self.settings, _AGENTS, dict).get(SERVER_NAME)
-        is_ours = isinstance(entry, dict) and entry.get("auth") == _A2A_AUTH
+        is_ours = self.has_orchestrator
         if url and entry is not None and not is_ours:
             raise self._unusable(f"has another agent named '{SERVER_NAME}' in `{_AGENTS}`")
         if url:
@@ -103,7 +124,7 @@ class Config:
             _drop_if_empty(self.settings, DISCOVERY)
 
     def diff(self) -> str:
-        """Of what `save` would change. With no lines around, since those may hold a key."""
+        """Shows what `save` would change. There are no context lines, since they may hold a key."""
         old, new = self._text.splitlines(), rewritten(self._text, self.settings).splitlines()
         lines = unified_diff(old, new, self._path.name, self._path.name, n=0, lineterm="")
         return "".join(f"{without_keys(line)}\n" for line in lines)
@@ -130,7 +151,7 @@ class Config:
         return value or kind()
 
     def _section(self, parent: dict[str, Any], name: str, kind: type) -> Any:
-        if not self._peek(parent, name, kind):  # An empty `{}` would hold ours on one line.
+        if not self._peek(parent, name, kind):  # Replace an empty `{}`, which stays on one line.
             parent[name] = kind()
         return parent[name]
 

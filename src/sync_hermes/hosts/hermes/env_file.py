@@ -1,28 +1,31 @@
-"""The variables in a home's `.env`."""
+"""Reads and edits the variables in a home's `.env`, with the library that Hermes uses."""
 
-import re
+from io import StringIO
 from pathlib import Path
 
-from sync_hermes.core.files import read_text
+from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 
-_ASSIGNMENT = re.compile(
-    r"""\s* (?:export\s+)? (?P<name>\w+) \s*=\s*
-    (?: "(?P<double>[^"]*)" | '(?P<single>[^']*)' | (?P<bare>.*?) ) (?:\s+\#.*|\s*)""",
-    re.VERBOSE | re.ASCII,
-)
+from sync_hermes.standalone.shared.env_file import read_env_text
 
 
 def read_variables(path: Path) -> dict[str, str]:
-    """Of a `.env` file, with one variable on each line."""
-    found = filter(None, map(_ASSIGNMENT.fullmatch, read_text(path).splitlines()))
-    return {one["name"]: one["double"] or one["single"] or one["bare"] or "" for one in found}
+    values = dotenv_values(stream=StringIO(read_env_text(path)))
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def with_variable(env: str, name: str, value: str | None) -> str:
-    """The text of a `.env` file with that variable set, or for None without it."""
-    kept = [
-        line
-        for line in env.splitlines()
-        if not ((found := _ASSIGNMENT.fullmatch(line)) and found["name"] == name)
-    ]
-    return "".join(f"{line}\n" for line in kept) + (f"{name}={value}\n" if value else "")
+    """Returns the text of a `.env` file with the variable set, or removed if `value` is None.
+
+    Every other line stays as it is. The value must be one that needs no quotes.
+    """
+    line_end = "\r\n" if "\r\n" in env else "\n"
+    line = f"{name}={value}{line_end}" if value else ""
+    text = ""
+    for statement in parse_stream(StringIO(env)):
+        written = statement.original.string
+        if statement.key == name:
+            blank_lines_above = written.removesuffix(written.lstrip()).rstrip(" \t")
+            written, line = blank_lines_above + line, ""
+        text += written
+    return text + (line_end if line and text and not text.endswith("\n") else "") + line

@@ -1,22 +1,23 @@
-"""Sets up, and takes out, the skill, the plugin, the MCP server and the key."""
+"""Installs and uninstalls the skills, the plugin, the MCP server and the key."""
 
 import json
 import re
 import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from sync_hermes.core.errors import Conflict, Invalid
 from sync_hermes.core.files import read_text, replace_file
-from sync_hermes.hosts import plugin, skill
+from sync_hermes.hosts import skill
 from sync_hermes.hosts.connection import Connection
+from sync_hermes.hosts.consent import UNSAID, Consent
 from sync_hermes.hosts.hermes.config import DISCOVERY, Config
+from sync_hermes.hosts.hermes.env_file import with_variable
 from sync_hermes.hosts.hermes.home import ORCHESTRATOR_MARKER, Home
-from sync_hermes.hosts.plugin.installation import KEY_NAME, SETTINGS_FILE
+from sync_hermes.hosts.plugin_files import SOURCE, files_of, write_plugin
+from sync_hermes.standalone.shared.installation import KEY_NAME, SETTINGS_FILE
 
-_KEY_LINE = re.compile(rf"^[ \t]*(?:export[ \t]+)?{KEY_NAME}[ \t]*=.*\n?", re.MULTILINE)
 _DISCOVERY_BEFORE = "discovery_timeout_before"
 
 
@@ -26,18 +27,25 @@ def install(
     owners: Sequence[str] | None,
     orchestrator: str | None = None,
     keep_skills: Callable[[str], list[str]] = lambda reason: [],
+    consent: Consent = UNSAID,
 ) -> list[str]:
-    """Gives remarks for the user. None keeps the last install's, and "" is no orchestrator."""
+    """Installs, and returns remarks for the user.
+
+    None for `owners` or `orchestrator` keeps the last install's value. "" removes the orchestrator.
+    """
     if (home.folder / ORCHESTRATOR_MARKER).exists():
         raise Conflict(
             f"{home.folder} is an orchestrator's home. Name your own agent's with --home."
         )
-    settings = _settings(home)
+    elsewhere = starts_without_sync(home)
+    consent = consent.or_else(consent_given(home, connection.url))
+    settings = {name: it for name, it in _settings(home).items() if name not in Consent._fields}
+    settings |= consent.said()
     if orchestrator is not None:
         settings["orchestrator"] = orchestrator
     elif (
         settings.get("url") != connection.url
-    ):  # It is another service's, and must not get this key.
+    ):  # The orchestrator belongs to another service, and must not get this key.
         settings.pop("orchestrator", None)
     if owners is not None:
         settings["owners"] = [_checked_owner(owner) for owner in owners]
@@ -46,18 +54,21 @@ def install(
     config.add(connection.mcp_url)
     config.set_orchestrator(settings.get("orchestrator"))
 
-    # All is read and checked by now. The config goes last, since it switches the rest on.
-    replace_file(home.env, _with_key(env, connection.key), secret=True)
-    for name, text in plugin_files().items():
-        replace_file(home.plugin / name, text)
+    # Everything has been validated. The config is written last, since it switches the rest on.
+    replace_file(home.env, with_variable(env, KEY_NAME, connection.key), secret=True)
+    write_plugin(home.plugin, plugin_files())
     settings["url"] = connection.url
     replace_file(home.plugin / SETTINGS_FILE, json.dumps(settings, indent=2, sort_keys=True) + "\n")
-    # What is there becomes a version before ours replace it.
+    # Save the existing skills as versions before ours replace them.
     has_ours = any(one.path_in(home.skills).exists() for one in skill.SKILLS)
     remarks = keep_skills("Found by `hermes install`.") if has_ours else []
     remarks += skill.install(home.skills)
     remarks += keep_skills("As `hermes install` left it.")
     config.save()
+    if elsewhere:
+        remarks.append(
+            f"Hermes starts in {elsewhere.folder}. Install there too, to have Sync in it."
+        )
     return list(dict.fromkeys(remarks))
 
 
@@ -66,18 +77,27 @@ def uninstall(home: Home) -> list[str]:
     if config.settings:
         config.remove(_settings(home).get(_DISCOVERY_BEFORE))
         config.save()
-    if _KEY_LINE.search(env):
-        replace_file(home.env, _KEY_LINE.sub("", env), secret=True)
+    if (without_key := with_variable(env, KEY_NAME, None)) != env:
+        replace_file(home.env, without_key, secret=True)
     with suppress(FileNotFoundError):
         shutil.rmtree(home.plugin)
     return skill.uninstall(home.skills)
 
 
+def starts_without_sync(home: Home) -> Home | None:
+    """Returns the active profile, if it is not this home and lacks our plugin."""
+    active = home.active()
+    return active if active != home and not active.plugin.exists() else None
+
+
+def consent_given(home: Home, url: str) -> Consent:
+    """Returns the consent given at the last install, if that was for the same service."""
+    settings = _settings(home)
+    return Consent.of(settings) if settings.get("url") == url else UNSAID
+
+
 def plugin_files() -> dict[str, str]:
-    source = Path(plugin.__file__).parent
-    code = set(source.rglob("*.py")) - set((source / "rules").rglob("*.py"))  # A plugin apart.
-    files = sorted([*code, source / "plugin.yaml"])
-    return {file.relative_to(source).as_posix(): file.read_text(encoding="utf-8") for file in files}
+    return files_of("plugin", (SOURCE / "plugin" / "plugin.yaml").read_text("utf-8"))
 
 
 def _settings(home: Home) -> dict[str, Any]:
@@ -85,13 +105,6 @@ def _settings(home: Home) -> dict[str, Any]:
         return dict(json.loads(read_text(home.plugin / SETTINGS_FILE)))
     except (TypeError, ValueError):
         return {}
-
-
-def _with_key(env: str, key: str) -> str:
-    line = f"{KEY_NAME}={key}" + ("\r\n" if "\r\n" in env else "\n")
-    if _KEY_LINE.search(env):
-        return _KEY_LINE.sub(line, env)
-    return env + ("\n" if env and not env.endswith("\n") else "") + line
 
 
 def _checked_owner(owner: str) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 from sync_hermes.hosts.hermes.env_file import read_variables
 
 SAFE_MODE = "HERMES_SAFE_MODE"  # No plugin loads.
-IGNORE_RULES = "HERMES_IGNORE_RULES"  # Neither SOUL.md nor memory does, and our plugins add none.
+IGNORE_RULES = "HERMES_IGNORE_RULES"  # No SOUL.md or memory loads, even through our plugins.
 
 _SWITCHES = (SAFE_MODE, IGNORE_RULES, "HERMES_REDACT_SECRETS")
 

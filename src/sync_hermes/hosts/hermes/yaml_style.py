@@ -25,21 +25,23 @@ def styled_like(text: str) -> YAML:
 
 
 def rewritten(text: str, settings: dict[str, Any]) -> str:
-    """`text`, changed to hold `settings`, which were loaded from it by `styled_like(text)`."""
+    """Returns `text` updated to hold `settings`, which `styled_like(text)` must have loaded."""
     yaml, stream = styled_like(text), io.StringIO()
     if settings:
         yaml.dump(settings, stream)
-    mended = "".join(f"{line}\n" for line in _with_remarks_of(text, stream.getvalue()))
-    # Inside a block of text, a line that looks like a remark is none.
+    mended = "".join(f"{line}\n" for line in _with_comments_of(text, stream.getvalue()))
+    # Inside a block scalar, a line that looks like a comment is content, so check the result.
     return mended if (yaml.load(mended) or {}) == settings else stream.getvalue()
 
 
-def _with_remarks_of(before: str, after: str) -> list[str]:
-    """ruamel ties a remark to the setting above it. So it drops the remark with that setting,
-    and adds a new setting between a remark and what the remark is about. This undoes both.
+def _with_comments_of(before: str, after: str) -> list[str]:
+    """Puts comments and blank lines back where they were.
+
+    ruamel attaches a comment to the setting above it. So it drops the comment with that setting,
+    and inserts a new setting between a comment and the line that it describes.
     """
     old, new = before.splitlines(), after.splitlines()
-    lost = Counter(filter(_is_remark, old)) - Counter(new)
+    lost = Counter(filter(_is_comment_or_blank, old)) - Counter(new)
     lines: list[str] = []
     for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         if change in ("delete", "replace"):
@@ -49,14 +51,14 @@ def _with_remarks_of(before: str, after: str) -> list[str]:
         at = len(lines)
         added = new[new_start:new_end]
         surplus = max(0, len(added) - (end - start))  # Lines that take no old line's place.
-        while at and _is_remark(lines[at - 1]):
+        while at and _is_comment_or_blank(lines[at - 1]):
             at -= 1
         lines[at:at] = added[:surplus]
         lines += added[surplus:]
     return lines
 
 
-def _is_remark(line: str) -> bool:
+def _is_comment_or_blank(line: str) -> bool:
     return line.strip()[:1] in ("", "#")
 
 

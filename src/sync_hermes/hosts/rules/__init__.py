@@ -1,1 +1,1 @@
-"""The `rules` commands: what `rules.yaml` may say, and putting it in force in a Hermes home."""
+"""Puts the operating rules into force in a Hermes home, and checks that they still are."""

@@ -1,14 +1,14 @@
-"""Writes the starter rules, puts rules in force, and takes them out again."""
+"""Implements `rules init`, `rules apply` and `rules remove`."""
 
 from typing import NamedTuple
 
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.files import replace_file
 from sync_hermes.hosts.hermes.config import Config
-from sync_hermes.hosts.plugin.rules.places import PLUGIN_NAME, Places
 from sync_hermes.hosts.rules import plugin_copy
 from sync_hermes.hosts.rules.options import options_for, without_our_fallback
-from sync_hermes.hosts.rules.rules_file import read_rules, starter
+from sync_hermes.standalone.rules_plugin.places import PLUGIN_NAME, Places
+from sync_hermes.work.rules.rules_file import read_rules, starter
 
 _SOUL = """\
 You are a careful, direct assistant.
@@ -22,15 +22,15 @@ You are a careful, direct assistant.
 
 
 class Applied(NamedTuple):
-    diff: str  # Of `config.yaml`.
-    rules: list[str]  # Each whose value the plugin now takes anew.
+    diff: str  # The change to `config.yaml`.
+    rules: list[str]  # The rules whose values changed.
     plugin_changed: bool
 
 
 def init(places: Places) -> list[str]:
-    """Gives the names of the files written. Those that exist are their owner's, and stay.
+    """Writes the starter files that are missing, and returns their names.
 
-    Hermes writes a SOUL.md where it finds none, which would break a seal that was made without.
+    SOUL.md is among them, since Hermes would write its own later, which would break the seal.
     """
     if places.home.exists() and not places.home.is_dir():
         raise Invalid(f"{places.home} is a file. Name Hermes's home, a folder, with --home.")
@@ -57,7 +57,10 @@ def apply(places: Places, *, dry_run: bool = False) -> Applied:
 
 
 def remove(places: Places) -> str:
-    """Gives the diff. Our fallback goes too, or it would get conversations unannounced."""
+    """Removes the plugin, and returns the config diff.
+
+    Our fallback model is removed too, since without the plugin it would be used with no notice.
+    """
     config = Config(places.config)
     for name, chain in without_our_fallback(config.settings).items():
         if chain:

@@ -1,6 +1,6 @@
-"""Goes through a home's start, in order, without starting Hermes."""
+"""Implements `rules boot`: checks each step of a home's startup, without starting Hermes."""
 
-import re
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -9,14 +9,14 @@ from sync_hermes.core.errors import Conflict, NotFound, SyncError
 from sync_hermes.core.files import read_text
 from sync_hermes.core.text import count_of, listed
 from sync_hermes.hosts.hermes.config import Config
-from sync_hermes.hosts.plugin.rules.keepers.pinned import pinned_skills
-from sync_hermes.hosts.plugin.rules.places import PLUGIN_NAME, Places
-from sync_hermes.hosts.plugin.rules.remembered import entries_in
-from sync_hermes.hosts.plugin.rules.seal import Seal, fault_in
-from sync_hermes.hosts.rules.model_check import model_fault
-from sync_hermes.hosts.rules.rules_file import Values, read_rules
-
-_VARIABLE = re.compile(r"^[ \t]*(?:export[ \t]+)?\w+[ \t]*=", re.MULTILINE)
+from sync_hermes.hosts.hermes.env_file import read_variables
+from sync_hermes.hosts.rules.model_check import NO_MODEL, model_fault
+from sync_hermes.hosts.rules.options import fallback_models
+from sync_hermes.standalone.rules_plugin.memory_files import entries_in
+from sync_hermes.standalone.rules_plugin.pins import pinned_skills
+from sync_hermes.standalone.rules_plugin.places import PLUGIN_NAME, Places
+from sync_hermes.standalone.rules_plugin.seal import Seal, fault_in
+from sync_hermes.work.rules.rules_file import Values, read_rules
 
 
 class Step(NamedTuple):
@@ -26,7 +26,7 @@ class Step(NamedTuple):
 
 
 def boot(places: Places) -> list[Step]:
-    """A step that fails does not hide the next."""
+    """Runs every step, even after one fails."""
     steps = [
         _step("config", lambda: _config(places)),
         _step("env", lambda: _env(places)),
@@ -47,24 +47,31 @@ def _step(name: str, take: Callable[[], str]) -> Step:
 
 
 def _config(places: Places) -> str:
-    """Hermes starts without the file. But one that `apply` wrote held the rules in force."""
+    """A missing config.yaml is a fault only after `apply`, since that file enabled the rules."""
     if not places.config.exists() and places.plugin.exists():
         raise NotFound(f"{places.config} is gone. Run `hermes setup`, then `rules apply`.")
-    if not (fault := model_fault(Config(places.config).settings)):
+    settings = Config(places.config).settings
+    if not (fault := model_fault(settings)):
         return "It names a model."
     rules, fault = read_rules(places), fault if places.config.exists() else "There is none yet"
     if not rules["gates.valid_model"]:
         raise Conflict(f"{fault}. Choose a model with `hermes model`.")
-    return (
-        f"{fault}. Once applied, the rules fall back to {rules['gates.fallback.model']}, if that "
-        "has its key. `hermes model` chooses a model."
-    )
+    if models := fallback_models(rules, settings):
+        return (
+            f"{fault}. Once applied, the rules fall back to {models[0]}, if that has its key. "
+            "`hermes model` chooses a model."
+        )
+    if model_fault(settings) != NO_MODEL:  # With none named, Hermes picks one itself.
+        raise Conflict(f"{fault}, and there is no fallback. Choose a model with `hermes model`.")
+    return f"{fault}, and there is no fallback. `hermes model` chooses a model."
 
 
 def _env(places: Places) -> str:
     if not places.env.exists():
         return "There is none. Only a cron job needs one."
-    return f"{count_of(len(_VARIABLE.findall(read_text(places.env))), 'variable')}."
+    if not (places.env.is_file() and os.access(places.env, os.R_OK)):
+        raise Conflict(f"{places.env} cannot be read as a file.")
+    return f"{count_of(len(read_variables(places.env)), 'variable')}."
 
 
 def _pinned(places: Places) -> str:
@@ -79,7 +86,7 @@ def _pinned(places: Places) -> str:
 def _remembered(path: Path) -> str:
     if not path.exists():
         return f"There is no {path.name} yet."
-    read_text(path)  # Refuses one that Hermes could not read either.
+    read_text(path)  # Raises for a file that Hermes could not read either.
     return f"{count_of(len(entries_in(path)), 'entry', 'entries')}."
 
 

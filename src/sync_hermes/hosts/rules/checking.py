@@ -1,4 +1,4 @@
-"""Says of each rule who holds it in a home, as that home is now."""
+"""Implements `rules check`: reports whether each rule is in force, and what enforces it."""
 
 import re
 from enum import StrEnum
@@ -7,15 +7,17 @@ from typing import NamedTuple
 from sync_hermes.core.text import count_of, listed
 from sync_hermes.hosts.hermes import switches
 from sync_hermes.hosts.hermes.config import Config
-from sync_hermes.hosts.plugin.rules.places import PLUGIN_NAME, Places
-from sync_hermes.hosts.plugin.rules.seal import fault_in
 from sync_hermes.hosts.rules import plugin_copy
-from sync_hermes.hosts.rules.catalogue import CATALOGUE, By, Entry
 from sync_hermes.hosts.rules.model_check import provider_fault
-from sync_hermes.hosts.rules.options import options_for
-from sync_hermes.hosts.rules.rules_file import Values, read_rules
+from sync_hermes.hosts.rules.options import fallback_models, options_for
+from sync_hermes.standalone.rules_plugin.model_config import fallback_in
+from sync_hermes.standalone.rules_plugin.places import PLUGIN_NAME, Places
+from sync_hermes.standalone.rules_plugin.seal import fault_in
+from sync_hermes.work.rules.catalog import CATALOG, By, Entry
+from sync_hermes.work.rules.rules_file import Values, read_rules
 
 _APPLY = "Run `sync-hermes rules apply`."
+_NO_FALLBACK = "There is no fallback. Add one with `hermes fallback add`, or in `gates.fallback`."
 _TOLD = re.compile(r"memory\..*|project\..*|.*\.scope|directives\.junie")  # They add to the prompt.
 
 
@@ -62,14 +64,16 @@ def check(places: Places) -> list[Checked]:
             drift = drift or _seal_fault(places)
         if entry.name == "gates.valid_model" and is_on:
             drift = _fallback_fault(rules, config) or drift
+            if not (drift or fallback_models(rules, config.settings)):
+                return Checked(entry.name, Status.OFF, _NO_FALLBACK)
         if drift:
             return Checked(entry.name, Status.DRIFTED, drift)
-        if is_on or entry.name == "coordination.orchestrator_enabled":  # False is what it enforces.
+        if is_on or entry.name == "coordination.orchestrator_enabled":  # Enforced when false too.
             return Checked(entry.name, _IN_FORCE[entry.by], entry.how)
         return Checked(entry.name, Status.OFF, "")
 
-    # A list that denies no tool is no rule that someone has switched off.
-    every = map(checked, CATALOGUE)
+    # Leave out an empty list of denied tools, which nobody has switched off.
+    every = map(checked, CATALOG)
     return [one for one in every if one.status is not Status.OFF or rules[one.name] != []]
 
 
@@ -89,7 +93,9 @@ def _plugin_fault(places: Places, config: Config) -> str | None:
 
 
 def _fallback_fault(rules: Values, config: Config) -> str | None:
-    fault = provider_fault(rules["gates.fallback.provider"], config.settings)
+    if not (fallback := fallback_in(rules)):
+        return None
+    fault = provider_fault(fallback["provider"], config.settings)
     return fault and f"`gates.fallback` {fault}. Mend it in rules.yaml. {_APPLY}"
 
 

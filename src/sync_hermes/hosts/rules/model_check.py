@@ -8,14 +8,16 @@ from collections.abc import Mapping
 from typing import Any
 
 from sync_hermes.core.text import shorten
-from sync_hermes.hosts.plugin.rules.models import model_in
+from sync_hermes.standalone.rules_plugin.model_config import model_in
+
+NO_MODEL = "config.yaml names no model"
 
 _WELL_KNOWN = ("anthropic", "bedrock", "copilot", "custom", "deepseek", "gemini", "openrouter")
 _ALIKE = 0.85  # A letter dropped, added or changed.
 
 
 def model_fault(settings: Mapping[str, Any]) -> str | None:
-    """A clause that names the fault. None does not promise that the provider takes the model."""
+    """Returns a clause that names the fault. None does not prove that the model works."""
     section = settings.get("model")
     if not isinstance(section, Mapping | str | None):
         return "`model` in config.yaml is neither a name nor a section"
@@ -27,12 +29,12 @@ def model_fault(settings: Mapping[str, Any]) -> str | None:
     if fault := provider_fault(provider, settings):
         return f"config.yaml {fault}"
     if not model_in(settings) and not (own and (own.get("model") or own.get("default_model"))):
-        return "config.yaml names no model"
+        return NO_MODEL
     return None
 
 
 def provider_fault(name: str, settings: Mapping[str, Any]) -> str | None:
-    """The rest of a clause, after whatever names that provider."""
+    """Returns the fault as a clause without its subject, such as "names the provider ..."."""
     provider = _plain(name)
     if provider.removeprefix("custom:") in _own_providers(settings):
         return None

@@ -1,14 +1,18 @@
-"""The options of Hermes's own that hold a rule."""
+"""Works out the settings in Hermes's `config.yaml` that enforce a rule."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from sync_hermes.hosts.plugin.rules.models import fallback_in
-from sync_hermes.hosts.plugin.rules.places import PLUGIN_NAME
-from sync_hermes.hosts.rules.rules_file import Values
+from sync_hermes.standalone.rules_plugin.model_config import (
+    CHAINS,
+    entries_of,
+    fallback_in,
+    fallbacks_of,
+)
+from sync_hermes.standalone.rules_plugin.places import PLUGIN_NAME
+from sync_hermes.work.rules.rules_file import Values
 
-_CHAINS = ("fallback_providers", "fallback_model")  # In the order in which Hermes tries them.
-_MARK = "added_by"  # Hermes keeps a field that it does not know, where it would drop a comment.
+_MARK = "added_by"  # Marks our entry. Hermes keeps unknown fields, but drops comments.
 
 
 class Option(NamedTuple):
@@ -37,8 +41,8 @@ def options_for(rules: Values, settings: Mapping[str, Any]) -> list[Option]:
 
 
 def without_our_fallback(settings: Mapping[str, Any]) -> dict[str, list[Any]]:
-    """Each chain that holds it, by its name in `config.yaml`, with only the user's own."""
-    chains = {name: _entries(settings.get(name)) for name in _CHAINS}
+    """Returns each fallback chain that contains our entry, by name, with that entry removed."""
+    chains = {name: entries_of(settings.get(name)) for name in CHAINS}
     return {
         name: [one for one in chain if not _is_ours(one)]
         for name, chain in chains.items()
@@ -46,15 +50,21 @@ def without_our_fallback(settings: Mapping[str, Any]) -> dict[str, list[Any]]:
     }
 
 
+def fallback_models(rules: Values, settings: Mapping[str, Any]) -> list[str]:
+    """Returns the fallback models that Hermes tries once the rules are applied, in order."""
+    changed = {option.path[0]: option.value for option in _fallback_options(rules, settings)}
+    return [str(one["model"]) for one in fallbacks_of({**settings, **changed})]
+
+
 def _fallback_options(rules: Values, settings: Mapping[str, Any]) -> list[Option]:
-    """Ours comes last, so that the user's own fallbacks are tried first."""
-    chains = {name: _entries(settings.get(name)) for name in _CHAINS}
+    """Puts our fallback last, so that the user's own are tried first."""
+    chains = {name: entries_of(settings.get(name)) for name in CHAINS}
     wanted = {name: list(chain) for name, chain in chains.items()} | without_our_fallback(settings)
-    last = _CHAINS[1] if wanted[_CHAINS[1]] else _CHAINS[0]
+    last = CHAINS[1] if wanted[CHAINS[1]] else CHAINS[0]
     ours = fallback_in(rules)
     alike = [one for chain in chains.values() for one in chain if _route(one) == _route(ours)]
-    adds = rules["gates.valid_model"] and all(map(_is_ours, alike))
-    if adds:  # One that is there already may have been given a `key_env`.
+    adds = rules["gates.valid_model"] and ours and all(map(_is_ours, alike))
+    if ours and adds:  # Reuse an existing entry, since the user may have added a `key_env`.
         wanted[last].append(alike[0] if alike else {**ours, _MARK: PLUGIN_NAME})
     return [
         Option("gates.valid_model", (name,), chain)
@@ -63,16 +73,12 @@ def _fallback_options(rules: Values, settings: Mapping[str, Any]) -> list[Option
     ]
 
 
-def _entries(chain: object) -> list[Any]:
-    return list(chain) if isinstance(chain, list) else [chain] if chain else []
-
-
 def _is_ours(entry: object) -> bool:
     return isinstance(entry, Mapping) and entry.get(_MARK) == PLUGIN_NAME
 
 
 def _route(entry: object) -> list[str]:
-    """What makes two entries the same to Hermes."""
+    """Returns the fields by which Hermes decides that two entries are the same."""
     given = entry if isinstance(entry, Mapping) else {}
     parts = (given.get(name) or "" for name in ("provider", "model", "base_url"))
     return [str(part).strip().rstrip("/").lower() for part in parts]

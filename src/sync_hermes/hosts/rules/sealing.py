@@ -7,10 +7,10 @@ from difflib import unified_diff
 
 from sync_hermes.core.errors import Forbidden, NotFound
 from sync_hermes.core.files import read_text, replace_file
-from sync_hermes.hosts.plugin.rules.places import Places
-from sync_hermes.hosts.plugin.rules.seal import INSIDE, Seal
 from sync_hermes.hosts.rules import plugin_copy
-from sync_hermes.hosts.rules.rules_file import read_rules
+from sync_hermes.standalone.rules_plugin.places import Places
+from sync_hermes.standalone.rules_plugin.seal import INSIDE, Seal
+from sync_hermes.work.rules.rules_file import read_rules
 
 
 def check_not_the_agent(places: Places) -> None:
@@ -19,7 +19,7 @@ def check_not_the_agent(places: Places) -> None:
 
 
 def seal(places: Places, at: datetime) -> Seal:
-    """The seal holds both texts too, so that a change can be reviewed."""
+    """Writes the seal. It stores both files' texts too, so a later change can be reviewed."""
     check_not_the_agent(places)
     rules = read_rules(places)
     if not places.soul.is_file():
@@ -36,13 +36,13 @@ def seal(places: Places, at: datetime) -> Seal:
         "texts": _texts(places),
     }
     replace_file(places.seal, json.dumps(written, indent=1) + "\n", secret=True)
-    if places.plugin.exists():  # So that the rules which are sealed are those which hold.
+    if places.plugin.exists():  # Update the plugin, so the sealed rules are the enforced ones.
         plugin_copy.write(places, rules)
     return made
 
 
 def diff(places: Places) -> str:
-    """Where there is no seal, or none that can be read, all is new."""
+    """Shows the changes since the seal. With no readable seal, everything is shown as new."""
     try:
         sealed = dict(json.loads(read_text(places.seal, megabytes=50))["texts"])
     except (KeyError, TypeError, ValueError):

@@ -38,7 +38,7 @@ STARTERS = {
 
 
 def write_starters(folder: Path) -> list[str]:
-    """Gives the names of the files written in its `.junie`. Those that exist stay as they are."""
+    """Writes the files that `.junie` lacks, and returns their names."""
     if not folder.is_dir():
         raise NotFound(f"There is no folder {folder}. Name the project's folder.")
     junie, written = folder / ".junie", []

@@ -5,11 +5,11 @@ import plistlib
 from pathlib import Path
 from xml.parsers.expat import ExpatError
 
-from sync_hermes.hosts.supervision.manager import succeeds, tell
-from sync_hermes.hosts.supervision.plan import Supervisor, command, whereabouts
-from sync_hermes.hosts.supervision.process import STOP_SECONDS, log_of, wait_until
-
-_LABEL = "sync-hermes"
+from sync_hermes.core.retrying import wait_until
+from sync_hermes.hosts.supervision.manager import run_checked, succeeds
+from sync_hermes.hosts.supervision.plan import Supervisor, command
+from sync_hermes.hosts.supervision.process import STOP_SECONDS, UNIT_NAME, unit_for
+from sync_hermes.hosts.supervision.units import launchd_path
 
 
 class Launchd:
@@ -18,23 +18,14 @@ class Launchd:
 
     @property
     def unit(self) -> Path:
-        return Path.home() / "Library" / "LaunchAgents" / f"{_LABEL}.plist"
+        return launchd_path(UNIT_NAME)
 
     def is_available(self) -> bool:
-        """Not for a user who is logged in over SSH only."""
+        """False for a user who is logged in only over SSH."""
         return succeeds("launchctl", "print", _domain())
 
     def text_for(self, home: Path) -> str:
-        agent = {
-            "Label": _LABEL,
-            "ProgramArguments": command(),
-            "EnvironmentVariables": whereabouts(home),
-            "RunAtLoad": True,
-            "KeepAlive": {"SuccessfulExit": False},
-            "ExitTimeOut": STOP_SECONDS,
-            "StandardErrorPath": str(log_of(home)),
-        }
-        return plistlib.dumps(agent).decode()
+        return unit_for(home).for_launchd()
 
     def serves(self, home: Path) -> bool:
         try:
@@ -45,12 +36,12 @@ class Launchd:
             return False
 
     def start(self) -> None:
-        tell("launchctl", "enable", _job())
-        tell("launchctl", "bootstrap", _domain(), self.unit)
+        run_checked("launchctl", "enable", _job())
+        run_checked("launchctl", "bootstrap", _domain(), self.unit)
 
     def remove(self) -> None:
         succeeds("launchctl", "bootout", _job())
-        # That may return while the job is still ending, and until then a bootstrap is refused.
+        # `bootout` may return before the job has ended, and `bootstrap` fails until it has.
         wait_until(lambda: not succeeds("launchctl", "print", _job()), STOP_SECONDS + 5)
         self.unit.unlink()
 
@@ -60,4 +51,4 @@ def _domain() -> str:
 
 
 def _job() -> str:
-    return f"{_domain()}/{_LABEL}"
+    return f"{_domain()}/{UNIT_NAME}"

@@ -1,4 +1,4 @@
-"""What is needed of a user's service manager."""
+"""The interface to a user's service manager, and helpers that run its commands."""
 
 import subprocess
 from pathlib import Path
@@ -11,7 +11,7 @@ from sync_hermes.hosts.supervision.plan import Supervisor
 
 class Manager(Protocol):
     name: Supervisor
-    promise: str  # For the user: when it runs the service.
+    promise: str  # Tells the user when the service will run.
 
     @property
     def unit(self) -> Path: ...
@@ -21,16 +21,16 @@ class Manager(Protocol):
     def text_for(self, home: Path) -> str: ...
 
     def serves(self, home: Path) -> bool:
-        """Whether the unit is there, and is ours for that store."""
+        """Whether the unit exists, and is the one that we wrote for this store."""
 
     def start(self) -> None:
-        """Now, and at each login."""
+        """Starts the service now, and at each login."""
 
     def remove(self) -> None:
         """Stops the service and deletes the unit, even if the manager is out of reach."""
 
 
-def tell(*words: str | Path) -> None:
+def run_checked(*words: str | Path) -> None:
     try:
         done = subprocess.run(
             words,
@@ -51,7 +51,7 @@ def tell(*words: str | Path) -> None:
 
 def succeeds(*words: str | Path) -> bool:
     try:
-        tell(*words)
+        run_checked(*words)
     except Unavailable:
         return False
     return True

@@ -16,12 +16,12 @@ from sync_hermes.core.settings import Settings
 
 Supervisor = Literal["systemd", "launchd", "background"]
 
-# By name, so that no key of a person's is ever among them.
+# The variables that the service inherits. Listed by name, so no personal key is ever included.
 CARRIED = (
     *("SYNC_DATABASE_URL", "SYNC_ENCRYPTION_KEY", "SYNC_RATE_LIMIT", "SYNC_MODEL_DIR"),
     *("SYNC_LLM_URL", "SYNC_LLM_MODEL", "SYNC_LLM_KEY", "SYNC_SHADOW_PREDICTOR"),
     *("SYNC_SNAPSHOT_KEY", "SYNC_PUSH_NETWORKS", "SYNC_BACKUP_FIRST"),
-    *("SYNC_LOG_LEVEL", "SYNC_METRICS_KEY"),
+    *("SYNC_LOG_LEVEL", "SYNC_METRICS_KEY", "SYNC_DATABASE_POOL_SIZE"),
     *("FORWARDED_ALLOW_IPS", "SSL_CERT_FILE", "SSL_CERT_DIR"),
     *("PGHOST", "PGPORT", "PGDATABASE", "PGUSER", "PGPASSWORD", "PGPASSFILE", "PGSSLMODE"),
     *("HF_HOME", "HF_HUB_CACHE", "HF_HUB_OFFLINE", "HF_ENDPOINT", "XDG_CACHE_HOME"),
@@ -39,7 +39,7 @@ class Plan(BaseModel):
     environment: dict[str, str] = Field(repr=False)
 
     @classmethod
-    def kept_in(cls, home: Path) -> Self | None:
+    def load(cls, home: Path) -> Self | None:
         text = read_text(home / _FILE)
         try:
             return cls.model_validate_json(text) if text else None
@@ -48,7 +48,7 @@ class Plan(BaseModel):
                 f"{home / _FILE} is damaged. Run `sync-hermes service remove`, and install again."
             ) from None
 
-    def keep_in(self, home: Path) -> None:
+    def save(self, home: Path) -> None:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         replace_file(home / _FILE, self.model_dump_json(indent=2) + "\n", secret=True)
 
@@ -68,7 +68,7 @@ def local_url(port: int) -> str:
 
 
 def carried(settings: Settings, before: Plan | None) -> dict[str, str]:
-    """This shell's settings over those of the last install. An empty one is dropped."""
+    """Merges this shell's settings over the last install's. An empty value removes a setting."""
     earlier = before.environment if before else {}
     if "SYNC_DATABASE_URL" in earlier and "SYNC_DATABASE_URL" not in os.environ:
         raise Conflict(
@@ -86,8 +86,8 @@ def command() -> list[str]:
     return [sys.executable, "-P", "-m", "sync_hermes", "service", "run"]
 
 
-def whereabouts(home: Path) -> dict[str, str]:
-    """What `command` needs in order to find the package and its plan."""
+def launch_environment(home: Path) -> dict[str, str]:
+    """Returns the variables that `command` needs to find the package and its plan."""
     paths = [
         str(Path(one).absolute()) for one in os.getenv("PYTHONPATH", "").split(os.pathsep) if one
     ]

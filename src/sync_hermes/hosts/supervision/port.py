@@ -1,4 +1,4 @@
-"""Who holds a port of this machine. It is told without sending any key there."""
+"""Finds out what is listening on a local port, without sending it any key."""
 
 import json
 from contextlib import closing
@@ -8,9 +8,9 @@ from typing import Any
 from sync_hermes.api.push import JWKS_PATH
 from sync_hermes.core.encryption import KEY_FILE, Cipher
 from sync_hermes.core.errors import Conflict, Unavailable
-from sync_hermes.core.listening import listen
 from sync_hermes.core.settings import Settings
-from sync_hermes.inquiries.push.signing import Signer
+from sync_hermes.core.sockets import listen
+from sync_hermes.teams.a2a_tasks.push.signing import Signer
 
 _LARGEST_REPLY = 1_000
 
@@ -20,7 +20,7 @@ def answers(port: int) -> bool:
 
 
 def is_served(settings: Settings, port: int) -> bool:
-    """By this store's service, whose published key derives from the store's encryption key."""
+    """Whether this store's service has the port, judged by the public key that it publishes."""
     published = _get(port, JWKS_PATH)
     has_key = settings.encryption_key or (settings.home / KEY_FILE).exists()
     return bool(published and has_key and published == Signer(Cipher(settings)).jwks())

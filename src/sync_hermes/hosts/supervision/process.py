@@ -1,18 +1,19 @@
-"""The service's process, whoever started it: its lock, its log, and how it is stopped."""
+"""Manages the service's process, whoever started it: its lock, its log, starting and stopping."""
 
 import os
 import signal
 import subprocess
 import sys
-import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
 from sync_hermes.core.errors import Conflict
-from sync_hermes.hosts.supervision.plan import command, whereabouts
+from sync_hermes.core.retrying import wait_until
+from sync_hermes.hosts.supervision.plan import command, launch_environment
+from sync_hermes.hosts.supervision.units import Unit
 
-STOP_SECONDS = 35  # The server gives open calls 30.
+UNIT_NAME = "sync-hermes"
+STOP_SECONDS = 35  # The server gives open requests 30 seconds.
 
 _LOCK_FILE = "service.pid"
 _LARGEST_LOG = 5 << 20
@@ -20,6 +21,21 @@ _LARGEST_LOG = 5 << 20
 
 def log_of(home: Path) -> Path:
     return home / "service.log"
+
+
+def unit_for(home: Path) -> Unit:
+    return Unit(
+        name=UNIT_NAME,
+        description="Sync Hermes",
+        comment=(
+            "Written by `sync-hermes service install`. Its settings are in SYNC_HOME/service.json."
+        ),
+        command=command(),
+        environment=launch_environment(home),
+        launchd_log=log_of(home),
+        restart_seconds=5,
+        stop_seconds=STOP_SECONDS,
+    )
 
 
 def become_the_service(home: Path) -> None:
@@ -36,7 +52,7 @@ def become_the_service(home: Path) -> None:
 
 
 def running_as(home: Path) -> int | None:
-    """Its process id. The lock is asked, since the id of a dead process is given out again."""
+    """Returns the service's process id, or None. Tests the lock, since process ids are reused."""
     with suppress(FileNotFoundError), (home / _LOCK_FILE).open("r+") as lock:
         try:
             os.lockf(lock.fileno(), os.F_TEST, 0)
@@ -51,7 +67,7 @@ def detach(home: Path) -> None:
         subprocess.Popen(
             command(),
             cwd=home,
-            env=inherited | whereabouts(home),
+            env=inherited | launch_environment(home),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -65,15 +81,6 @@ def stop(home: Path) -> None:
             with suppress(ProcessLookupError):
                 os.kill(pid, how)
             wait_until(lambda: not running_as(home), STOP_SECONDS)
-
-
-def wait_until(is_so: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not is_so():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.1)
-    return True
 
 
 def _open_log(home: Path) -> int:

@@ -1,59 +1,56 @@
-"""The command's entry point. Commands import what is heavy when they run, so help is quick."""
+"""The command's entry point. It loads only the command that is run, so that it starts quickly."""
 
 import io
 import sys
-from typing import Annotated
+from collections import UserDict
+from functools import cache
+from pkgutil import resolve_name
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from sync_hermes import __version__
 from sync_hermes.core.errors import SyncError, notes_of
 from sync_hermes.core.process import tune_process
 from sync_hermes.core.text import printable
-from sync_hermes.surfaces.cli import (
-    audit,
-    backups,
-    choices,
-    contexts,
-    corrections,
-    daos,
-    decisions,
-    delegation,
-    doctor,
-    drafts,
-    evaluation,
-    fathom,
-    fleet,
-    forecasts,
-    hosts,
-    importing,
-    interview,
-    invites,
-    keys,
-    meetings,
-    merging,
-    orchestrator,
-    personal,
-    profiles,
-    prove,
-    questions,
-    rules,
-    rules_context,
-    rules_starters,
-    serving,
-    setup,
-    sign_ins,
-    signals,
-    skill_proposals,
-    skills,
-    sources,
-    team_views,
-    teams,
-    transcripts,
-    trust,
-    visibility,
-)
-from sync_hermes.surfaces.cli.ledger import tasks, workflows, working
+from sync_hermes.surfaces.cli.command_list import SECTIONS, Command
+
+
+class _LazyCommands(UserDict[str, Any]):
+    """Imports a command's modules only when that command is looked up."""
+
+    def __getitem__(self, name: str) -> Any:
+        return _load(self.data[name])
+
+
+class _RootGroup(TyperGroup):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self.commands = _LazyCommands(
+            {command.name: command for section in SECTIONS.values() for command in section}
+        )
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for title, section in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(one.name.ljust(width), one.summary) for one in section])
+
+
+@cache
+def _load(command: Command) -> Any:
+    parts = [resolve_name(f"{__package__}.{source}") for source in command.sources.split()]
+    if len(parts) == 1:
+        [group] = parts
+    else:
+        group = typer.Typer(name=command.name)
+        for part in parts:
+            group.add_typer(part)
+    parent = typer.Typer(rich_markup_mode=None)
+    # Typer adds an unnamed group's commands directly to the parent, each with its own help.
+    parent.add_typer(group, help=command.summary, no_args_is_help=True)
+    return typer.main.get_group(parent).commands[command.name]
 
 
 def _show_version(asked: bool) -> None:
@@ -70,88 +67,21 @@ def _root(
 ) -> None:
     """A measured profile of how you decide, delivered to your agent.
 
-    With SYNC_URL and SYNC_API_KEY set, a command calls that service as the key's person.
-    Without, it opens the store in SYNC_HOME as the operator. New here? Try `sync-hermes setup`.
+    Commands work on the data in SYNC_HOME on this machine, with the operator's full rights. To use
+    a running service instead, set SYNC_URL to its address and SYNC_API_KEY to your key.
     """
 
 
 def command_line() -> typer.Typer:
-    root = typer.Typer(
+    return typer.Typer(
         name="sync-hermes",
+        cls=_RootGroup,
         callback=_root,
         no_args_is_help=True,
         rich_markup_mode=None,
         pretty_exceptions_enable=False,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for commands in (
-        setup.commands,
-        invites.commands,
-        serving.commands,
-        sign_ins.commands,
-        interview.commands,
-        importing.commands,
-        profiles.commands,
-        forecasts.commands,
-        evaluation.commands,
-        signals.commands,
-        meetings.commands,
-        transcripts.commands,
-        personal.commands,
-        backups.commands,
-        doctor.commands,
-        prove.commands,
-    ):
-        root.add_typer(commands)
-    team_group = typer.Typer(name="team", help="Teams: their members, and how they decide.")
-    for commands in (
-        team_views.commands,
-        questions.team_commands,
-        teams.commands,
-        invites.team_commands,
-        visibility.commands,
-    ):
-        team_group.add_typer(commands)
-    skill_group = typer.Typer(name="skill", help="Version, lock and roll back an agent's skills.")
-    for commands in (skills.commands, skill_proposals.commands):
-        skill_group.add_typer(commands)
-    rules_group = typer.Typer(name="rules", help="Operating rules for a Hermes home.")
-    for commands in (rules.commands, rules_context.commands, rules_starters.commands):
-        rules_group.add_typer(commands)
-    person_group = typer.Typer(name="person", help="Merge two handles, or readmit an erased one.")
-    for commands in (merging.commands, personal.person_commands):
-        person_group.add_typer(commands)
-    for group in (
-        choices.group,
-        drafts.group,
-        corrections.group,
-        contexts.group,
-        sources.group,
-        daos.group,
-        profiles.feedback_group,
-        skill_group,
-        rules_group,
-        tasks.group,
-        workflows.group,
-        working.worker_group,
-        fleet.group,
-        fleet.secret_group,
-        delegation.group,
-        team_group,
-        questions.group,
-        person_group,
-        trust.group,
-        decisions.group,
-        meetings.group,
-        fathom.group,
-        orchestrator.group,
-        keys.group,
-        audit.group,
-        hosts.hermes_group,
-        hosts.claude_code_group,
-    ):
-        root.add_typer(group, no_args_is_help=True)
-    return root
 
 
 def main() -> None:

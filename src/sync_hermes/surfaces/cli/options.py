@@ -20,5 +20,13 @@ SkipBad = Annotated[
 ]
 HermesHome = Annotated[
     Path | None,
-    typer.Option("--home", file_okay=False, help="Hermes's home. Else HERMES_HOME, or ~/.hermes."),
+    typer.Option("--home", file_okay=False, help="Hermes's home. Default: its active profile's."),
 ]
+SamePerson = Annotated[
+    bool,
+    typer.Option(
+        "--same-person", help="Confirm that you mean the person whom another team invited."
+    ),
+]
+Host = Annotated[str, typer.Option(help="0.0.0.0 listens on every network.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]

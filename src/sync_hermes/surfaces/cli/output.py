@@ -1,6 +1,8 @@
-"""Printing. Stored text is shown as text: never as markup, never as a terminal's commands."""
+"""Prints output. Stored text is never interpreted as markup or as terminal escape codes."""
 
 import json
+import shlex
+import shutil
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -24,7 +26,7 @@ def print_value(value: object) -> None:
 
 
 def facts(named: Mapping[str, object], indent: str = "") -> None:
-    """One to a line, so that nothing in a value can pass for another fact."""
+    """Prints one value per line, so that no value can be mistaken for another field."""
     for name, value in named.items():
         label = f"{indent}{name.replace('_', ' ')}:"
         if isinstance(value, Mapping):
@@ -56,7 +58,7 @@ def diff(text: str) -> None:
 
 
 def remark(text: str) -> None:
-    """On standard error, which stays free for this under --json."""
+    """Prints to standard error, so that standard output holds only JSON under --json."""
     print(printable(text), file=sys.stderr)
 
 
@@ -78,7 +80,7 @@ def more(shown: int, offset: int, total: int) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A bar on a terminal. In a log, a line for each stage that is long."""
+    """Shows a progress bar on a terminal. Elsewhere, prints one line for each long stage."""
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, SpinnerColumn
     from rich.progress import Progress as Bars
@@ -96,6 +98,14 @@ def progress_bar() -> Iterator[Progress]:
                 remark(f"{stage}...")
 
         yield report
+
+
+def command_name() -> str:
+    """Returns how to start this program from a shell, for commands that are printed."""
+    if shutil.which("sync-hermes"):
+        return "sync-hermes"
+    as_module = sys.argv[0].endswith(".py")
+    return shlex.join([sys.executable, "-m", "sync_hermes"] if as_module else sys.argv[:1])
 
 
 def _console() -> "Console":

@@ -1,4 +1,4 @@
-"""What the browser is told to enforce, and what is checked of the requests that it sends."""
+"""Browser security: response headers, cookies, and checks against cross-site requests."""
 
 import hashlib
 import hmac
@@ -10,7 +10,7 @@ from starlette.responses import Response
 from sync_hermes.core.errors import Forbidden
 
 SESSION_COOKIE = "sync_session"
-DONE_COOKIE = "sync_done"  # Names what a form has just done, for the page after the redirect.
+DONE_COOKIE = "sync_done"  # Names the action that just succeeded, for the next page.
 
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; "
@@ -31,11 +31,15 @@ class Browser:
 
     @property
     def form_token(self) -> str:
-        """Only a page of this session can know it, and nothing has to be stored."""
+        """The CSRF token. It is derived from the session cookie, so nothing has to be stored."""
         return hmac.new(self.session.encode(errors="replace"), b"form", hashlib.sha256).hexdigest()
 
     def check_origin(self) -> None:
-        """A client that names no origin is no browser, and so cannot be tricked into a request."""
+        """Rejects a request from another site.
+
+        A client that sends no origin is not a browser, so it cannot be tricked into a request, and
+        is let through.
+        """
         headers = self.request.headers
         if site := headers.get("sec-fetch-site"):
             is_own = site in ("same-origin", "none")
@@ -51,7 +55,8 @@ class Browser:
             raise Forbidden("This form is not of your present session. Send it again.")
 
     def set_cookie(self, response: Response, name: str, value: str, seconds: int) -> None:
-        # Lax, so that a link from a chat opens a page signed in. No GET changes anything.
+        # SameSite=Lax keeps a person signed in when they follow a link from a chat. That is safe
+        # because no GET changes anything.
         is_secure = self.base_url.startswith("https:") or self.request.url.scheme == "https"
         response.set_cookie(name, value, seconds, secure=is_secure, httponly=True, samesite="lax")
 

@@ -18,7 +18,7 @@ class Scale(NamedTuple):
         return min(max((value - self.low) / (self.high - self.low), 0), 1)
 
     def at(self, value: float) -> str:
-        """As a percentage of the width, so that a chart stretches and its marks do not."""
+        """Returns a percentage of the width, so that a chart can stretch while its marks do not."""
         return f"{self.share(value):.2%}"
 
     def ticks(self) -> list[float]:
@@ -31,7 +31,7 @@ def around_zero(values: Iterable[float], step: float) -> Scale:
 
 
 def up_to_one(values: Iterable[float]) -> Scale:
-    """For accuracies: from a round figure below the lowest."""
+    """Returns a scale for accuracies, from a multiple of 0.2 at or below the lowest, up to 1."""
     return Scale(min(math.floor(min(values, default=0) * 5) / 5, 0.8), 1)
 
 
@@ -44,7 +44,11 @@ class Segment(NamedTuple):
 
 
 def split(counts: Mapping[str, int], passes: Collection[str]) -> list[Segment]:
-    """Sides by name, so that each keeps its colour from bar to bar. Then a no, and passes last."""
+    """Returns the segments of a bar of votes.
+
+    The largest options are sorted by name, so that each keeps its colour from bar to bar. Options
+    that mean no come after them, and passes come last.
+    """
     sides = sorted(counts.keys() - set(passes), key=lambda side: (-counts[side], side))
     largest = sorted(sides[:_COLOURS], key=lambda side: (side.casefold() in _NOES, side))
     rest = sides[_COLOURS:]

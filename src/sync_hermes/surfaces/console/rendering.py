@@ -1,7 +1,7 @@
-"""Templates into responses. Every value is escaped, and no template says otherwise."""
+"""Renders templates into responses. Every value is escaped, and no template turns that off."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from functools import cache
 from http import HTTPStatus
@@ -16,19 +16,18 @@ from sync_hermes.core.errors import RateLimited, SyncError
 from sync_hermes.core.text import count_of, listed, shorten
 from sync_hermes.surfaces.console import charts
 from sync_hermes.surfaces.console.browser import HEADERS, Browser
-from sync_hermes.surfaces.console.page import path_to
-from sync_hermes.surfaces.http.problems import tell_operator
+from sync_hermes.surfaces.console.page import Action, path_to
+from sync_hermes.surfaces.console.subjects import SEEN, Subject
+from sync_hermes.surfaces.http.problems import log_causes
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
 STATIC = Path(__file__).with_name("static")
 
-_WRITTEN = ("text", "rationale", "description", "note", "answer", "transcript")
-
 
 class View:
-    """What every template knows of its request, as `view`."""
+    """The state of a request that every template gets as `view`."""
 
     def __init__(self, browser: Browser, caller: Caller | None = None) -> None:
         self.browser = browser
@@ -40,28 +39,61 @@ class View:
         self.done: str | None = None
         self.refusal: SyncError | None = None
         self.sent: Mapping[str, str] = {}
-        self.replies: dict[str, Any] = {}  # By action.
+        self.replies: dict[str, Any] = {}  # Operations' replies, by action name.
+        self.actions: Mapping[str, Action] = {}
+        self.loaded: Sequence[object] = ()  # The replies that the page shows.
+        self._found: dict[type, list[Any]] = {}
         self._is_kept = False
 
     def here(self, path: str | None = None, **changes: object) -> str:
-        """This address, with some of its query changed."""
+        """Returns this page's address, with some query parameters changed."""
         query = {name: value for name, value in (self.query | changes).items() if value}
         return (path or self.path) + f"?{urlencode(query)}" * bool(query)
 
-    def kept(self, action: str, id: object = None) -> Mapping[str, str]:
-        """What was typed into that form, if it has just been refused."""
-        is_it = self.sent.get("_action") == action and (not id or self.sent.get("id") == str(id))
-        self._is_kept |= is_it
-        return self.sent if self.refusal and is_it else {}
+    def seen(self, action: str | Sequence[str], hidden: Mapping[str, object]) -> str | None:
+        """Returns the revision of the subject that a form shows, or None if it has no subject."""
+        subject, shown = self._subject(action, hidden)
+        return subject.revision(shown) if subject else None
+
+    def kept(self, action: str | Sequence[str], hidden: Mapping[str, object]) -> Mapping[str, str]:
+        """Returns what was typed into this form, if it was just refused and can be refilled."""
+        is_it = self.sent.get("_action") in _names(action)
+        is_it &= "id" not in hidden or self.sent.get("id") == str(hidden["id"])
+        if not (self.refusal and is_it):
+            return {}
+        subject, shown = self._subject(action, hidden)
+        if subject and subject.stale_reason(shown, self.sent.get(SEEN, "")):
+            # The subject changed, and some fields may be gone. So `_is_kept` stays False, and the
+            # page also shows the text for copying.
+            return self.sent if subject.refills else {}
+        self._is_kept = True
+        return self.sent
 
     @property
-    def unkept(self) -> list[str]:
-        """What was written into a refused form that the page no longer has."""
-        is_lost = self.refusal and not self._is_kept
-        return [self.sent[name] for name in _WRITTEN if is_lost and self.sent.get(name)]
+    def unsaved(self) -> dict[str, str]:
+        """What was typed into a refused form that the page cannot refill, by field name."""
+        if self._is_kept or not self.refusal:
+            return {}
+        hidden = self.sent.get("_hidden", "").split()
+        return {
+            name: text
+            for name, text in self.sent.items()
+            if text.strip() and not name.startswith("_") and name not in hidden
+        }
+
+    def _subject(
+        self, action: str | Sequence[str], hidden: Mapping[str, object]
+    ) -> tuple[Subject[Any] | None, Any]:
+        """Returns a form's subject, and the loaded instance of it. A form's actions share one."""
+        declared = self.actions.get(_names(action)[0])
+        if not (subject := declared and declared.subject):
+            return None, None
+        if subject.model not in self._found:
+            self._found[subject.model] = subject.among(self.loaded)
+        return subject, subject.pick(self._found[subject.model], hidden)
 
     def refuse(self, error: SyncError) -> None:
-        tell_operator(error)
+        log_causes(error)
         self.refusal = error
 
     def page(self, template: str, **values: Any) -> Response:
@@ -75,6 +107,10 @@ class View:
     def error_page(self, error: SyncError) -> Response:
         self.refuse(error)
         return self.page("error", heading=HTTPStatus(error.status).phrase.capitalize())
+
+
+def _names(action: str | Sequence[str]) -> Sequence[str]:
+    return [action] if isinstance(action, str) else action
 
 
 def redirect(address: str) -> Response:
@@ -110,7 +146,7 @@ def _environment() -> "Environment":
 
 @cache
 def _static(name: str) -> str:
-    """The address changes with the file, so that no browser keeps an old one."""
+    """Returns a static file's address with a content hash, so that no browser uses a stale copy."""
     return f"/static/{name}?v={hashlib.sha256((STATIC / name).read_bytes()).hexdigest()[:8]}"
 
 

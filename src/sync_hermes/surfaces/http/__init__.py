@@ -1,1 +1,1 @@
-"""All that `serve` answers: REST, MCP, and the pages that need no key."""
+"""The service's HTTP server: REST, MCP, webhooks and the public documents."""

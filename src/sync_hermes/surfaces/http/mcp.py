@@ -1,5 +1,6 @@
 """An MCP tool for each operation that the registry marks as one. Stateless, with JSON replies."""
 
+import asyncio
 from collections.abc import Collection
 from contextlib import AbstractAsyncContextManager, suppress
 from functools import lru_cache
@@ -12,31 +13,41 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from sync_hermes import __version__
 from sync_hermes.access.call import Caller
+from sync_hermes.access.dispatch.dispatcher import Request
+from sync_hermes.access.dispatch.read_batcher import ReadBatcher
+from sync_hermes.access.permissions import may_call
 from sync_hermes.api.operation import MCP_STATUS, Operation
 from sync_hermes.api.registry import OPERATIONS
-from sync_hermes.core.errors import Forbidden, SyncError, TooLarge
+from sync_hermes.core.errors import Forbidden, Invalid, SyncError
+from sync_hermes.core.request_bodies import NO_JSON, replaying
 from sync_hermes.core.text import shorten
-from sync_hermes.door.door import Request
-from sync_hermes.door.lobby import Lobby
-from sync_hermes.monitoring.logs import request_id
+from sync_hermes.standalone.shared import signing
 from sync_hermes.surfaces.http.addresses import Addresses
-from sync_hermes.surfaces.http.bearer import knock_from
+from sync_hermes.surfaces.http.credentials import credentials_from
 from sync_hermes.surfaces.http.mcp_replies import tool_result, with_reply
-from sync_hermes.surfaces.http.problems import problem, refusal, tell_operator
+from sync_hermes.surfaces.http.problems import log_causes, problem, refusal
+from sync_hermes.surfaces.monitoring.logs import request_id
 
 _CALLER = "sync_hermes.caller"
-_MAX_BODY = 8 << 20  # It may hold a transcript.
+_BODY = "sync_hermes.body"
+_UNSIGNED = (
+    "Sync's tools are closed, because its plugin did not vouch for this turn. Do not guess how the "
+    "user decides. The agent's owner should restart it, and run `sync-hermes doctor`."
+)
+_MAX_BODY = 8 << 20  # A request may hold a transcript.
+# One limit for all tools, as the tool is unknown until parsed. The largest capture has 127,000.
+_MAX_VALUES = 150_000
 
 
 class McpEndpoint:
-    """Every request, the handshake too, is admitted by the door before the SDK sees it."""
+    """Every request, the handshake too, is authenticated before the SDK sees it."""
 
-    def __init__(self, lobby: Lobby, addresses: Addresses) -> None:
-        self._lobby = lobby
+    def __init__(self, batcher: ReadBatcher, addresses: Addresses) -> None:
+        self._batcher = batcher
         self._addresses = addresses
         self._answers_to = lru_cache(16)(addresses.answers_to)
         self._operations = {op.tool_name: op for op in OPERATIONS}
@@ -49,13 +60,13 @@ class McpEndpoint:
             on_call_tool=self._call_tool,
             get_tool_input_schema=lambda name: None,  # No argument is mirrored in a header.
         )
-        server.middleware.clear()  # It holds only OpenTelemetry's.
+        server.middleware.clear()  # The SDK's only default middleware is OpenTelemetry's.
         self._sessions = StreamableHTTPSessionManager(
             server,
             json_response=True,
             stateless=True,
             max_request_body_size=_MAX_BODY,
-            # `_misdirected` checks Host and Origin in its place, and can name the fix.
+            # `_misdirected` checks Host and Origin instead, and its error says how to fix them.
             security_settings=TransportSecuritySettings(enable_dns_rebinding_protection=False),
         )
 
@@ -66,7 +77,36 @@ class McpEndpoint:
         if refused := self._misdirected(HttpRequest(scope)) or await self._admit(scope):
             await refused(scope, receive, send)
         else:
-            await self._sessions.handle_request(scope, receive, with_reply(scope, send))
+            try:
+                messages = await self._answer(scope, receive)
+            except SyncError as error:
+                await refusal(error)(scope, receive, send)
+                return
+            for message in messages:
+                await send(message)
+
+    async def _answer(self, scope: Scope, receive: Receive) -> list[Message]:
+        """Runs the SDK on the body, and returns the buffered response.
+
+        The body counts against the limits until the call ends, even if the client reads slowly or
+        disconnects.
+        """
+        messages: list[Message] = []
+
+        async def keep(message: Message) -> None:
+            messages.append(message)
+
+        sender = scope[_CALLER].person
+        async with self._batcher.bodies.read(scope, receive, sender, _MAX_BODY) as body:
+            scope[_BODY] = body
+            try:
+                await body.json(_MAX_VALUES)
+                again = replaying(bytes(body.content), asyncio.Future)
+            # Let the SDK write the error, but never let it parse an unchecked body.
+            except Invalid:
+                again = replaying(NO_JSON, asyncio.Future)
+            await self._sessions.handle_request(scope, again, with_reply(scope, keep))
+        return messages
 
     def _misdirected(self, request: HttpRequest) -> Response | None:
         fix = "Start the service with --public-url set to the address that clients use."
@@ -79,14 +119,14 @@ class McpEndpoint:
 
     async def _admit(self, scope: Scope) -> Response | None:
         try:
-            scope[_CALLER] = await self._lobby.admit(knock_from(scope, "mcp", "mcp_request"))
+            scope[_CALLER] = await self._batcher.admit(
+                credentials_from(scope, "mcp", "mcp_request")
+            )
         except SyncError as error:
             return refusal(error)
         if scope["method"] != "POST":
             detail = "This MCP server is stateless: it has no stream and no session. Use POST."
             return problem(405, "method_not_allowed", detail, {"Allow": "POST"})
-        if int(HttpRequest(scope).headers.get("content-length", 0)) > _MAX_BODY:
-            return refusal(TooLarge(f"An MCP request may be {_MAX_BODY >> 20} MB at most."))
         return None
 
     async def _list_tools(
@@ -108,10 +148,16 @@ class McpEndpoint:
             raise MCPError(types.INVALID_PARAMS, message)
         # Models send null for an argument that they mean to leave out.
         given = {name: v for name, v in (params.arguments or {}).items() if v is not None}
+        if operation.unpacks and may_call(_caller(context), operation):
+            await _scope(context)[_BODY].wait_to_run_alone()
+        is_signed = _is_signed_if_required(
+            _scope(context), params.name, given.pop(signing.ARGUMENT, "")
+        )
+        request = Request(operation, given if is_signed else Forbidden(_UNSIGNED))
         try:
-            reply = await self._run(context, Request(operation, given))
+            reply = await self._run(context, request)
         except SyncError as error:
-            tell_operator(error)
+            log_causes(error)
             said = types.TextContent(text=str(error))
             return types.CallToolResult(
                 content=[said], is_error=True, _meta={MCP_STATUS: error.status}
@@ -119,11 +165,18 @@ class McpEndpoint:
         return tool_result(_scope(context), operation, reply)
 
     async def _run(self, context: ServerRequestContext[Any], request: Request) -> bytes:
-        return await self._lobby.run(_caller(context), request._replace(id=request_id.get()))
+        return await self._batcher.run(_caller(context), request._replace(id=request_id.get()))
 
     async def _allowed(self, context: ServerRequestContext[Any]) -> Collection[str]:
         tools = [self._operations[name] for name in self._tools]
-        return [one.tool_name for one in await self._lobby.offered(_caller(context), tools)]
+        return [one.tool_name for one in await self._batcher.offered(_caller(context), tools)]
+
+
+def _is_signed_if_required(scope: Scope, tool: str, signature: object) -> bool:
+    """Whether the call is signed, where the plugin's header says that it must be."""
+    if signing.HEADER not in HttpRequest(scope).headers:
+        return True
+    return signing.is_signed(credentials_from(scope, "mcp", tool).key, tool, signature)
 
 
 def _scope(context: ServerRequestContext[Any]) -> Scope:

@@ -1,7 +1,8 @@
-"""A reply of the door as a tool's result.
+"""Turns an operation's JSON reply into an MCP tool result, without encoding it a second time.
 
-The reply is JSON already. Given it as objects, the SDK would copy it three times and encode it
-again, which takes longer than the call. So the SDK carries a mark, and the reply takes its place.
+The SDK takes a structured result only as Python objects, which it copies three times and encodes.
+Under load, that makes a profile read take half as much processor time again. So the SDK is given a
+small placeholder, and the reply's bytes replace it in the response on its way out.
 """
 
 import secrets
@@ -16,38 +17,45 @@ from starlette.types import Message, Scope, Send
 from sync_hermes.api.operation import Operation
 
 _REPLY = "sync_hermes.reply"
-_MARK = secrets.token_hex(16)  # Random, so that no caller can put it in a request's id.
-_MARK_AS_SENT = b'{"%b":0}' % _MARK.encode()
+_PLACEHOLDER = secrets.token_hex(16)  # Random, so that no caller can put it in a request's id.
+_PLACEHOLDER_JSON = b'{"%b":0}' % _PLACEHOLDER.encode()
 
 
-class _Gist(BaseModel):
-    """Some hosts give their model both the text and the structured result, and others the text
-    alone. So where a reply has these fields, the text repeats only them."""
+class _Summary(BaseModel):
+    """The fields that a tool result's text repeats, for replies that have all of them.
+
+    Some hosts give their model only the text, and others also the structured result. A short text
+    serves the first without doubling the reply for the second.
+    """
 
     read_id: str
     model_confidence: float
     context_block: str
+    precedents: list[Any]
 
 
 def tool_result(scope: Scope, operation: Operation[Any, Any], reply: bytes) -> types.CallToolResult:
     scope[_REPLY] = reply
-    gist = _Gist.model_validate_json(reply).model_dump_json() if _has_gist(operation) else None
+    summary = (
+        _Summary.model_validate_json(reply).model_dump_json() if _has_summary(operation) else None
+    )
     return types.CallToolResult(
-        content=[types.TextContent(text=gist or reply.decode())], structured_content={_MARK: 0}
+        content=[types.TextContent(text=summary or reply.decode())],
+        structured_content={_PLACEHOLDER: 0},
     )
 
 
 def with_reply(scope: Scope, send: Send) -> Send:
-    """The `send` for the SDK, which puts the reply where its mark is."""
+    """Wraps `send`, to replace the placeholder with the reply."""
     start: Message = {}
 
     async def sending(message: Message) -> None:
         if _REPLY not in scope:
             await send(message)
         elif message["type"] == "http.response.start":
-            start.update(message)  # It waits for the length of the body, which comes in one piece.
+            start.update(message)  # Held back until the body's new length is known.
         else:
-            body = message["body"].replace(_MARK_AS_SENT, scope[_REPLY])
+            body = message["body"].replace(_PLACEHOLDER_JSON, scope[_REPLY])
             MutableHeaders(scope=start)["content-length"] = str(len(body))
             await send(start)
             await send({**message, "body": body})
@@ -56,5 +64,5 @@ def with_reply(scope: Scope, send: Send) -> Send:
 
 
 @cache
-def _has_gist(operation: Operation[Any, Any]) -> bool:
-    return bool(operation.output.model_fields.keys() >= _Gist.model_fields.keys())
+def _has_summary(operation: Operation[Any, Any]) -> bool:
+    return bool(operation.output.model_fields.keys() >= _Summary.model_fields.keys())

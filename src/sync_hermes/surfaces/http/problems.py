@@ -25,7 +25,7 @@ def problem(
 
 
 def refusal(error: SyncError) -> Response:
-    tell_operator(error)
+    log_causes(error)
     headers = {}
     if isinstance(error, Unauthenticated):
         headers["WWW-Authenticate"] = "Bearer"
@@ -34,17 +34,17 @@ def refusal(error: SyncError) -> Response:
     return problem(error.status, error.code, str(error), headers)
 
 
-def tell_operator(error: SyncError) -> None:
+def log_causes(error: SyncError) -> None:
     for note in notes_of(error):
         _log.error("%s: %s", error.code, note)
 
 
 async def on_error(request: Request, error: Exception) -> Response:
-    """For what no endpoint answered: a path or a method that we lack, or a fault of ours."""
+    """Answers what no endpoint handled: an unknown path, a wrong method, or an uncaught error."""
     if not isinstance(error, HTTPException):
         return problem(500, SyncError.code, FAILED)
     code = HTTPStatus(error.status_code).name.lower()
-    # Each method of a path is a route of its own, and Starlette names only the first's.
+    # Each method of a path has its own route, and Starlette's Allow header lists only the first.
     routes = [route for route in request.app.routes if isinstance(route, Route)]
     fitting = [route for route in routes if route.matches(request.scope)[0] is Match.PARTIAL]
     allowed = ", ".join(sorted({method for route in fitting for method in route.methods or ()}))

@@ -1,43 +1,44 @@
 """A route for each operation that the registry gives one."""
 
+from contextlib import AsyncExitStack
 from typing import Any
 
-from pydantic_core import from_json
 from starlette import routing
-from starlette.requests import ClientDisconnect
 from starlette.requests import Request as HttpRequest
 from starlette.types import Receive, Scope, Send
 
-from sync_hermes.access.keys import Credential
+from sync_hermes.access.dispatch.dispatcher import Request
+from sync_hermes.access.dispatch.read_batcher import ReadBatcher
+from sync_hermes.access.keys import CredentialKind
 from sync_hermes.access.permissions import may_call
+from sync_hermes.api.access_rules import CallerKind
+from sync_hermes.api.body_limits import most_values
 from sync_hermes.api.invites import TOKEN_PREFIX
 from sync_hermes.api.operation import PREFIX, Operation, Route
 from sync_hermes.api.registry import OPERATIONS
-from sync_hermes.api.rules import CallerKind
-from sync_hermes.core.errors import Invalid, SyncError, TooLarge
-from sync_hermes.door.door import Request
-from sync_hermes.door.lobby import Lobby
-from sync_hermes.surfaces.http.bearer import knock_from
+from sync_hermes.core.errors import Invalid, SyncError
+from sync_hermes.core.request_bodies import Body
+from sync_hermes.surfaces.http.credentials import credentials_from
 from sync_hermes.surfaces.http.problems import refusal
 
 _HEADERS = ((b"content-type", b"application/json"), (b"cache-control", b"no-store"))
 
 
-def routes(lobby: Lobby) -> list[routing.Route]:
+def routes(batcher: ReadBatcher) -> list[routing.Route]:
     return [
         routing.Route(
-            PREFIX + route.path, _Endpoint(lobby, operation, route), methods=[route.method]
+            PREFIX + route.path, _Endpoint(batcher, operation, route), methods=[route.method]
         )
-        for operation in OPERATIONS
+        for operation in OPERATIONS  # The most frequent call, the profile read, is first.
         if (route := operation.route)
     ]
 
 
 class _Endpoint:
-    """Plain ASGI: the door validates, and its reply is JSON already."""
+    """A plain ASGI endpoint, since the dispatcher validates the input and already returns JSON."""
 
-    def __init__(self, lobby: Lobby, operation: Operation[Any, Any], route: Route) -> None:
-        self._lobby = lobby
+    def __init__(self, batcher: ReadBatcher, operation: Operation[Any, Any], route: Route) -> None:
+        self._batcher = batcher
         self._operation = operation
         self._route = route
         self._takes_invites = CallerKind.INVITEE in operation.rule.callers
@@ -53,46 +54,37 @@ class _Endpoint:
         await send({"type": "http.response.body", "body": reply})
 
     async def _answer(self, scope: Scope, receive: Receive) -> bytes:
-        knock = knock_from(scope, "rest", self._operation.name)
-        if self._takes_invites and knock.key.startswith(TOKEN_PREFIX):
-            knock = knock._replace(form=Credential.INVITE)  # Anywhere else it is an unknown key.
+        credentials = credentials_from(scope, "rest", self._operation.name)
+        # An operation that takes no invites treats an invite's token as an unknown key.
+        if self._takes_invites and credentials.key.startswith(TOKEN_PREFIX):
+            credentials = credentials._replace(form=CredentialKind.INVITE)
         if self._operation.quick and not scope["query_string"]:
-            return await self._lobby.quick_read(knock, self._operation)
-        caller = await self._lobby.admit(knock)
+            return await self._batcher.quick_read(credentials, self._operation)
+        caller = await self._batcher.admit(credentials)
+        request = HttpRequest(scope)
         arguments: dict[str, Any] | SyncError = {}
-        try:
-            if may_call(caller, self._operation):  # Else the door refuses, and the body is moot.
-                arguments = await self._arguments(HttpRequest(scope, receive))
-        except SyncError as unreadable:
-            arguments = unreadable
-        return await self._lobby.run(caller, Request(self._operation, arguments, id=knock.id))
-
-    async def _arguments(self, request: HttpRequest) -> dict[str, Any]:
-        if not self._route.has_body:
-            return {**request.query_params, **request.path_params}
-        return {**object_in(await body_of(request, self._route.max_body)), **request.path_params}
-
-
-async def body_of(request: HttpRequest, most: int) -> bytes:
-    too_large = TooLarge(f"The body may be {most >> 20} MB at most. Send it in parts.")
-    if int(request.headers.get("content-length", 0)) > most:
-        raise too_large
-    body = bytearray()
-    try:
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > most:
-                raise too_large
-    except ClientDisconnect:
-        raise Invalid("The body was cut off.") from None
-    return bytes(body)
+        async with AsyncExitStack() as held:
+            try:
+                if not self._route.has_body:
+                    arguments = {**request.query_params, **request.path_params}
+                # A caller who may not call this is refused with the body unread.
+                elif may_call(caller, self._operation):
+                    most = self._route.max_body
+                    reading = self._batcher.bodies.read(scope, receive, caller.person, most)
+                    body = await held.enter_async_context(reading)
+                    arguments = await object_in(body, self._operation) | request.path_params
+            except SyncError as unreadable:
+                arguments = unreadable
+            return await self._batcher.run(
+                caller, Request(self._operation, arguments, id=credentials.id)
+            )
 
 
-def object_in(body: bytes) -> dict[str, Any]:
-    try:
-        value = from_json(body or b"{}", allow_inf_nan=False)
-    except ValueError as error:
-        raise Invalid(f"The body is not JSON: {error}.") from None
+async def object_in(body: Body, operation: Operation[Any, Any]) -> dict[str, Any]:
+    if operation.unpacks:
+        await body.wait_to_run_alone()
+    value = await body.json(most_values(operation))
+    body.content.clear()
     if not isinstance(value, dict):
         raise Invalid("The body must be a JSON object, with the arguments as its fields.")
     return value

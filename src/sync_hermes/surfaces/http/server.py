@@ -6,15 +6,15 @@ from functools import partial
 from sync_hermes.app.service import Service
 from sync_hermes.core.process import tune_process
 from sync_hermes.core.settings import Settings
-from sync_hermes.monitoring import serving
-from sync_hermes.monitoring.monitored import Monitored
 from sync_hermes.surfaces.http.addresses import Addresses
 from sync_hermes.surfaces.http.application import create_application
+from sync_hermes.surfaces.monitoring import process
+from sync_hermes.surfaces.monitoring.middleware import Monitored
 
 
 def serve(settings: Settings, addresses: Addresses, listener: socket.socket, workers: int) -> None:
     create = partial(_application, settings, addresses)
-    serving.run(create, settings.monitoring, listener, grace_seconds=30, workers=workers)
+    process.run(create, settings.monitoring, listener, grace_seconds=30, workers=workers)
 
 
 def _application(settings: Settings, addresses: Addresses) -> Monitored:

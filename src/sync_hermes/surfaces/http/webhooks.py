@@ -1,4 +1,4 @@
-"""Fathom's deliveries. A signature takes the place of a key."""
+"""Receives Fathom's webhook deliveries, which are authenticated by a signature instead of a key."""
 
 from contextlib import suppress
 
@@ -7,32 +7,39 @@ from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 from starlette.routing import Route
 
+from sync_hermes.access.dispatch.dispatcher import Request
+from sync_hermes.access.dispatch.read_batcher import ReadBatcher
 from sync_hermes.api.fathom import MAX_DELIVERY, RECEIVE_DELIVERY, WEBHOOK_PATH
 from sync_hermes.app.service import Service
 from sync_hermes.core.errors import SyncError, Unauthenticated
 from sync_hermes.core.text import printable
-from sync_hermes.door.door import Request
-from sync_hermes.door.lobby import Lobby
-from sync_hermes.surfaces.http.bearer import knock_from
+from sync_hermes.surfaces.http.credentials import credentials_from
 from sync_hermes.surfaces.http.problems import refusal
-from sync_hermes.surfaces.http.rest import body_of, object_in
+from sync_hermes.surfaces.http.rest import object_in
 
 
-def route(service: Service, lobby: Lobby) -> Route:
+def route(service: Service, batcher: ReadBatcher) -> Route:
     async def accept(request: HttpRequest) -> None:
-        body = await body_of(request, MAX_DELIVERY)
         hook = printable(request.path_params["hook"])
-        sender = await run_in_threadpool(service.fathom_sender, hook, request.headers, body)
-        if sender is None:
-            # As a knock with no key, it is audited and throttled like any failed sign-in.
-            knock = knock_from(request.scope, "webhook", RECEIVE_DELIVERY.name)._replace(key="")
-            with suppress(Unauthenticated):
-                await lobby.admit(knock)
-            raise Unauthenticated("The signature does not hold, or is over five minutes old.")
-        caller, team = sender
-        await lobby.run(
-            caller, Request(RECEIVE_DELIVERY, {"team": team, "meeting": object_in(body)})
+        # For an unknown hook, the body is never read.
+        if await run_in_threadpool(service.has_fathom_hook, hook):
+            async with batcher.bodies.read(
+                request.scope, request.receive, hook, MAX_DELIVERY
+            ) as body:
+                if sender := await run_in_threadpool(
+                    service.fathom_sender, hook, request.headers, bytes(body.content)
+                ):
+                    caller, team = sender
+                    delivery = {"team": team, "meeting": await object_in(body, RECEIVE_DELIVERY)}
+                    await batcher.run(caller, Request(RECEIVE_DELIVERY, delivery))
+                    return
+        # Presenting an empty key gets the request audited and throttled like any failed sign-in.
+        credentials = credentials_from(request.scope, "webhook", RECEIVE_DELIVERY.name)._replace(
+            key=""
         )
+        with suppress(Unauthenticated):
+            await batcher.admit(credentials)
+        raise Unauthenticated("The signature does not hold, or is over five minutes old.")
 
     async def endpoint(request: HttpRequest) -> Response:
         try:

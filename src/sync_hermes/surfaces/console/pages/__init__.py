@@ -1,4 +1,4 @@
-"""The pages that need a session. Each module holds one subject's."""
+"""The pages that need a session, with one module for each topic."""
 
 from sync_hermes.surfaces.console.pages import (
     audit,
@@ -9,7 +9,10 @@ from sync_hermes.surfaces.console.pages import (
     fleet,
     home,
     interview,
+    labels,
     meetings,
+    pending,
+    principles,
     profile,
     questions,
     settings,
@@ -22,8 +25,11 @@ from sync_hermes.surfaces.console.pages import (
 PAGES = (
     *home.PAGES,
     *profile.PAGES,
+    *principles.PAGES,
+    *labels.PAGES,
     *interview.PAGES,
     *drafts.PAGES,
+    *pending.PAGES,
     *settings.PAGES,
     *teams.PAGES,
     *questions.PAGES,

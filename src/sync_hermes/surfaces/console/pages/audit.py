@@ -9,7 +9,7 @@ _FILTERS = ("person", "team", "operation", "outcome", "since", "until", "about_m
 
 
 def _filters(visit: Visit) -> Values:
-    """The viewer's own reading would bury all else, so it shows only when asked for."""
+    """Hides the viewer's own page visits unless asked for, since they would bury the rest."""
     return visit.asked(*_FILTERS) | {"own_visits": "own_visits" in visit.query}
 
 
@@ -22,7 +22,7 @@ def _load(visit: Visit) -> Values:
 
 def _export(visit: Visit) -> Download:
     export = visit.call(EXPORT_AUDIT, **_filters(visit))
-    if export.truncated:  # A file cannot say that it is only a part.
+    if export.truncated:  # A CSV file has no way to say that it is incomplete.
         raise TooLarge(f"An export holds up to {export.entries:,} entries. Narrow the dates.")
     return Download("audit.csv", export.content, "text/csv")
 

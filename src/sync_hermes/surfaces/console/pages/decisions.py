@@ -1,10 +1,19 @@
-"""A team's decision log: candidates and those due for an outcome first."""
+"""A team's decision log, with candidates and decisions due for an outcome at the top."""
 
 from sync_hermes.api import decisions as api
 from sync_hermes.core.errors import Invalid
 from sync_hermes.surfaces.console.forms import Form
-from sync_hermes.surfaces.console.page import Action, Download, Page, Values, Visit, path_to
-from sync_hermes.surfaces.console.pages.roles import in_team
+from sync_hermes.surfaces.console.page import (
+    NOTHING_SHOWN,
+    Action,
+    Download,
+    Page,
+    Values,
+    Visit,
+    path_to,
+)
+from sync_hermes.surfaces.console.roles import in_team
+from sync_hermes.surfaces.console.subjects import Subject
 
 _FILTERS = ("search", "since", "until", "category", "participant", "outcome", "standing", "meeting")
 _AT_THE_TOP = 10
@@ -50,7 +59,7 @@ def _reject(visit: Visit, form: Form) -> api.DecisionInFull:
 
 
 def _amend(visit: Visit, form: Form, standing: str | None = None) -> api.DecisionInFull:
-    """Here, a field that was emptied is meant to be."""
+    """Amends a decision. Unlike in other forms, a blank field here clears the value."""
     blank = {name for name, text in form.fields.items() if not text.strip()}
     if "text" in blank:
         raise Invalid("Say what was decided. To drop a decision, reject it.")
@@ -59,17 +68,34 @@ def _amend(visit: Visit, form: Form, standing: str | None = None) -> api.Decisio
     return visit.send(api.AMEND_DECISION, form, clear=clear, rationale=rationale, standing=standing)
 
 
+def _facts(one: api.Decision) -> Values:
+    details = {"rationale", "alternatives", "owner", "due_on", "category", "decided_on"}
+    return {
+        "its wording": one.text,
+        "its standing": one.standing,
+        "its details": one.model_dump(include=details),
+        "its outcome": one.outcome,
+    }
+
+
 def _to_decision(visit: Visit, decision: api.Decision) -> str:
     return path_to("teams", visit.path["team"], "decisions", decision.id)
 
 
+_DECISION = Subject("decision", api.GET_DECISION, api.Decision, _facts, ("id",))
 ACTIONS = {
-    "confirm": Action(api.AMEND_DECISION, "The decision is confirmed.", _confirm),
-    "reject": Action(api.AMEND_DECISION, "The decision is rejected.", _reject),
-    "tag": Action(api.TAG_OUTCOME, "The outcome is recorded."),
+    "confirm": Action(api.AMEND_DECISION, "The decision is confirmed.", _confirm, on=_DECISION),
+    "reject": Action(api.AMEND_DECISION, "The decision is rejected.", _reject, on=_DECISION),
+    "tag": Action(api.TAG_OUTCOME, "The outcome is recorded.", on=_DECISION),
 }
-_ENTER = {"enter": Action(api.ENTER_DECISION, "The decision is logged.", then=_to_decision)}
-_AMEND = {"amend": Action(api.AMEND_DECISION, "Saved. What it said before is kept.", _amend)}
+_ENTER = {
+    "enter": Action(
+        api.ENTER_DECISION, "The decision is logged.", then=_to_decision, on=NOTHING_SHOWN
+    )
+}
+_AMEND = {
+    "amend": Action(api.AMEND_DECISION, "Saved. What it said before is kept.", _amend, on=_DECISION)
+}
 
 PAGES = (
     Page("/teams/{team}/decisions", "decisions", _log, ACTIONS | _ENTER),

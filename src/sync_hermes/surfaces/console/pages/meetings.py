@@ -1,4 +1,4 @@
-"""Handing in a meeting, watching its capture, and saying who its speakers are."""
+"""Pages to submit a meeting, follow its capture, and match its speakers to members."""
 
 import base64
 
@@ -6,9 +6,10 @@ from sync_hermes.api import captures as api
 from sync_hermes.api.decisions import QUERY_HISTORY
 from sync_hermes.core.errors import Invalid
 from sync_hermes.surfaces.console.forms import Form
-from sync_hermes.surfaces.console.page import Action, Page, Values, Visit, path_to
+from sync_hermes.surfaces.console.page import NOTHING_SHOWN, Action, Page, Values, Visit, path_to
 from sync_hermes.surfaces.console.pages import decisions
-from sync_hermes.surfaces.console.pages.roles import in_team
+from sync_hermes.surfaces.console.roles import in_team
+from sync_hermes.surfaces.console.subjects import Subject
 
 _MAX_BODY = 24 << 20
 
@@ -47,9 +48,14 @@ def _to_capture(visit: Visit, capture: api.Capture) -> str:
     return path_to("teams", visit.path["team"], "meetings", capture.id)
 
 
+_SPEAKER = Subject(
+    "speaker", api.LIST_SPEAKERS, api.Speaker, lambda one: {"the member": one.person}, ("name",)
+)
 _ACTIONS = {
-    "capture": Action(api.CAPTURE_DECISION, "The meeting is handed in.", _capture, _to_capture),
-    "match": Action(api.MATCH_SPEAKER, "Saved, for past and future meetings."),
+    "capture": Action(
+        api.CAPTURE_DECISION, "The meeting is handed in.", _capture, _to_capture, on=NOTHING_SHOWN
+    ),
+    "match": Action(api.MATCH_SPEAKER, "Saved, for past and future meetings.", on=_SPEAKER),
 }
 
 PAGES = (

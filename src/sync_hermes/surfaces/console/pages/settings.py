@@ -1,10 +1,11 @@
 """What a person sets for themselves: context, delegation, being named, keys and sessions."""
 
-from sync_hermes.api import access, personal, shadow, sign_ins, trust, visibility
-from sync_hermes.api.rules import CallerKind
+from sync_hermes.api import access, evaluation, personal_data, sign_ins, trust, visibility
+from sync_hermes.api.access_rules import CallerKind
 from sync_hermes.surfaces.console.forms import Form
-from sync_hermes.surfaces.console.page import Action, Download, Page, Values, Visit
-from sync_hermes.surfaces.console.pages.roles import teams_of
+from sync_hermes.surfaces.console.page import NOTHING_SHOWN, Action, Download, Page, Values, Visit
+from sync_hermes.surfaces.console.roles import teams_of
+from sync_hermes.surfaces.console.subjects import Subject
 
 _MOST_TEAMS = 50
 
@@ -13,7 +14,7 @@ def _load(visit: Visit) -> Values:
     teams = [team.team for team in teams_of(visit) if team.role]
     keys = visit.call(access.LIST_KEYS, **visit.paged(20))
     return {
-        "context": visit.call(shadow.GET_CONTEXT),
+        "context": visit.call(evaluation.GET_CONTEXT),
         "naming": visit.call(visibility.GET_NAMING),
         "teams": teams,
         "preferences": [
@@ -43,21 +44,43 @@ def _new_link(visit: Visit, _: Form) -> sign_ins.LoginLink:
     return visit.call(sign_ins.CREATE_LOGIN_LINK, url=visit.base_url)
 
 
+_CONTEXT = Subject(
+    "context", evaluation.GET_CONTEXT, evaluation.Contexts, lambda one: {"its text": one.contexts}
+)
+_PREFERENCE = Subject(
+    "preference",
+    trust.LIST_PREFERENCES,
+    trust.Preferences,
+    lambda one: {
+        f"whom you would ask on {each.category or 'any other'}": each for each in one.preferences
+    },
+    ("team",),
+)
+_NAMING = Subject("setting", visibility.GET_NAMING, visibility.Naming)
+_KEY = Subject("key", access.LIST_KEYS, access.Key, keys=("id",))
+_SESSION = Subject("session", sign_ins.LIST_SESSIONS, sign_ins.Session, keys=("id",))
 _ACTIONS = {
-    "context": Action(shadow.SET_CONTEXT, "Your context is saved."),
-    "forget": Action(shadow.DELETE_CONTEXT, "Your context is deleted, in every version."),
-    "prefer": Action(trust.SET_PREFERENCE, "Your delegation preferences are saved."),
-    "naming": Action(visibility.SET_NAMING, "Saved. Team views follow it at once."),
-    "key": Action(access.CREATE_KEY, None, _new_key),
-    "revoke": Action(access.REVOKE_KEY, "The key is revoked."),
-    "link": Action(sign_ins.CREATE_LOGIN_LINK, None, _new_link),
-    "end": Action(sign_ins.SIGN_OUT, "That session has ended."),
-    "erase": Action(personal.ERASE_PERSON, "You are erased.", then=lambda *_: "/sign-in"),
+    "context": Action(evaluation.SET_CONTEXT, "Your context is saved.", on=_CONTEXT),
+    "forget": Action(
+        evaluation.DELETE_CONTEXT, "Your context is deleted, in every version.", on=_CONTEXT
+    ),
+    "prefer": Action(
+        trust.SET_PREFERENCE, "Your delegation preferences are saved.", on=NOTHING_SHOWN
+    ),
+    "take_back": Action(trust.SET_PREFERENCE, "That preference is taken back.", on=_PREFERENCE),
+    "naming": Action(visibility.SET_NAMING, "Saved. Team views follow it at once.", on=_NAMING),
+    "key": Action(access.CREATE_KEY, None, _new_key, on=NOTHING_SHOWN),
+    "revoke": Action(access.REVOKE_KEY, "The key is revoked.", on=_KEY),
+    "link": Action(sign_ins.CREATE_LOGIN_LINK, None, _new_link, on=NOTHING_SHOWN),
+    "end": Action(sign_ins.SIGN_OUT, "That session has ended.", on=_SESSION),
+    "erase": Action(
+        personal_data.ERASE_PERSON, "You are erased.", then=lambda *_: "/sign-in", on=NOTHING_SHOWN
+    ),
 }
 
 
 def _export(visit: Visit) -> Download:
-    exported = visit.call(personal.EXPORT_PERSON).model_dump_json(indent=1)
+    exported = visit.call(personal_data.EXPORT_PERSON).model_dump_json(indent=1)
     return Download("sync-hermes-export.json", exported, "application/json")
 
 

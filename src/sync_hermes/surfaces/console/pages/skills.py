@@ -2,6 +2,7 @@
 
 from sync_hermes.api import skills as api
 from sync_hermes.surfaces.console.page import Action, Page, Values, Visit, path_to
+from sync_hermes.surfaces.console.subjects import Subject
 
 
 def _all(visit: Visit) -> Values:
@@ -32,17 +33,37 @@ def _to_skill(visit: Visit, _: object) -> str:
     return path_to("skills", visit.path["name"])
 
 
+_PROPOSAL = Subject(
+    "proposal",
+    api.GET_PROPOSAL,
+    api.Proposal,
+    lambda one: {"its diff": one.diff, "its state": one.state},
+    ("name", "id"),
+)
+_SKILL = Subject(
+    "skill",
+    api.GET_SKILL,
+    api.SkillSummary,
+    lambda one: {"its version": one.version, "its lock": one.locked, "its learning": one.learns},
+    ("name",),
+)
 _REVIEW = {
-    "approve": Action(api.APPROVE_PROPOSAL, "Approved. It reaches your agent by its next turn."),
-    "reject": Action(api.REJECT_PROPOSAL, "The proposal is rejected."),
+    "approve": Action(
+        api.APPROVE_PROPOSAL, "Approved. It reaches your agent by its next turn.", on=_PROPOSAL
+    ),
+    "reject": Action(api.REJECT_PROPOSAL, "The proposal is rejected.", on=_PROPOSAL),
 }
 _LOCKS = {
-    "lock": Action(api.LOCK_SKILL, "Locked. An agent's change now needs your approval."),
-    "unlock": Action(api.UNLOCK_SKILL, "Unlocked. An agent's changes apply, and are versioned."),
+    "lock": Action(api.LOCK_SKILL, "Locked. An agent's change now needs your approval.", on=_SKILL),
+    "unlock": Action(
+        api.UNLOCK_SKILL, "Unlocked. An agent's changes apply, and are versioned.", on=_SKILL
+    ),
 }
 _OF_ONE = {
-    "rollback": Action(api.ROLL_BACK_SKILL, "Rolled back, as a new version.", then=_to_skill),
-    "learn": Action(api.SET_SKILL_LEARNING, "Saved."),
+    "rollback": Action(
+        api.ROLL_BACK_SKILL, "Rolled back, as a new version.", then=_to_skill, on=_SKILL
+    ),
+    "learn": Action(api.SET_SKILL_LEARNING, "Saved.", on=_SKILL),
 }
 
 PAGES = (

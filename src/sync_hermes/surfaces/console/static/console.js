@@ -1,4 +1,4 @@
-// Every page works without this. It shows that something is under way.
+// Every page works without this. It shows progress, and keeps what was typed.
 
 const POLL_MILLISECONDS = 1000;
 
@@ -34,5 +34,22 @@ addEventListener("submit", (event) => {
   addEventListener("pageshow", reset, { once: true });
 });
 
-// Else a reload would offer to send a form again, and make a second key, say.
+// Otherwise a reload would offer to send the form again, which could create a second key.
 history.replaceState(null, "", location.href);
+
+// The browser does not refill a form with a subject after Back. What was typed into one is kept in
+// this tab under the revision that it showed, so that it returns to that form and to no other.
+const isReturning = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+const isDoneOrSignedOut = document.querySelector(".notice.good") || !document.querySelector(".who");
+if (isDoneOrSignedOut && !isReturning) sessionStorage.clear();
+
+for (const { form, value: seen } of document.querySelectorAll("[name=_seen]")) {
+  const { _token: token, _action: action } = form.elements;
+  for (const control of form.querySelectorAll("input:not([type=hidden]), select, textarea")) {
+    const isTick = control.type === "checkbox" || control.type === "radio";
+    const property = isTick ? "checked" : "value";
+    const key = JSON.stringify([token.value, action.value, seen, control.name, isTick && control.value]);
+    if (isReturning) control[property] = JSON.parse(sessionStorage.getItem(key)) ?? control[property];
+    form.addEventListener("input", () => sessionStorage.setItem(key, JSON.stringify(control[property])));
+  }
+}

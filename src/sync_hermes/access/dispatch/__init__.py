@@ -1,0 +1,1 @@
+"""Every call goes through this package, which authenticates, authorizes, runs and audits it."""

@@ -1,0 +1,1 @@
+"""Merges two handles that belong to one person."""

@@ -1,1 +1,0 @@
-"""Recorded choices: how they are read, checked and kept."""

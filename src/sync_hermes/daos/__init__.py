@@ -1,1 +1,0 @@
-"""The proposals and votes of a DAO, taken from Snapshot."""

@@ -1,1 +1,0 @@
-"""Finding decisions in a transcript: three routes, and one verifier. Nothing here is stored."""

@@ -1,1 +1,0 @@
-"""Bounded work for a remote Hermes, under a contract that a person approved."""

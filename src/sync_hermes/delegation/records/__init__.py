@@ -1,1 +1,0 @@
-"""Contracts as the service keeps them: their ledger tasks, approvals and receipts."""

@@ -1,1 +1,0 @@
-"""What both sides must read alike. Standard library only, since the worker carries it."""

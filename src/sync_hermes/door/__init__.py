@@ -1,1 +1,0 @@
-"""The one way in: authenticate, limit, authorize, run, audit."""

@@ -1,1 +1,0 @@
-"""Decisions that an agent heard. They count for nothing until their person confirms them."""

@@ -1,1 +1,0 @@
-"""Which option a person would take, from what is recorded."""

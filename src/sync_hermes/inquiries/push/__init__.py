@@ -1,1 +1,0 @@
-"""Push notifications. The service sends them, since an orchestrator alone may read nothing."""

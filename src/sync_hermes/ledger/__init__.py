@@ -1,1 +1,0 @@
-"""Work, held durably: who asked, who holds it, and what proves it done."""

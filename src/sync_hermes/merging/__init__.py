@@ -1,1 +1,0 @@
-"""One person under two handles becomes one."""

@@ -1,0 +1,1 @@
+"""Recorded choices: how they are read, validated and stored."""

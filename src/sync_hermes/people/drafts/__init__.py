@@ -1,0 +1,1 @@
+"""Drafts: decisions that an agent heard, which become choices once their person confirms them."""

@@ -1,0 +1,1 @@
+"""Forecasts which option a person would choose, from the recorded choices."""

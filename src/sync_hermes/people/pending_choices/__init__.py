@@ -1,0 +1,1 @@
+"""Pending choices: recorded by an admin for someone, and counted once that person accepts them."""

@@ -1,0 +1,1 @@
+"""Principles: a person's own rules for deciding, each with the choices that kept or broke it."""

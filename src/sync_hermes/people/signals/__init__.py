@@ -1,0 +1,1 @@
+"""Signals: what a person gives weight to, read from their reasons and measured over time."""

@@ -1,0 +1,1 @@
+"""Imports the proposals and votes of a DAO from Snapshot."""

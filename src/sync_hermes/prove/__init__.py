@@ -1,1 +1,0 @@
-"""Live probes of the controls. Each tries what is forbidden, beside a twin that is lawful."""

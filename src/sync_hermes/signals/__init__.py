@@ -1,1 +1,0 @@
-"""What a text, and a history of choices, says about a person."""

@@ -1,0 +1,1 @@
+"""Discovers a working folder's conventions, commands and context, without running anything."""

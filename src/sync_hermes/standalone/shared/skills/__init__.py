@@ -1,0 +1,1 @@
+"""What a skill is, and how its folder is read and written."""

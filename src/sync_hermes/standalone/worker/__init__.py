@@ -1,0 +1,1 @@
+"""The worker that runs delegated contracts on a remote machine, with nothing installed."""

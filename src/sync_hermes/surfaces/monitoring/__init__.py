@@ -1,0 +1,1 @@
+"""Logs, metrics, readiness and clean shutdown, shared by the service and the orchestrator."""

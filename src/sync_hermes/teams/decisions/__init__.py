@@ -1,0 +1,1 @@
+"""The decision log: captures decisions from meetings, and records their outcomes."""

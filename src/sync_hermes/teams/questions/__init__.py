@@ -1,0 +1,1 @@
+"""Questions for a team: members answer in private, then the answers are revealed and discussed."""

@@ -1,0 +1,1 @@
+"""Delegation contracts on the service's side: their ledger tasks, approvals and receipts."""

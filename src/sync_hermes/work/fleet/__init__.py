@@ -1,0 +1,1 @@
+"""The service's side of a fleet of unattended agents. Theirs is `hosts.fleet_executor`."""
