@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from sklearn.linear_model import Ridge
 
-from sync_hermes.forecasts.model import appeal
-from sync_hermes.language.embedder import Embedder
+from sync_hermes.core.language.embedder import Embedder
+from sync_hermes.people.forecasts.model import appeal
 
 PENALTY = 3.0
 

@@ -3,11 +3,11 @@
 import argparse
 from pathlib import Path
 
-from sync_hermes.decisions.offline import weights
-from sync_hermes.decisions.offline.sentences import split_sentences
-from sync_hermes.decisions.offline.spotting import spot_in_stretch
-from sync_hermes.decisions.offline.stretch import read_stretch
-from sync_hermes.language.embedder import Embedder
+from sync_hermes.core.language.embedder import Embedder
+from sync_hermes.teams.decisions.offline import weights
+from sync_hermes.teams.decisions.offline.segment import read_segment
+from sync_hermes.teams.decisions.offline.sentences import split_sentences
+from sync_hermes.teams.decisions.offline.spotting import spot_in_segment
 from training.decisions.ami import DEFAULT_DATA, read_meetings, score
 from training.decisions.fitting import FOLDS, fit
 
@@ -17,14 +17,14 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=DEFAULT_DATA)
     meetings = read_meetings(parser.parse_args().data / "train")
     embedder = Embedder()
-    read = [(each, read_stretch(split_sentences(each.utterances), embedder)) for each in meetings]
+    read = [(each, read_segment(split_sentences(each.utterances), embedder)) for each in meetings]
     fitted, held_out = fit(read, embedder)
     path = Path(weights.__file__).with_name(weights.FILE_NAME)
     weights.save_weights(fitted, path)
     print(f"Wrote {path} from {len(meetings)} meetings")
     findings = (
-        [each.lines for each in spot_in_stretch(meeting.utterances, stretch, without)]
-        for (meeting, stretch), without in zip(read, held_out, strict=True)
+        [each.lines for each in spot_in_segment(meeting.utterances, segment, without)]
+        for (meeting, segment), without in zip(read, held_out, strict=True)
     )
     print(f"{FOLDS}-fold cross-validation by series: {score(meetings, findings)}")
 

@@ -9,13 +9,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from sync_hermes.language.embedder import Embedder
-from sync_hermes.signals import text
-from sync_hermes.signals.catalog import NAMES
-from sync_hermes.signals.text.weights import FILE_NAME, Weights, save_weights
-from sync_hermes.signals.text.words import stem, words
+from sync_hermes.core.language.embedder import Embedder
+from sync_hermes.people.signals import text
+from sync_hermes.people.signals.catalog import NAMES
+from sync_hermes.people.signals.text.weights import FILE_NAME, Weights, save_weights
+from sync_hermes.people.signals.text.words import stem, words
+from training.build_voice import build_voice
 from training.examples import Example, read_examples
-from training.fitting import fit_reasons, fit_stances, fit_topics
+from training.fitting import fit_arguments, fit_leanings, fit_reasons, fit_stances, fit_topics
 from training.fitting_values import fit_values
 from training.teacher import Teacher
 from training.value_eval import DEFAULT_DATA, read_premises
@@ -24,12 +25,16 @@ from training.value_eval import DEFAULT_DATA, read_premises
 EQUAL_SHARE_WEIGHT = 0.5
 
 
-def build_weights(embedder: Embedder, data: Path) -> Weights:
+def build_weights(embedder: Embedder, data: Path, teacher_python: Path) -> Weights:
     reasons, stances, topics = map(read_examples, ("reasons", "stances", "topics"))
     premises = read_premises(data, "training")
+    remarks = [*(each for each in reasons if not each.labels), *topics]
     weights = Weights(
         reasons=fit_reasons(reasons, stances, topics, embedder),
         values=fit_values(premises, embedder, Teacher()),
+        arguments=fit_arguments(premises, remarks, read_examples("arguments"), embedder),
+        voice=build_voice(premises, embedder, teacher_python),
+        leanings=fit_leanings(read_examples("options"), embedder),
         stances=fit_stances(stances, reasons, embedder),
         topics=fit_topics(topics, embedder),
         english=_stems([*reasons, *stances, *topics, *premises]),
@@ -52,8 +57,12 @@ def _shares(reader: text.TextReader, premises: Sequence[Example]) -> NDArray[np.
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, default=DEFAULT_DATA, help="holds the folder values/")
+    parser.add_argument(
+        "--teacher-python", type=Path, required=True, help="a Python with torch and transformers"
+    )
+    options = parser.parse_args()
     path = Path(text.__file__).with_name(FILE_NAME)
-    save_weights(build_weights(Embedder(), parser.parse_args().data), path)
+    save_weights(build_weights(Embedder(), options.data, options.teacher_python), path)
     print(f"Wrote {path} ({path.stat().st_size // 1024} KiB)")
 
 

@@ -18,9 +18,10 @@ class Example(NamedTuple):
 
 
 def read_examples(kind: str) -> list[Example]:
-    """Those of one kind: `reasons`, `stances`, `topics` or `held_out`."""
+    """Reads the examples in a folder, such as `reasons`, or in a file, such as `voice/frames`."""
     examples = []
-    for path in sorted((Path(__file__).parent / kind).glob("*.txt")):
+    named = Path(__file__).parent / kind
+    for path in sorted(named.glob("*.txt")) if named.is_dir() else [named.with_suffix(".txt")]:
         labels: frozenset[str] = frozenset()
         for line in path.read_text(encoding="utf-8").splitlines():
             if line.startswith("["):
@@ -31,5 +32,5 @@ def read_examples(kind: str) -> list[Example]:
 
 
 def label_table(examples: Sequence[Example], labels: Sequence[str]) -> NDArray[np.float32]:
-    """Examples by labels, in ones and zeros."""
+    """Returns a 0/1 matrix with a row for each example and a column for each label."""
     return np.array([[label in each.labels for label in labels] for each in examples], np.float32)

@@ -7,22 +7,26 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from sync_hermes.language.embedder import DIMENSIONS, Embedder
-from sync_hermes.signals.catalog import NAMES
-from sync_hermes.signals.text.heads import Heads, term_features, terms
-from sync_hermes.signals.text.models import ReasonModel
-from sync_hermes.signals.text.stances import may_take_stance
-from training.descent import Settings, fit_network
+from sync_hermes.core.language.embedder import DIMENSIONS, Embedder
+from sync_hermes.people.signals.catalog import NAMES
+from sync_hermes.people.signals.text.models import Heads, Network, ReasonModel, term_features, terms
+from sync_hermes.people.signals.text.options import may_take_stance
+from training.augmentation import mixtures
 from training.examples import Example, label_table
-from training.mixing import mixtures
+from training.gradient_descent import Settings, fit_network
 
 INVERSE_PENALTY = 15.0
-# Under one penalty for all features, a smaller scale means less trust.
+# All features share one penalty, so scaling the terms down regularises them more.
 WORDING_SCALE = 0.8
 
 MIXTURES = 20_000
 NETWORKS = 3
 SETTINGS = Settings(epochs=8, dropout=0.7, decay=0.1)
+ARGUMENT_SETTINGS = Settings(epochs=3, dropout=0.7, decay=0.3)
+
+# These examples are few, and would otherwise be outweighed by the penalty or by the premises.
+_OPTION_REPEATS = 4
+_ANALYSIS_REPEATS = 10
 
 
 def fit_reasons(
@@ -47,14 +51,33 @@ def fit_reasons(
 def fit_stances(
     stances: Sequence[Example], reasons: Sequence[Example], embedder: Embedder
 ) -> Heads:
-    """To agree with a reason is to weigh its signal, so the many reasons help the few stances."""
-    # Wording rules the others out, and they would only pull their look-alikes towards "none".
+    """Fits the stance model, on the many reasons too: to agree with one is to weigh its signal."""
+    # Skip negatives that `may_take_stance` rejects, which would only pull similar texts to "none".
     open_to_model = [each for each in stances if each.labels or may_take_stance(each.text)]
     return _fit([*open_to_model, *open_to_model, *reasons], NAMES, embedder)
 
 
 def fit_topics(examples: Sequence[Example], embedder: Embedder) -> Heads:
     return _fit(examples, sorted({label for each in examples for label in each.labels}), embedder)
+
+
+def fit_leanings(options: Sequence[Example], embedder: Embedder) -> Heads:
+    labels = sorted({label for each in options for label in each.labels})
+    return _fit(_OPTION_REPEATS * list(options), labels, embedder)
+
+
+def fit_arguments(
+    premises: Sequence[Example],
+    remarks: Sequence[Example],
+    analysis: Sequence[Example],
+    embedder: Embedder,
+) -> Network:
+    """Fits a network that tells value-based arguments from remarks and from neutral analysis."""
+    examples = [*premises, *remarks, *_ANALYSIS_REPEATS * list(analysis)]
+    vectors = embedder.token_vectors([each.text for each in examples])
+    targets = (np.arange(len(examples)) < len(premises)).astype(np.float32)[:, None]
+    texts = [tokens.astype(np.float16) for tokens in vectors]
+    return fit_network(texts, targets, ARGUMENT_SETTINGS, seed=0)
 
 
 def _fit(examples: Sequence[Example], labels: Sequence[str], embedder: Embedder) -> Heads:

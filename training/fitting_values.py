@@ -1,4 +1,4 @@
-"""Fits the value model to the ValueEval training premises, and to a teacher's view of them."""
+"""Fits the value model to the ValueEval training premises, and to a teacher model's scores."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,12 +8,18 @@ from scipy import sparse
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from sync_hermes.language.embedder import Embedder
-from sync_hermes.signals.text.models import ValueModel
-from sync_hermes.signals.text.network import Array, Network
-from sync_hermes.signals.text.spelling import BUCKETS, Spelling, letter_runs, spelling_features
-from training.descent import Settings, fit_network
+from sync_hermes.core.language.embedder import Embedder
+from sync_hermes.people.signals.text.models import (
+    BUCKETS,
+    Array,
+    Network,
+    Spelling,
+    ValueModel,
+    letter_runs,
+    spelling_features,
+)
 from training.examples import Example, label_table
+from training.gradient_descent import Settings, fit_network
 from training.teacher import Teacher
 from training.value_eval import CATEGORIES
 
@@ -21,10 +27,10 @@ NETWORKS = 5
 SETTINGS = Settings(epochs=12, dropout=0.4, decay=0.3)
 TEACHER_NETWORKS = 3
 TEACHER_SETTINGS = Settings(epochs=6, dropout=0.7, decay=0.5)
-# People disagree over these labels, so a better reader's probabilities are the steadier target.
+# Annotators disagree on these labels, so a stronger model's probabilities are a steadier target.
 TEACHER_SHARE = 0.7
 INVERSE_PENALTY = 2.0
-# Most premises are about security. Everyday reasons are not, so all signals start level.
+# Most premises are about security. Everyday reasons are not, so all signals get one base rate.
 BASE_RATE = 0.2
 
 

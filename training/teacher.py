@@ -1,4 +1,4 @@
-"""Token vectors from MPNet, an encoder too large to ship, whose judgement the value model copies.
+"""Token vectors from MPNet, which is too large to ship, and is distilled into the value model.
 
 The encoder is written out, so that NumPy is all it needs.
 """
@@ -13,8 +13,9 @@ from huggingface_hub import hf_hub_download
 from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
-from sync_hermes.language.embedder import MAX_TOKENS
-from sync_hermes.signals.text.network import Array
+from sync_hermes.core.language.embedder import MAX_TOKENS
+from sync_hermes.people.signals.text.models import Array
+from sync_hermes.people.signals.text.voice import gelu
 
 REPOSITORY = "sentence-transformers/all-mpnet-base-v2"
 REVISION = "e8c3b32edf5434bc2275fc9bab85f82640a19130"
@@ -30,7 +31,7 @@ _SCALES = {7: 1.5, 11: 3.0}
 class Teacher:
     def __init__(self) -> None:
         self._tokenizer = Tokenizer.from_file(_download("tokenizer.json")).compile()
-        self._arrays = _read_safetensors(_download("model.safetensors"))
+        self._arrays = read_safetensors(_download("model.safetensors"))
 
     def token_vectors(self, texts: Sequence[str]) -> list[NDArray[np.float16]]:
         truncation = Truncation(MAX_TOKENS)
@@ -69,7 +70,7 @@ class Teacher:
         heard = (shares @ values).swapaxes(1, 2).reshape(tokens.shape)
         heard = self._linear(f"{name}.attention.attn.o", heard)
         tokens = self._normalized(f"{name}.attention", tokens + heard)
-        units = _gelu(self._linear(f"{name}.intermediate.dense", tokens))
+        units = gelu(self._linear(f"{name}.intermediate.dense", tokens))
         output = self._linear(f"{name}.output.dense", units)
         return self._normalized(f"{name}.output", tokens + output)
 
@@ -86,12 +87,8 @@ class Teacher:
         return centred * scale + shift
 
 
-def _gelu(units: Array) -> Array:
-    return 0.5 * units * (1 + np.tanh(units * (0.7978846 + 0.0356774 * units * units)))
-
-
 def _distances(length: int) -> NDArray[np.int64]:
-    """MPNet's class for each pair of places: sixteen a side, exact up to eight apart."""
+    """Returns MPNet's relative position buckets: sixteen a side, exact up to eight apart."""
     ahead = np.arange(length) - np.arange(length)[:, None]
     apart = np.abs(ahead)
     far = 8 + (2 * np.log2(np.maximum(apart, 8) / 8)).astype(np.int64)
@@ -99,7 +96,7 @@ def _distances(length: int) -> NDArray[np.int64]:
 
 
 def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
-    """Rows of equal length, which need no padding."""
+    """Yields batches of rows of equal length, which need no padding."""
     by_length = defaultdict(list)
     for row, length in enumerate(lengths):
         by_length[length].append(row)
@@ -112,7 +109,7 @@ def _download(name: str) -> Path:
     return Path(hf_hub_download(REPOSITORY, name, revision=REVISION))
 
 
-def _read_safetensors(path: Path) -> dict[str, Array]:
+def read_safetensors(path: Path) -> dict[str, Array]:
     """The file is the length of a JSON index, the index, and then the arrays' bytes."""
     with path.open("rb") as file:
         index = json.loads(file.read(int.from_bytes(file.read(8), "little")))

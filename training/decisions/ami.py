@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sync_hermes.decisions.models import Utterance
+from sync_hermes.teams.decisions.models import Utterance
 
 DEFAULT_DATA = Path(__file__).parents[3] / "shared" / "data" / "meetings"
-REACH = 3  # Lines.
+REACH = 3  # A finding matches an annotated decision within this many lines.
 
 Lines = Sequence[int]
 
@@ -53,7 +53,7 @@ def near(found: Lines, gold: Lines) -> bool:
 
 
 def _matched(found: Sequence[Lines], gold: Sequence[Lines]) -> int:
-    """One to one, each finding taking the first free decision: never above the best pairing."""
+    """Counts greedy one-to-one matches, which never exceed those of the best pairing."""
     free = list(gold)
     for lines in found:
         if match := next((each for each in free if near(lines, each)), None):

@@ -10,23 +10,23 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from sync_hermes.decisions.offline.acts import ACTS
-from sync_hermes.decisions.offline.context import NEARBY, around, context_features
-from sync_hermes.decisions.offline.passages import REACH, gather_passages
-from sync_hermes.decisions.offline.scorers import Array, Forest, Linear
-from sync_hermes.decisions.offline.sentences import Sentence
-from sync_hermes.decisions.offline.stretch import Stretch, read_stretch
-from sync_hermes.decisions.offline.weights import Weights
-from sync_hermes.decisions.offline.wording import Wording
-from sync_hermes.language.embedder import Embedder
+from sync_hermes.core.language.embedder import Embedder
+from sync_hermes.teams.decisions.offline.acts import ACTS
+from sync_hermes.teams.decisions.offline.context import NEARBY, around, context_features
+from sync_hermes.teams.decisions.offline.frames import Wording
+from sync_hermes.teams.decisions.offline.passages import REACH, gather_passages
+from sync_hermes.teams.decisions.offline.scorers import Array, Forest, Linear
+from sync_hermes.teams.decisions.offline.segment import Segment, read_segment
+from sync_hermes.teams.decisions.offline.sentences import Sentence
+from sync_hermes.teams.decisions.offline.weights import Weights
 from training.decisions.ami import Meeting, score
 
 FOLDS = 5
 
-Read = tuple[Meeting, Stretch]
+Read = tuple[Meeting, Segment]
 
 _SUGGESTING = {"should", "could", "let", "will", "going", "decided", "agree"}
-# Nor does the act depend on the details that follow it.
+# Details to append to the examples, so that the model learns that they do not change the act.
 _TAILS = (
     "starting Monday",
     "for the next quarter",
@@ -42,9 +42,9 @@ _TAILS = (
 
 
 def fit(meetings: Sequence[Read], embedder: Embedder) -> tuple[Weights, list[Weights]]:
-    """The weights, and for each meeting weights whose cues and trees were fitted without it.
+    """Returns the final weights, and for each meeting the weights that were fitted without it.
 
-    Each stage learns from the held-out scores of the one before, as it will meet them in use.
+    Each stage trains on held-out scores of the stage before, which resemble the scores in real use.
     """
     series = sorted({meeting.series for meeting, _ in meetings})
     folds = [series.index(meeting.series) % FOLDS for meeting, _ in meetings]
@@ -52,8 +52,8 @@ def fit(meetings: Sequence[Read], embedder: Embedder) -> tuple[Weights, list[Wei
     splits = [[row for row, fold in enumerate(folds) if fold != out] for out in range(FOLDS + 1)]
     cues = [_fit_cues([meetings[row] for row in rows]) for rows in splits]
     features = [
-        context_features(stretch, cues[fold].scores(stretch))
-        for (_, stretch), fold in zip(meetings, folds, strict=True)
+        context_features(segment, cues[fold].scores(segment))
+        for (_, segment), fold in zip(meetings, folds, strict=True)
     ]
     forests = [_fit_forest([(meetings[row], features[row]) for row in rows]) for rows in splits]
     chances = [forests[fold].chances(each) for each, fold in zip(features, folds, strict=True)]
@@ -63,17 +63,17 @@ def fit(meetings: Sequence[Read], embedder: Embedder) -> tuple[Weights, list[Wei
     return weights[-1], [weights[fold] for fold in folds]
 
 
-def _annotated(meeting: Meeting, stretch: Stretch) -> Array:
+def _annotated(meeting: Meeting, segment: Segment) -> Array:
     gold = {line for lines in meeting.decisions for line in lines}
-    return np.array([any(p.utterance + 1 in gold for p in s.pieces) for s in stretch.sentences])
+    return np.array([any(p.utterance + 1 in gold for p in s.pieces) for s in segment.sentences])
 
 
 def _fit_cues(meetings: Sequence[Read]) -> Linear:
-    stretches = [stretch for _, stretch in meetings]
+    segments = [segment for _, segment in meetings]
     vectorizer = TfidfVectorizer(analyzer=Wording.terms, min_df=5, use_idf=False)
-    terms = vectorizer.fit_transform([each for stretch in stretches for each in stretch.wordings])
-    rows = np.concatenate([stretch.has_subject for stretch in stretches])
-    frames = np.vstack([stretch.frames for stretch in stretches])
+    terms = vectorizer.fit_transform([each for segment in segments for each in segment.wordings])
+    rows = np.concatenate([segment.has_subject for segment in segments])
+    frames = np.vstack([segment.frames for segment in segments])
     gold = np.concatenate([_annotated(*each) for each in meetings])
     by_terms = LogisticRegression(class_weight={True: 3}).fit(terms[rows], gold[rows])
     by_frame = LogisticRegression(C=0.5, class_weight={True: 3}).fit(frames[rows], gold[rows])
@@ -118,10 +118,10 @@ def _fit_forest(examples: Sequence[tuple[Read, Array]]) -> Forest:
 
 def _calibrate(meetings: Sequence[Read], chances: Sequence[Array]) -> Array:
     evidence, right = [], []
-    for (meeting, stretch), each in zip(meetings, chances, strict=True):
+    for (meeting, segment), each in zip(meetings, chances, strict=True):
         found, matched = [], 0
-        for passage in gather_passages(stretch, each):
-            found.append([stretch.sentences[row].pieces[0].utterance + 1 for row in passage.rows])
+        for passage in gather_passages(segment, each):
+            found.append([segment.sentences[row].pieces[0].utterance + 1 for row in passage.rows])
             before, matched = matched, score([meeting], [found]).matched
             evidence.append(passage.evidence)
             right.append(matched > before)
@@ -131,11 +131,11 @@ def _calibrate(meetings: Sequence[Read], chances: Sequence[Array]) -> Array:
 
 def _fit_acts(meetings: Sequence[Read], embedder: Embedder) -> Linear:
     examples = [*_written_acts(), *((text, "other") for text in _ordinary_talk(meetings))]
-    stretch = read_stretch([Sentence(None, text, ()) for text, _ in examples], embedder)
+    segment = read_segment([Sentence(None, text, ()) for text, _ in examples], embedder)
     vectorizer = TfidfVectorizer(analyzer=Wording.terms, use_idf=False)
-    terms = vectorizer.fit_transform(stretch.wordings)
+    terms = vectorizer.fit_transform(segment.wordings)
     model = LogisticRegression(C=20, max_iter=500)
-    model.fit(sparse.hstack([terms, stretch.frames]), [ACTS.index(act) for _, act in examples])
+    model.fit(sparse.hstack([terms, segment.frames]), [ACTS.index(act) for _, act in examples])
     wording, meaning = np.split(model.coef_.T, [terms.shape[1]])
     return Linear(vectorizer.vocabulary_, wording, meaning, model.intercept_)
 
@@ -154,11 +154,11 @@ def _written_acts() -> Iterator[tuple[str, str]]:
 
 
 def _ordinary_talk(meetings: Sequence[Read]) -> list[str]:
-    """Real speech is longer and looser than the written examples."""
+    """Samples real speech as negative examples, since it is longer and looser than written ones."""
     texts = [
         sentence.text
-        for _, stretch in meetings
-        for sentence, wording in zip(stretch.sentences, stretch.wordings, strict=True)
+        for _, segment in meetings
+        for sentence, wording in zip(segment.sentences, segment.wordings, strict=True)
         if len(wording.subject) > 1 and _SUGGESTING.isdisjoint(wording.frame)
     ]
     return random.Random(0).sample(texts, 600)

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from sync_hermes.decisions.models import Utterance
+from sync_hermes.teams.decisions.models import Utterance
 from training.decisions.ami import Lines, Meeting, Score
 
-TUNING = Path(__file__).with_name("tuning_meetings.txt")  # For `offline.short` and its forms.
+# Used to tune the rules for short meetings.
+TUNING = Path(__file__).with_name("tuning_meetings.txt")
 
 
 def read_made_up(path: Path) -> list[Meeting]:
@@ -26,7 +27,7 @@ def read_made_up(path: Path) -> list[Meeting]:
 
 
 def joined(meetings: Sequence[Meeting]) -> Meeting:
-    """End to end, as one long meeting in clean speech."""
+    """Joins meetings end to end, as one long meeting in clean speech."""
     whole = Meeting("joined", [], [])
     for each in meetings:
         before = len(whole.utterances)
@@ -36,7 +37,7 @@ def joined(meetings: Sequence[Meeting]) -> Meeting:
 
 
 def score_exactly(meetings: Sequence[Meeting], findings: Sequence[Sequence[Lines]]) -> Score:
-    """A finding must start on a labelled line: here, AMI's three lines away is another matter."""
+    """Scores findings that start on a labelled line. Three lines away is another topic here."""
     matched = sum(
         any(lines[0] in gold for lines in found)
         for meeting, found in zip(meetings, findings, strict=True)

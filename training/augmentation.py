@@ -1,4 +1,4 @@
-"""More examples from those written: joined as people join remarks, and mistyped."""
+"""Makes more examples by joining the written ones as people join remarks, and adding typos."""
 
 import random
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _MAX_WORDS = 32
 
 
 def mixtures(examples: Sequence[Example], count: int, seed: int) -> list[Example]:
-    """Each holds up to two reasons amid remarks that give none, and has the labels of its parts."""
+    """Returns mixes of up to two reasons and some unlabelled remarks, with the reasons' labels."""
     draw = random.Random(seed)
     reasons = [each for each in examples if each.labels]
     remarks = [each for each in examples if not each.labels]
@@ -38,10 +38,10 @@ def _joined(texts: Sequence[str], draw: random.Random) -> str:
     text = first + "".join(draw.choice(_JOINTS) + each for each in rest)
     if draw.random() < 0.3:
         text = f"{draw.choice(_OPENINGS)} {text}"
-    return " ".join(_mistyped(word, draw) for word in text.split()) + draw.choice(_ENDINGS)
+    return " ".join(mistyped(word, draw) for word in text.split()) + draw.choice(_ENDINGS)
 
 
-def _mistyped(word: str, draw: random.Random) -> str:
+def mistyped(word: str, draw: random.Random) -> str:
     if len(word) < 6 or draw.random() > 0.04:
         return word.replace("'", "") if draw.random() < 0.3 else word
     place = draw.randrange(2, len(word) - 1)

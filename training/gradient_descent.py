@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from sync_hermes.signals.text.network import Array, Network
+from sync_hermes.people.signals.text.models import Array, Network
 
 _UNITS = 192
 _BATCH = 32
@@ -16,7 +16,7 @@ _RATE = 2e-3
 @dataclass(frozen=True)
 class Settings:
     epochs: int
-    dropout: float  # Of the token vectors' numbers.
+    dropout: float  # The share of the token vectors' entries to drop.
     decay: float
 
 
@@ -61,7 +61,7 @@ def _initial(dimensions: int, units: int, targets: Array, random: np.random.Gene
 
 
 def _gradients(network: Network, tokens: Array, lengths: np.ndarray, targets: Array) -> Network:
-    """Of the log loss, for texts whose tokens are laid end to end."""
+    """Returns the gradients of the log loss, for texts whose tokens are concatenated."""
     starts = np.cumsum(lengths) - lengths
     text = np.repeat(np.arange(len(lengths)), lengths)
     units = np.maximum(tokens @ network.hidden + network.hidden_bias, 0)
