@@ -59,7 +59,10 @@ def over_a2a(http: httpx2.Client, url: str, skill: str) -> Call:
 
 
 def medians(calls: list[Call], times: int) -> list[float]:
-    """Of each call, in milliseconds. They take turns, so that noise meets both."""
+    """Returns each call's median time in ms.
+
+    The calls alternate, so that noise affects all alike.
+    """
     taken: list[list[float]] = [[] for _ in calls]
     for _ in range(times):
         for call, seconds in zip(calls, taken, strict=True):

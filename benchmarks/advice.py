@@ -23,16 +23,16 @@ from sync_hermes.app.service import Service
 from sync_hermes.core.progress import silent
 from sync_hermes.core.settings import Settings
 from sync_hermes.hosts.connection import Connection
+from sync_hermes.hosts.doctor.answer_checks import judge
 from sync_hermes.hosts.doctor.host import Answer
-from sync_hermes.hosts.doctor.judging import judge
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.hermes.install import install
-from sync_hermes.hosts.plugin.conversation import Conversation
-from sync_hermes.hosts.plugin.installation import CONVERSATIONS
-from sync_hermes.hosts.plugin.turns import Turns
+from sync_hermes.standalone.plugin.turns import Turns
+from sync_hermes.standalone.shared.conversation import Conversation
+from sync_hermes.standalone.shared.installation import CONVERSATIONS
 
-# Each sets the known against the new, names no signal, and takes turns at which comes first.
-# The wording was chosen on the tuning questions only.
+# Each question weighs something known against something new, and names no signal. The order of the
+# two varies. The plugin's wording was tuned on the tuning questions only.
 QUESTIONS = {
     "tuning": [
         "Should I keep our accounting software, or switch to a start-up's new product?",
@@ -56,7 +56,7 @@ QUESTIONS = {
 
 
 def advise(operator: Client, person: str, home: Home, options: argparse.Namespace) -> Counter[str]:
-    profile, turns = operator.call(GET_PROFILE, person=person), Turns(home.plugin)
+    turns = Turns(home.plugin)
     points: Counter[str] = Counter()
     for question in QUESTIONS[options.questions]:
         messages = [
@@ -74,7 +74,8 @@ def advise(operator: Client, person: str, home: Home, options: argparse.Namespac
         reply = httpx2.post(f"{options.base_url}/chat/completions", json=request, timeout=900)
         text = reply.raise_for_status().json()["choices"][0]["message"]["content"]
         read_id = Conversation(home.plugin / CONVERSATIONS, question).read_id
-        findings = judge(Answer(text, read_id), profile)
+        profile = operator.call(GET_PROFILE, person=person, situation=question)
+        findings = judge(Answer(text, read_id), profile, question)
         points.update({finding.name: int(finding.status == "ok") for finding in findings})
         print(f"[{person}] {question}\n{text}\n", flush=True)
     return points

@@ -23,19 +23,19 @@ from sqlalchemy import select
 from sync_hermes.access.tables import teams
 from sync_hermes.api.choices import RECORD_CHOICES
 from sync_hermes.app.service import Service
-from sync_hermes.choices.readers import read_path
-from sync_hermes.choices.replies import Reply, reply_of
 from sync_hermes.core.settings import Settings
-from sync_hermes.teams.clustering import adjusted_rand
-from sync_hermes.teams.fault_lines import fault_lines_of
-from sync_hermes.teams.loading import load_record
-from sync_hermes.teams.record import Record
-from sync_hermes.teams.scope import Scope
+from sync_hermes.people.choices.readers import read_path
+from sync_hermes.people.choices.sides import Reply, reply_of
+from sync_hermes.teams.views.clustering import adjusted_rand
+from sync_hermes.teams.views.fault_lines import fault_lines_of
+from sync_hermes.teams.views.loading import load_record
+from sync_hermes.teams.views.record import TeamRecord
+from sync_hermes.teams.views.scope import Scope
 
 TOP = 10
 VOTES = {Reply.ASSENT: 1, Reply.DISSENT: -1, Reply.PASS: 0}
 
-Groups = dict[int, int]  # By a person's place in the record.
+Groups = dict[int, int]  # Each person's group, by their index in the record.
 
 
 class Result(NamedTuple):
@@ -60,7 +60,7 @@ def in_peer():
     print(json.dumps([placed, extremity.index.tolist(), common]))
 
 
-def theirs(python: str, record: Record, *, passes: bool = True, **settings: object) -> Result:
+def theirs(python: str, record: TeamRecord, *, passes: bool = True, **settings: object) -> Result:
     votes = [
         {"participant_id": person, "statement_id": int(record.scenario_of[option]), "vote": vote}
         for person, option in record.votes.tolist()
@@ -73,8 +73,8 @@ def theirs(python: str, record: Record, *, passes: bool = True, **settings: obje
     return Result(dict(groups), divisive[:TOP], common)
 
 
-def ours(record: Record) -> tuple[Result, float | None]:
-    """With the stability."""
+def ours(record: TeamRecord) -> tuple[Result, float | None]:
+    """Returns our result, and the stability of its camps."""
     view, camps = fault_lines_of(Scope.whole("team", record))
     place = {scenario.ref: at for at, scenario in enumerate(record.scenarios)}
     groups = {at: camp for at, camp in enumerate(camps.of_person.tolist()) if camp >= 0}
@@ -85,16 +85,16 @@ def ours(record: Record) -> tuple[Result, float | None]:
     return Result(groups, *listed), camps.stability
 
 
-def imported(path: Path) -> Record:
+def imported(path: Path) -> TeamRecord:
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(SYNC_HOME=folder, SYNC_URL="", SYNC_DATABASE_URL="")
         with Service(Settings.from_environment()) as service:
             service.as_operator().call(RECORD_CHOICES, team="team", choices=read_path(path).rows)
             with service.database.connect() as db:
-                return load_record(db, db.execute(select(teams.c.id)).scalar_one())
+                return load_record(db, db.execute(select(teams.c.id)).scalar_one(), current=True)
 
 
-def from_export(path: Path, record: Record) -> tuple[Groups, list[int]]:
+def from_export(path: Path, record: TeamRecord) -> tuple[Groups, list[int]]:
     """Polis's own groups, and the statements that a moderator took out."""
     if not path.is_dir():
         return {}, []
@@ -119,7 +119,7 @@ def sizes(groups: Groups) -> str:
 
 
 def alike(one: Groups, other: Groups) -> str:
-    """Adjusted Rand, on the people whom both place."""
+    """Returns the adjusted Rand index of two groupings, over the people who are in both."""
     both = [(one[person], other[person]) for person in one.keys() & other.keys()]
     return f"{adjusted_rand(*np.array(both).T):.2f}" if both else "-"
 
@@ -129,7 +129,7 @@ def shared(some: list[int], among: list[int]) -> str:
 
 
 def compared(path: Path, python: str) -> tuple[dict[str, object], dict[str, object]]:
-    """The results, and what comes of taking their differences away one by one."""
+    """Returns a row of results, and a row that removes the methods' differences one by one."""
     record = imported(path)
     polis, taken_out = from_export(path, record)
     we, stability = ours(record)

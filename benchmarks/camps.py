@@ -10,8 +10,8 @@ import argparse
 import numpy as np
 
 from benchmarks.planted_teams import THREE_WAYS, Team
-from sync_hermes.teams.camps import find_camps
-from sync_hermes.teams.clustering import adjusted_rand
+from sync_hermes.teams.views.camps import find_camps
+from sync_hermes.teams.views.clustering import adjusted_rand
 
 ALIKE = 0.8
 
@@ -56,7 +56,8 @@ def outcome(team: Team, seed: int) -> str:
     camps = find_camps(record, record.everything)
     if not camps.number:
         return "none"
-    alike = adjusted_rand(team.camp_of, camps.of_person + 1)  # To be left out counts against.
+    # Someone in no camp counts as a mismatch.
+    alike = adjusted_rand(team.camp_of, camps.of_person + 1)
     return "found" if camps.number == len(team.camps) and alike >= ALIKE else "other"
 
 

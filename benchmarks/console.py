@@ -20,7 +20,7 @@ from benchmarks.serving import command, serving
 from sync_hermes.api import decisions, skills
 from sync_hermes.api.captures import CAPTURE_DECISION
 from sync_hermes.api.ledger.tasks import CREATE_TASK
-from sync_hermes.app.demo_work import MEETING
+from sync_hermes.app.demo import MEETING
 from sync_hermes.app.service import Service
 from sync_hermes.core.settings import Settings
 
@@ -42,7 +42,7 @@ PATHS = (
 )
 
 
-def furnish() -> None:
+def fill_every_page() -> None:
     with Service(Settings.from_environment()) as service:
         call = service.as_operator().call
         for number in range(500):
@@ -74,7 +74,7 @@ def main() -> None:
         os.environ.update(SYNC_DATABASE_URL=options.database_url, SYNC_TENANT=Path(folder).name)
         command("import", options.data / "choices/uberx.csv", "--team", "uberx")
         command("team", "add-member", "uberx", VIEWER, "--role", "owner")
-        furnish()
+        fill_every_page()
         command("task", "run-jobs")
         with serving() as url, httpx2.Client(base_url=url, timeout=60) as http:
             http.post(command("login-link", VIEWER, "--url", url))

@@ -7,9 +7,9 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from sync_hermes.decisions.extraction.routes import extract
-from sync_hermes.decisions.models import Utterance
-from sync_hermes.language.embedder import Embedder
+from sync_hermes.core.language.embedder import Embedder
+from sync_hermes.teams.decisions.extraction.routes import extract
+from sync_hermes.teams.decisions.models import Utterance
 from training.decisions.ami import DEFAULT_DATA, Lines, Meeting, read_meetings, score
 from training.decisions.made_up import joined, read_made_up, score_exactly
 

@@ -1,4 +1,4 @@
-"""The floor for `peers.py`: the MCP SDK, served as we serve it, with a tool that does nothing."""
+"""The baseline for `peers.py`: the MCP SDK, served as we serve it, with an empty tool."""
 
 import socket
 from typing import Any

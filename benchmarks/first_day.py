@@ -21,11 +21,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sync_hermes.language.model_files import find_model
+from sync_hermes.core.language.model_files import find_model
 from tests.needs import ROOT
 from tests.support.hermes import Hermes
+from tests.support.ports import free_port
 from tests.support.scripted_model import scripted_model, text_of
-from tests.support.site import free_port
 
 AIM_SECONDS = 120
 
@@ -62,7 +62,7 @@ def run(*words: object, folder: Path, env: dict[str, str] | None = None) -> str:
 
 
 def download(home: Path) -> dict[str, str]:
-    """Gives the environment of a newcomer who has nothing left to download."""
+    """Downloads the wheels and the model. Returns the environment for an offline install."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())

@@ -33,7 +33,7 @@ RUN_SECONDS = 5
 
 
 class Caller:
-    """The standard library's client, so that the load takes little of the server's two cores."""
+    """Uses the standard library's HTTP client, which leaves most of the CPU to the server."""
 
     def __init__(self, url: str, key: str) -> None:
         self._connection = http.client.HTTPConnection(urlsplit(url).netloc, timeout=60)
@@ -50,7 +50,7 @@ class Caller:
         return json.loads(content)
 
     def pause(self, seconds: float) -> None:
-        if seconds > 4:  # The server would drop it meanwhile.
+        if seconds > 4:  # The server would close the idle connection meanwhile.
             self._connection.close()
         time.sleep(seconds)
 

@@ -36,7 +36,7 @@ SCHEMA_BYTES = """
 
 @contextmanager
 def empty_store(url: str) -> Iterator[Path]:
-    """Commands use it from now on. Gives its home."""
+    """Points the environment at a new, empty store, and yields its home."""
     with ExitStack() as stack:
         home = stack.enter_context(tempfile.TemporaryDirectory())
         if url:
@@ -49,7 +49,7 @@ def empty_store(url: str) -> Iterator[Path]:
         yield Path(home)
 
 
-def settle(home: Path) -> None:
+def drop_jobs_and_print_size(home: Path) -> None:
     with closing(Database(Settings.from_environment())) as database, database.connect() as db:
         db.exec_driver_sql("DELETE FROM tasks")  # The replays, which would run beside the reads.
         db.commit()
@@ -61,7 +61,10 @@ def settle(home: Path) -> None:
 
 
 def import_team(folder: Path, team: str, choices: int) -> None:
-    """Without rationales, whose embedding costs the same in any store."""
+    """Imports made-up choices.
+
+    They have no rationales, as embedding costs the same in any store.
+    """
     dice = random.Random(team)
     rows = (
         f"{team}-{at // EACH},Question {at % EACH}?,Yes|No,{dice.choice(['Yes', 'No'])}\n"
@@ -88,7 +91,7 @@ def main() -> None:
                 import_team(folder, f"t{number}", size)
             keys = [command("key", "create", f"t0-{number}") for number in range(8)]
             (script := folder / "requests.lua").write_text(WRK_SCRIPT % str(keys)[1:-1])
-            settle(folder)
+            drop_jobs_and_print_size(folder)
             served.append((f"{stack.enter_context(serving())}{PREFIX}/profile", script))
         pairs = [[load(*one, 3)[0] for one in reversed(served)] for _ in range(ROUNDS + 1)]
     report("Reads a second, in the small store against the large", pairs[1:])

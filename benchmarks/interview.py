@@ -12,23 +12,29 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sync_hermes.api.interview import SITTING
-from sync_hermes.interview.choosing import most_telling
-from sync_hermes.interview.dilemmas import Dilemma, dilemmas
-from sync_hermes.signals.catalog import NAMES
-from sync_hermes.signals.hypotheticals import Hypothetical, leanings, observations, weight_beside
-from sync_hermes.signals.statistics import estimate_lean
-from sync_hermes.signals.text import reference_shares
+from sync_hermes.api.interview import DILEMMAS_PER_SITTING
+from sync_hermes.people.interview.dilemmas import Dilemma, dilemmas
+from sync_hermes.people.interview.selection import most_informative
+from sync_hermes.people.signals.catalog import NAMES
+from sync_hermes.people.signals.hypotheticals import (
+    Hypothetical,
+    leanings,
+    observations,
+    weight_beside,
+)
+from sync_hermes.people.signals.statistics import estimate_lean
+from sync_hermes.people.signals.text import reference_shares
 
 SEED = 20_000  # The method was tried out on seeds under 2,000, and on other dilemmas.
 LONGEST = 45
+END_OF_SITTING = DILEMMAS_PER_SITTING - 1  # The index of the last answer in one sitting.
 
-Respondent = Callable[[Dilemma, int], str]  # Gives the signal of the option taken.
+Respondent = Callable[[Dilemma, int], str]  # Returns the signal of the option taken.
 Kind = Callable[[np.random.Generator, str], Respondent]
 
 
 def faithful(share: float) -> Kind:
-    """Takes the top signal so often where it is offered, and otherwise any other option."""
+    """Takes the top signal in `share` of the dilemmas that offer it, and otherwise another."""
 
     def one(chance: np.random.Generator, top: str) -> Respondent:
         def answer(dilemma: Dilemma, _: int) -> str:
@@ -86,7 +92,7 @@ def interview(kind: Kind, person: int, adaptive: bool, length: int) -> Iterator[
     step = Step([], [])
     for _ in range(length):
         if adaptive:
-            one = most_telling(left, step.answers, step.leanings, person)
+            one = most_informative(left, step.answers, step.leanings, person)
         else:
             one = left[chance.integers(len(left))]
         left.remove(one)
@@ -105,8 +111,9 @@ def report_finding(name: str, kind: Kind, people: int) -> None:
         first = np.array([[s.strongest == top_of(p) for s in run] for p, run in enumerate(runs)])
         named = np.array([[top_of(p) in s.leanings for s in run] for p, run in enumerate(runs)])
         print(
-            f"| {name} | {order} | {_needed(first, 0.8)} | {first[:, SITTING - 1].mean():.0%} | "
-            f"{_needed(named, 0.5)} | {named[:, SITTING - 1].mean():.0%} |",
+            f"| {name} | {order} | "
+            f"{_needed(first, 0.8)} | {first[:, END_OF_SITTING].mean():.0%} | "
+            f"{_needed(named, 0.5)} | {named[:, END_OF_SITTING].mean():.0%} |",
             flush=True,
         )
 
@@ -119,7 +126,7 @@ def _needed(found: np.ndarray, share: float) -> str:
 def report_invention(name: str, kind: Kind, people: int) -> None:
     runs = (interview(kind, person, True, len(dilemmas())) for person in range(people))
     leans = np.array([[bool(step.leanings) for step in run] for run in runs])
-    shares = (leans[:, SITTING - 1], leans[:, -1], leans.any(axis=1))
+    shares = (leans[:, END_OF_SITTING], leans[:, -1], leans.any(axis=1))
     print(f"| {name} | {' | '.join(f'{share.mean():.1%}' for share in shares)} |", flush=True)
 
 

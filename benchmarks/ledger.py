@@ -19,6 +19,8 @@ from typing import Any, Protocol
 
 import psycopg
 
+from sync_hermes.access.dispatch.admission import Credentials
+from sync_hermes.access.dispatch.dispatcher import Request
 from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY
 from sync_hermes.api.ledger.tasks import CREATE_TASK, REVIEW_TASK
 from sync_hermes.api.ledger.work import CLAIM_TASK, SUBMIT_TASK
@@ -26,9 +28,7 @@ from sync_hermes.api.operation import Operation
 from sync_hermes.app.service import Service
 from sync_hermes.core.database import SQLITE_FILE
 from sync_hermes.core.settings import Settings
-from sync_hermes.door.admission import Knock
-from sync_hermes.door.door import Request
-from sync_hermes.ledger.tables import task_events, tasks
+from sync_hermes.work.ledger.tables import task_events, tasks
 
 EVIDENCE = [{"kind": "log", "uri": "file:///log", "summary": "Done."}]
 
@@ -40,7 +40,7 @@ class Queue(Protocol):
 
 
 class PlainQueue:
-    """The floor: one table, one statement and one commit a step, straight on the driver."""
+    """The baseline: one table, with one statement and one commit a step, directly on the driver."""
 
     def __init__(self, settings: Settings) -> None:
         self._db: Any
@@ -76,17 +76,17 @@ class PlainQueue:
 
 
 class Ledger:
-    """Through the door: permissions, validation, history, evidence, audit and the JSON reply."""
+    """Through the dispatcher: permissions, validation, history, evidence, audit and JSON."""
 
     def __init__(self, service: Service, person: str, reviewer: "Ledger | None" = None) -> None:
         operator = service.as_operator()
         operator.call(ADD_MEMBER, team="crew", person=person)
         key = operator.call(CREATE_KEY, person=person, scopes=["ledger"]).key
-        [self._caller] = service.door.admit([Knock(key, "", "rest", "benchmark")])
-        self._door, self._reviewer = service.door, reviewer
+        [self._caller] = service.dispatcher.admit([Credentials(key, "", "rest", "benchmark")])
+        self._dispatcher, self._reviewer = service.dispatcher, reviewer
 
     def call(self, operation: Operation[Any, Any], **arguments: Any) -> Any:
-        return json.loads(self._door.run(self._caller, Request(operation, arguments)))
+        return json.loads(self._dispatcher.run(self._caller, Request(operation, arguments)))
 
     def create(self) -> None:
         self.call(CREATE_TASK, team="crew", title="Do it", requires_review=bool(self._reviewer))
@@ -142,7 +142,7 @@ def fill(service: Service, finished: int) -> None:
 
 
 def claim_time(worker: Ledger, floor: Queue, count: int = 500) -> tuple[float, float]:
-    """Median milliseconds of a claim, and of a plain commit beside it, which shows any drift."""
+    """Returns the median ms of a claim, and of a plain commit that shows any drift in speed."""
     claims, commits = [], []
     for _ in range(count):
         worker.create()

@@ -84,7 +84,7 @@ def drawn(shape: str, random: Random) -> str:
 
 
 def placed(key: str, surrounding: str) -> str:
-    """In plain quotes, unless it has several lines."""
+    """Puts the key into its surrounding code, in plain quotes unless the key has several lines."""
     return (surrounding if "\n" in key else surrounding.replace('"""', '"')).replace("KEY", key)
 
 

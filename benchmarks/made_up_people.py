@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
-from sync_hermes.signals.catalog import NAMES
+from sync_hermes.people.signals.catalog import NAMES
 
 Row = dict[str, str]
 
@@ -20,18 +20,18 @@ def made_up_reasons() -> dict[str, list[str]]:
 
 
 def mixed(count: int, chance: random.Random, signal: str = "", strength: float = 0) -> list[str]:
-    """The signals of someone's reasons. Each is `signal` with chance `strength`, or else any."""
+    """Draws `count` signals. Each is `signal` with probability `strength`, and otherwise random."""
     return [signal if chance.random() < strength else chance.choice(NAMES) for _ in range(count)]
 
 
 def team_around(planted: Sequence[str], chance: random.Random) -> list[Row]:
-    """Someone with reasons of those signals, and twenty mixed people on the same scenarios."""
+    """Returns rows for one person with the `planted` signals, and twenty with random ones."""
     others = {f"mixed{n}": mixed(len(planted), chance) for n in range(MIXED_PEOPLE)}
     return rows_for({PLANTED: planted, **others}, chance)
 
 
 def rows_for(signals_of: dict[str, Sequence[str]], chance: random.Random) -> list[Row]:
-    """A scenario a week. Nobody says a sentence twice before they have said all of its kind."""
+    """Makes a scenario a week. Nobody repeats a sentence before using all those of its signal."""
     reasons, rows = made_up_reasons(), []
     for person, signals in signals_of.items():
         unsaid: dict[str, list[str]] = {}
@@ -51,7 +51,10 @@ def rows_for(signals_of: dict[str, Sequence[str]], chance: random.Random) -> lis
 
 
 def with_names_shuffled(rows: Sequence[Row], chance: random.Random) -> list[Row]:
-    """Within each scenario. Topics and dates stay, and nobody has a trait any more."""
+    """Shuffles the names within each scenario.
+
+    Topics and dates stay, and personal traits vanish.
+    """
     names: dict[str, list[str]] = {}
     for row in rows:
         names.setdefault(row["scenario"], []).append(row["person"])

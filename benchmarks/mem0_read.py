@@ -1,4 +1,4 @@
-"""Run by `peers.py` in mem0's own environment: for each line in, one median read time out."""
+"""Run by `peers.py` in mem0's own environment. Prints a median read time for each input line."""
 
 import os
 import statistics

@@ -22,8 +22,8 @@ from sync_hermes.api.client import Client
 from sync_hermes.api.http import HttpTransport
 from sync_hermes.api.profiles import GET_PROFILE
 from sync_hermes.app.service import Service
-from sync_hermes.choices.readers import read_path
 from sync_hermes.core.settings import Settings
+from sync_hermes.people.choices.readers import read_path
 
 # A vote between these moves the profile of everyone who has answered.
 SIDES = ["Take the safer route with less risk", "Take the cheaper route and save money"]
@@ -59,7 +59,7 @@ def measure(path: Path) -> None:
     }
     with serving() as url, closing(HttpTransport(url, key)) as transport:
         client = Client(transport)
-        client.call(GET_IDENTITY)  # Until the server has started.
+        client.call(GET_IDENTITY)  # Waits until the server has started.
         for case, (scenario, options) in cases.items():
             said = [
                 {"choice": options[number % len(options)], "rationale": rationale}

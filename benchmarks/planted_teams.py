@@ -1,10 +1,10 @@
-"""Made-up teams whose camps are known, as records."""
+"""Made-up teams whose camps are known, as the records that team views are computed from."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from sync_hermes.teams.record import Array, Record, Scenario
+from sync_hermes.teams.views.record import Array, Scenario, TeamRecord
 
 YES_OR_NO = ("Yes", "No")
 THREE_WAYS = ("Build", "Buy", "Rent")
@@ -13,7 +13,7 @@ _CONTESTED = 0.7  # The share of scenarios in which camps differ.
 
 
 class Team(NamedTuple):
-    camps: tuple[int, ...]  # Their sizes. A team of one camp votes at random.
+    camps: tuple[int, ...]  # The camps' sizes. A team of one camp votes at random.
     scenarios: int
     options: tuple[str, ...] = YES_OR_NO
     noise: float = 0  # How often someone votes against their camp.
@@ -25,7 +25,7 @@ class Team(NamedTuple):
     def camp_of(self) -> Array:
         return np.repeat(np.arange(len(self.camps)), self.camps)
 
-    def record(self, seed: int) -> Record:
+    def record(self, seed: int) -> TeamRecord:
         random = np.random.default_rng(seed)
         odds = np.log([self._odds(random)[self.camp_of] for _ in range(self.scenarios)])
         odds[:, :, 0] += random.normal(0, self.habit, sum(self.camps))
@@ -36,7 +36,7 @@ class Team(NamedTuple):
         return _record_of(taken, (*self.options, "Pass"))
 
     def _odds(self, random: np.random.Generator) -> Array:
-        """Camps by options, in one scenario."""
+        """Returns the odds in one scenario, as a camp-by-option matrix."""
         camps, options = len(self.camps), len(self.options)
         if camps == 1:
             return random.dirichlet(np.ones(options), 1) if self.lopsided else np.ones((1, options))
@@ -47,13 +47,13 @@ class Team(NamedTuple):
         return np.where(np.eye(options)[positions], 1 - self.noise, self.noise / (options - 1))
 
 
-def _record_of(taken: Array, texts: tuple[str, ...]) -> Record:
-    """From scenarios by people, with -1 for no vote. The last text is the pass."""
+def _record_of(taken: Array, texts: tuple[str, ...]) -> TeamRecord:
+    """Builds a record from a scenario-by-person matrix. -1 is no vote, the last text a pass."""
     scenarios, people = taken.shape
     where, who = np.nonzero(taken >= 0)
     options, option = np.unique(where * len(texts) + taken[where, who], return_inverse=True)
     scenario_of, text_of = np.divmod(options, len(texts))
-    return Record(
+    return TeamRecord(
         ids=np.arange(people),
         names=[f"p{at}" for at in range(people)],
         idle_days=np.zeros(people),
@@ -64,6 +64,10 @@ def _record_of(taken: Array, texts: tuple[str, ...]) -> Record:
         options=[texts[at] for at in text_of],
         scenario_of=scenario_of,
         is_side=text_of < len(texts) - 1,
+        scenario_of_compared=scenario_of,
+        is_self_recorded=np.zeros(1, bool),
+        batch_of=np.zeros(len(who), int),
+        compared=option,
         votes=np.column_stack([who, option]),
         reasons=np.zeros((0, 3), int),
         citations=np.zeros((0, 3), int),

@@ -28,13 +28,20 @@ from benchmarks.made_up_people import (
     with_names_shuffled,
 )
 from sync_hermes.api.profiles import StoredProfile
-from sync_hermes.language.embedder import Embedder
-from sync_hermes.profiles.building import build_profile
-from sync_hermes.signals.catalog import NAMES
-from sync_hermes.signals.confidence import leaders
-from sync_hermes.signals.expectation import Teammates, shown_in
-from sync_hermes.signals.history import Pick, Quote, Reason, Setting, TeamHistory, distinct
-from sync_hermes.signals.text import TextReader, reference_shares
+from sync_hermes.core.language.embedder import Embedder
+from sync_hermes.people.profiles.building import build_profile
+from sync_hermes.people.signals.catalog import NAMES
+from sync_hermes.people.signals.expectation import Teammates, shown_in
+from sync_hermes.people.signals.measurement import leaders
+from sync_hermes.people.signals.models import (
+    Pick,
+    Quote,
+    Reason,
+    ScenarioInfo,
+    TeamHistory,
+    distinct,
+)
+from sync_hermes.people.signals.text import TextReader, reference_shares
 
 Quotes = dict[str, dict[str, Quote]]  # By rationale, then by signal.
 
@@ -48,15 +55,17 @@ class Team:
         self.reasons: dict[str, list[Reason]] = defaultdict(list)
         self._picks: dict[str, list[Pick]] = defaultdict(list)
         people: dict[str, int] = {}
-        settings: dict[str, Setting] = {}
+        scenario_infos: dict[str, ScenarioInfo] = {}
         for id_, row in enumerate(rows):
             person, ref, choice = row["person"], row["scenario"], row["choice"]
-            setting = settings.setdefault(ref, Setting(len(settings), 0, ref, ref, None, {}))
+            scenario_info = scenario_infos.setdefault(
+                ref, ScenarioInfo(len(scenario_infos), 0, ref, ref, None, {})
+            )
             when = (id_, datetime.fromisoformat(row["decided_at"]), True)
-            self._picks[person].append(Pick(setting, choice, *when))
+            self._picks[person].append(Pick(scenario_info, choice, *when))
             if said := quotes.get(row["rationale"]):
                 person_id = people.setdefault(person, len(people))
-                self.reasons[person].append(Reason(person_id, setting, choice, said, *when))
+                self.reasons[person].append(Reason(person_id, scenario_info, choice, said, *when))
         self.everyones = [reason for each in self.reasons.values() for reason in each]
         self._teams = {0: Teammates(TeamHistory({}, self.everyones, {}), reference_shares())}
 
@@ -70,7 +79,7 @@ class Team:
 
 
 class Trial(NamedTuple):
-    """A confidence from the first half of a history, and what came of it in the second."""
+    """The confidence from the first half of a history, and how it held in the second half."""
 
     confidence: float
     foretold: float
@@ -80,7 +89,7 @@ class Trial(NamedTuple):
 def read(texts: Iterable[str]) -> Quotes:
     listed = list(dict.fromkeys(texts))
     return {
-        text: {one.signal: Quote(text[one.start : one.end], one.strength) for one in found}
+        text: {one.signal: Quote(one.quote, one.strength) for one in found}
         for text, found in zip(listed, TextReader(Embedder()).reasons(listed), strict=True)
     }
 
@@ -194,7 +203,7 @@ def main() -> None:
     gnars = Team(rows, quotes)
     chances = [random.Random(seed) for seed in range(options.shuffles)]
     shuffled = [Team(with_names_shuffled(rows, chance), quotes) for chance in chances]
-    # There, rationales scatter over silent voters too, and few histories stay long.
+    # Shuffling all rows also gives rationales to voters who wrote none, so few histories stay long.
     spoken = [row for row in rows if row["rationale"].strip()]
     among_speakers = [Team(with_names_shuffled(spoken, chance), quotes) for chance in chances]
     print("| Data | People with | People | Any established | Any change |")

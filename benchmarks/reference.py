@@ -1,4 +1,4 @@
-"""Forecasts and signals against the reference figures of the public data's README.
+"""Forecasts and signals against the reference models that docs/measurements.md describes.
 
     python -m benchmarks.reference [--with-keys]
 
@@ -16,19 +16,19 @@ import numpy as np
 from sklearn.metrics import roc_auc_score
 from threadpoolctl import threadpool_limits
 
+from sync_hermes.access.dispatch.admission import Credentials
 from sync_hermes.api.access import CREATE_KEY
 from sync_hermes.api.choice_table import AskedRow, ChoiceRow
 from sync_hermes.api.choices import RECORD_CHOICES
 from sync_hermes.api.client import Client
 from sync_hermes.api.forecasts import PREDICT_CHOICES, Prediction
 from sync_hermes.app.service import InProcess, Service
-from sync_hermes.choices.readers import read_path
+from sync_hermes.core.language.embedder import Embedder
 from sync_hermes.core.settings import Settings
-from sync_hermes.door.admission import Knock
-from sync_hermes.forecasts.model.scoring import calibration_error, outcome_of
-from sync_hermes.language.embedder import Embedder
-from sync_hermes.signals.catalog import NAMES
-from sync_hermes.signals.text import TextReader
+from sync_hermes.people.choices.readers import read_path
+from sync_hermes.people.forecasts.model.scoring import calibration_error, outcome_of
+from sync_hermes.people.signals.catalog import NAMES
+from sync_hermes.people.signals.text import TextReader
 from training.value_eval import CATEGORIES, DEFAULT_DATA, read_premises
 
 # Log loss of the base rate (for open scenarios, of their majority), and of the reference model.
@@ -53,7 +53,7 @@ TEAM = "bench"
 
 
 def split(rows: Sequence[ChoiceRow], kind: str) -> tuple[list[ChoiceRow], list[ChoiceRow]]:
-    """The rows that are known, and those that are scored. Each describes its scenario."""
+    """Returns the training rows and the rows to score, each with its scenario's description."""
     first = {row.scenario_id: row for row in reversed(rows)}
     described = [
         row.model_copy(
@@ -81,13 +81,13 @@ def by_own_keys(service: Service, rows: Sequence[ChoiceRow]) -> Iterator[Predict
         theirs[row.person].append(row)
     for person, own in theirs.items():
         key = service.as_operator().call(CREATE_KEY, person=person).key
-        [caller] = service.door.admit([Knock(key, "", "rest", "benchmark")])
-        client = Client(InProcess(service.door, caller))
+        [caller] = service.dispatcher.admit([Credentials(key, "", "rest", "benchmark")])
+        client = Client(InProcess(service.dispatcher, caller))
         yield from client.call(PREDICT_CHOICES, team=TEAM, rows=asked(own)).predictions
 
 
 def outcomes(rows: Sequence[ChoiceRow], predictions: Sequence[Prediction]) -> np.ndarray:
-    """Rows by hit, loss and confidence."""
+    """Returns a matrix with a row for each choice, and columns for hit, loss and confidence."""
     given = {(one.person, one.scenario): one.probabilities for one in predictions}
     found = [(given[row.person, row.scenario_id], row.choice) for row in rows]
     return np.array([outcome_of([*p.values()], [*p].index(choice)) for p, choice in found])

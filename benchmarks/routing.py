@@ -12,10 +12,18 @@ from collections import Counter
 from datetime import date
 from pathlib import Path
 
+from sync_hermes.core.language.embedder import Embedder
 from sync_hermes.core.settings import Settings
-from sync_hermes.language.embedder import Embedder
-from sync_hermes.orchestrator.routing import OffTopic, Open, Reach, Route, Routed, Router, Unsure
-from sync_hermes.orchestrator.routing.routes import WRITES
+from sync_hermes.surfaces.orchestrator.routing import (
+    OffTopic,
+    Open,
+    Reach,
+    Route,
+    Routed,
+    Router,
+    Unsure,
+)
+from sync_hermes.surfaces.orchestrator.routing.routes import WRITES
 
 QUESTIONS = Path(__file__).with_name("routing_questions.jsonl")
 TODAY = date(2026, 1, 15)

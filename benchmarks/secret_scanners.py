@@ -1,4 +1,4 @@
-"""The token gate and its peers. Each says, of every text, whether it holds a secret."""
+"""The token gate and rival scanners. Each returns, for every text, whether it holds a secret."""
 
 import json
 import math
@@ -12,7 +12,7 @@ from functools import cache
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
-from sync_hermes.hosts.plugin.rules.secrets import findings
+from sync_hermes.standalone.shared.secrets import findings
 
 Scanner = Callable[[Sequence[str]], list[bool]]
 
@@ -38,7 +38,7 @@ def gate(texts: Sequence[str]) -> list[bool]:
 
 
 def of_hermes(venv: Path) -> dict[str, Scanner]:
-    """Also puts its redactor where the gate finds it, as it does inside Hermes."""
+    """Returns Hermes's scanner. Also registers its redactor for the gate, as inside Hermes."""
     path = next(venv.glob("lib/*/site-packages/agent/redact.py"), None)
     if not path:
         sys.exit(f"No Hermes is installed in {venv}. Give --hermes-venv.")
@@ -54,7 +54,7 @@ def of_hermes(venv: Path) -> dict[str, Scanner]:
 
 
 def of_detect_secrets(venv: Path) -> Scanner:
-    """Its patterns, which are all that a plugin could take along: no filters, and no entropy."""
+    """Scans with detect-secrets' patterns only, as a plugin could: no filters, and no entropy."""
     *groups, words = json.loads(subprocess.check_output([venv / "bin/python", "-c", _EXPORT]))
     formats, named = ([re.compile(*pattern) for pattern in group] for group in groups)
     keyword = re.compile("|".join(words), re.IGNORECASE)
@@ -69,7 +69,7 @@ def of_detect_secrets(venv: Path) -> Scanner:
 
 
 def of_gitleaks(path: Path) -> Scanner:
-    """Its rules file, read as a plugin could: with keywords, entropy and lists of exceptions."""
+    """Scans with gitleaks' rules file, as a plugin could: with keywords, entropy and allowlists."""
     config = tomllib.loads(path.read_text("utf-8"))
     rules = [rule for rule in config["rules"] if "regex" in rule and "path" not in rule]
 

@@ -10,14 +10,15 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from sync_hermes.core.language.embedder import Embedder
 from sync_hermes.core.text import one_line
-from sync_hermes.language.embedder import Embedder
-from sync_hermes.signals.catalog import NAMES
-from sync_hermes.signals.text import Reason, TextReader
-from sync_hermes.signals.text.weights import shipped_weights
+from sync_hermes.people.signals.catalog import NAMES
+from sync_hermes.people.signals.text import Reason, TextReader
+from sync_hermes.people.signals.text.weights import shipped_weights
 from training.examples import Example, read_examples
 from training.fitting import fit_stances, fit_topics
 from training.value_eval import CATEGORIES, DEFAULT_DATA, read_premises
+from training.voice_examples import voiced
 
 FOLDS = 5
 SEED = 7
@@ -45,7 +46,7 @@ def cross_validate(embedder: Embedder) -> None:
 
 
 def held_out(reader: TextReader) -> None:
-    examples = read_examples("held_out")
+    examples = read_examples("held_out/reasons")
     found = reader.reasons(_texts(examples))
     print("Model-written examples, held out")
     _report("reasons", _outcomes(examples, [{each.signal for each in some} for some in found]))
@@ -55,6 +56,20 @@ def held_out(reader: TextReader) -> None:
     pairs = zip(examples, highest, strict=True)
     right = [NAMES[column] in each.labels for each, column in pairs if each.labels]
     print(f"  the right signal has the highest score in {np.mean(right):.2f}")
+
+
+def held_out_voice(reader: TextReader) -> None:
+    examples = [voiced(each) for each in read_examples("held_out/voice")]
+    found = reader.reasons([each.text for each in examples])
+    print("Model-written examples of voice, held out")
+    for title, attitude in (("given no weight", 0), ("given weight", 1)):
+        counted = [
+            name in {reason.signal for reason in reasons}
+            for example, reasons in zip(examples, found, strict=True)
+            for name, held in example.held.items()
+            if held == attitude
+        ]
+        print(f"  {title:16}counted {sum(counted)} of {len(counted)}")
 
 
 def value_eval(reader: TextReader, data: Path) -> None:
@@ -74,8 +89,8 @@ def value_eval(reader: TextReader, data: Path) -> None:
 def print_quotes(reader: TextReader, data: Path, count: int) -> None:
     """A sample to judge for precision."""
     quotes = [
-        f"{reason.signal}: {one_line(text[reason.start : reason.end])}"
-        for text, reasons in _read_gnars(reader, data)
+        f"{reason.signal}: {one_line(reason.quote)}"
+        for _, reasons in _read_gnars(reader, data)
         for reason in reasons
     ]
     _print_sample(quotes, count)
@@ -91,7 +106,7 @@ def print_rationales(reader: TextReader, data: Path, count: int) -> None:
 
 
 def _read_gnars(reader: TextReader, data: Path) -> list[tuple[str, list[Reason]]]:
-    """The even-numbered people's rationales. Only the others' may be read to improve the reader."""
+    """Reads the even-numbered people's rationales. Only the rest may be used for tuning."""
     with (data / "choices" / "gnars.csv").open(encoding="utf-8", newline="") as file:
         rows = [row for row in csv.DictReader(file) if int(row["person"][1:]) % 2 == 0]
     texts = list(dict.fromkeys(row["rationale"] for row in rows if row["rationale"].strip()))
@@ -142,6 +157,7 @@ def main() -> None:
     else:
         cross_validate(embedder)
         held_out(reader)
+        held_out_voice(reader)
         value_eval(reader, arguments.data)
 
 

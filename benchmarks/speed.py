@@ -20,8 +20,8 @@ from benchmarks.serving import COMMAND, serving
 from sync_hermes.api.access import CREATE_KEY
 from sync_hermes.api.operation import PREFIX
 from sync_hermes.app.service import Service
+from sync_hermes.core.language.model_files import find_model
 from sync_hermes.core.settings import Settings
-from sync_hermes.language.model_files import find_model
 
 CONNECTIONS = 16
 READERS = 50  # The people with the most choices, and so the largest profiles.

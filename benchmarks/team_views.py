@@ -27,8 +27,8 @@ from sync_hermes.api.client import Client
 from sync_hermes.api.http import HttpTransport
 from sync_hermes.api.trust import GET_TRUST_RECOMMENDATION
 from sync_hermes.app.service import Service
-from sync_hermes.choices.readers import read_path
 from sync_hermes.core.settings import Settings
+from sync_hermes.people.choices.readers import read_path
 
 TEAM = "uberx"
 READS = 50
@@ -56,7 +56,7 @@ def read_times(call: Callable[[], object]) -> str:
 
 
 def server_peak() -> float:
-    """In MB, since it started. The server is this process's only child."""
+    """Returns the server's peak memory in MB. The server is this process's only child."""
     [pid] = Path(f"/proc/self/task/{os.getpid()}/children").read_text().split()
     return int(re.findall(r"VmHWM:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) / 1024
 
@@ -78,11 +78,11 @@ def imported(path: Path) -> tuple[str, Iterator[dict[str, str]]]:
 
 
 def measure(view: str, key: str, choices: Iterator[dict[str, str]]) -> None:
-    """On a server of its own, so that the peak is this view's."""
+    """Measures one view on a new server, so that the peak memory is this view's."""
     operation, arguments = VIEWS[view]
     with serving() as url, closing(HttpTransport(url, key)) as transport:
         client = Client(transport)
-        client.call(GET_IDENTITY)  # Until the server has started.
+        client.call(GET_IDENTITY)  # Waits until the server has started.
         ask = partial(client.call, operation, team=TEAM, **arguments)
         again = []
         for _ in range(CHANGES):
