@@ -1,4 +1,4 @@
-"""Operations on drafts: decisions that an agent heard, which count once their person confirms."""
+"""Operations on drafts: decisions from conversations, which count once their person confirms."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
@@ -11,6 +11,8 @@ from sync_hermes.api.fields import (
     AboutPerson,
     Input,
     Line,
+    Moment,
+    Name,
     Output,
     Page,
     PathName,
@@ -21,7 +23,9 @@ from sync_hermes.api.operation import Operation, Route
 from sync_hermes.core.text import fold
 
 KEPT_DAYS = 30
-MOST_PENDING = 50
+MOST_PENDING = 50  # From agents.
+MOST_LEARNED = 2_000  # Pending drafts from chat histories.
+MOST_AT_ONCE = 200
 MOST_OPTIONS = 20
 
 
@@ -65,6 +69,32 @@ class Draft(Output):
     revision: int = Field(description="Rises when a later draft is merged into it.")
     filed_at: datetime
     expires_at: datetime
+    source: str | None = Field(None, description="Set if it is from a chat history.")
+    decided_at: datetime | None = Field(None, description="When it was said in that chat.")
+
+
+class LearnedDraft(NewDraft):
+    source: Name = Field(description="A digest of the passage. Each is filed from only once.")
+    decided_at: Moment | None = None
+    usefulness: float = Field(ge=0, le=1, description="The highest is shown first.")
+
+
+class LearnedDrafts(AboutPerson):
+    drafts: tuple[LearnedDraft, ...] = Field((), max_length=MOST_AT_ONCE)
+    taken_back: tuple[Name, ...] = Field(
+        (), max_length=MOST_LEARNED, description="Ids of such drafts that a later message reverses."
+    )
+    read_again: tuple[Name, ...] = Field(
+        (), max_length=MOST_AT_ONCE, description="Sources whose pending drafts these replace."
+    )
+
+
+class FiledDrafts(Output):
+    filed: list[Draft]
+    known: int = Field(description="Left out, since they were filed or recorded before.")
+    no_room: int = Field(description=f"Left out, since {MOST_LEARNED:,} such drafts wait.")
+    withdrawn: int = Field(description="Pending drafts that were discarded as taken back.")
+    owner: str = Field(description="Stands for this person in this store, until they are erased.")
 
 
 class DraftQuery(AboutPerson, Page):
@@ -111,9 +141,19 @@ FILE_DRAFT = Operation(
     tool=True,
     writes=True,
 )
+FILE_LEARNED_DRAFTS = Operation(
+    "file_learned_drafts",
+    "File the decisions that were found in a person's chat history.",
+    LearnedDrafts,
+    FiledDrafts,
+    Rule(PEOPLE, About.PERSON),
+    Route("POST", "/drafts/learned", max_body=8 << 20),
+    writes=True,
+)
 LIST_DRAFTS = Operation(
     "list_drafts",
-    "The drafts that wait for a person, newest first.",
+    "The drafts that wait for a person: their agent's, newest first, and then those from chat "
+    "histories, the most useful first.",
     DraftQuery,
     Drafts,
     Rule(PEOPLE, About.PERSON),
@@ -138,4 +178,4 @@ DISCARD_DRAFT = Operation(
     writes=True,
 )
 
-OPERATIONS = (FILE_DRAFT, LIST_DRAFTS, CONFIRM_DRAFT, DISCARD_DRAFT)
+OPERATIONS = (FILE_DRAFT, FILE_LEARNED_DRAFTS, LIST_DRAFTS, CONFIRM_DRAFT, DISCARD_DRAFT)

@@ -2,15 +2,29 @@
 
 import hashlib
 import re
+from collections.abc import Iterable
 
+from sync_hermes.api.choice_table import ChoiceRow
 from sync_hermes.api.drafts import MOST_OPTIONS, Draft, NewDraft
 from sync_hermes.core.text import fold
 
 _LONGEST_RATIONALE = 20_000
+_WORDS_OF_A_QUOTE = 8  # Fewer, such as "it is too expensive", may be the reason for many choices.
 
 
-def fingerprint(draft: NewDraft | Draft) -> str:
-    said = (_wording(draft.question), _wording(draft.choice))
+class Reasons:
+    """A person's reasons, to ask whether a text holds one of them, or is part of one."""
+
+    def __init__(self, reasons: Iterable[str | None]) -> None:
+        self._spaced = [one for one in map(_spaced, filter(None, reasons)) if _is_a_quote(one)]
+
+    def __contains__(self, text: str) -> bool:
+        new = _spaced(text)
+        return _is_a_quote(new) and any(new in old or old in new for old in self._spaced)
+
+
+def fingerprint(draft: NewDraft | Draft | ChoiceRow) -> str:
+    said = (_wording(draft.question or ""), _wording(draft.choice))
     return hashlib.sha256(repr(said).encode()).hexdigest()
 
 
@@ -36,12 +50,20 @@ def merged(new: NewDraft, old: Draft) -> NewDraft:
 
 
 def _joined(old: str, new: str) -> str:
-    before, now = (f" {' '.join(_words(text))} " for text in (old, new))
+    before, now = _spaced(old), _spaced(new)
     if now in before:
         return old
     if before in now:
         return new
     return f"{old}\n{new}" if len(old + new) < _LONGEST_RATIONALE else old
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(_words(text))} "
+
+
+def _is_a_quote(spaced: str) -> bool:
+    return spaced.count(" ") > _WORDS_OF_A_QUOTE
 
 
 def _wording(text: str) -> list[str]:

@@ -1,10 +1,8 @@
 """Handlers that file, list, confirm and discard drafts."""
 
-from datetime import timedelta
 from functools import partial
-from typing import Any
 
-from sqlalchemy import Select, delete, select, update
+from sqlalchemy import RowMapping, or_, select
 
 from sync_hermes.access import membership
 from sync_hermes.access.call import Call, Handler, handles
@@ -20,22 +18,23 @@ from sync_hermes.core.errors import Conflict, NotFound
 from sync_hermes.core.named import Named
 from sync_hermes.core.quoting import quoted
 from sync_hermes.core.sql import page_of, upsert
-from sync_hermes.core.text import fold, shorten
-from sync_hermes.people.choices import own_answers, store
+from sync_hermes.core.text import count_of, fold, shorten
+from sync_hermes.people.choices import own_answers
 from sync_hermes.people.choices.handlers import NewLearner
+from sync_hermes.people.choices.store import newest_first
 from sync_hermes.people.choices.tables import choices, scenarios
-from sync_hermes.people.drafts import duplicates
+from sync_hermes.people.drafts import duplicates, store
+from sync_hermes.people.drafts.learned import file_learned_drafts
+from sync_hermes.people.drafts.store import PENDING, SHOWN
 from sync_hermes.people.drafts.tables import drafts
 
-PENDING = "pending"
-SHOWN = drafts.c[tuple(api.Draft.model_fields)]
-
-_HOW = "in the console, or with `sync-hermes draft list`"
+_HOW = "in the console, or with `sync-hermes draft review`"
 
 
 def handlers(new_learner: NewLearner) -> list[Handler]:
     return [
         handles(api.FILE_DRAFT, file_draft),
+        handles(api.FILE_LEARNED_DRAFTS, file_learned_drafts),
         handles(api.LIST_DRAFTS, list_drafts),
         handles(api.CONFIRM_DRAFT, partial(confirm_draft, new_learner)),
         handles(api.DISCARD_DRAFT, discard_draft),
@@ -55,8 +54,9 @@ def confirm_draft(new_learner: NewLearner, call: Call, edits: api.Confirmation) 
     else:
         call.target.team = ensure_private_team(call, call.person)
     own_answers.record(call, [row], learner)
-    _settle(call, edits.id, "confirmed")
-    made = store.newest_first().where(
+    store.settle(call, drafts.c.id == edits.id, "confirmed", duplicates.fingerprint(row))
+    store.delete_expired(call)
+    made = newest_first().where(
         choices.c.person_id == call.person.id, scenarios.c.ref == row.scenario
     )
     return api.Confirmed(id=edits.id, recorded=Choice(**call.db.execute(made).mappings().all()[0]))
@@ -65,16 +65,21 @@ def confirm_draft(new_learner: NewLearner, call: Call, edits: api.Confirmation) 
 def discard_draft(call: Call, named: api.DraftId) -> api.Draft:
     lock_tenant(call)
     draft = _find(call, named)
-    _settle(call, draft.id, "discarded")
+    store.settle(call, drafts.c.id == draft.id, "discarded")
+    store.delete_expired(call)
     return draft
 
 
 def file_draft(call: Call, new: api.NewDraft) -> api.Filed:
     lock_tenant(call)
-    delete_expired(call)
-    pending = [api.Draft(**row) for row in call.db.execute(_pending(call)).mappings()]
-    same = select(drafts.c.id, drafts.c.state).filter_by(
-        person_id=call.person.id, fingerprint=duplicates.fingerprint(new)
+    store.delete_expired(call)
+    heard = store.pending(call).where(store.FROM_AN_AGENT)
+    pending = [api.Draft(**row) for row in call.db.execute(heard).mappings()]
+    fingerprint = duplicates.fingerprint(new)
+    same = select(drafts.c.id, drafts.c.state).where(
+        drafts.c.person_id == call.person.id,
+        drafts.c.expires_at > call.at,
+        or_(drafts.c.fingerprint == fingerprint, drafts.c.edited_fingerprint == fingerprint),
     )
     if settled := call.db.execute(same.where(drafts.c.state != PENDING)).first():
         call.target.object_id = settled.id
@@ -91,47 +96,40 @@ def file_draft(call: Call, new: api.NewDraft) -> api.Filed:
     content = duplicates.merged(new, old) if old else new
     said = {**content.model_dump(), "options": list(content.options or ())}
     if not (old and said == old.model_dump(include=set(said))):
-        row = {
-            "id": id_,
-            "person_id": call.person.id,
-            "state": PENDING,
-            "fingerprint": duplicates.fingerprint(content),
-            "revision": old.revision + 1 if old else 1,
-            "filed_at": call.at,
-            "expires_at": call.at + timedelta(days=api.KEPT_DAYS),
-        }
-        upsert(call.db, drafts, ["id"], [row | said])
+        revision = old.revision + 1 if old else 1
+        upsert(call.db, drafts, ["id"], [store.new_row(call, id_, content, revision)])
     summary = f"It counts once the user confirms it, {_HOW}."
     return api.Filed(id=id_, state="pending", merged=bool(old), summary=summary)
 
 
 def list_drafts(call: Call, query: api.DraftQuery) -> api.Drafts:
-    rows, total = page_of(call.db, _pending(call), query.limit, query.offset)
+    rows, total = page_of(call.db, store.pending(call), query.limit, query.offset)
     return api.Drafts(drafts=[api.Draft(**row) for row in rows], total=total)
 
 
 def waiting(call: Call, limit: int, offset: int) -> tuple[list[WaitingItem], int]:
-    rows, total = page_of(call.db, _pending(call), limit, offset)
+    """An item for each of an agent's drafts, and one for all those from chat histories."""
+    heard = call.db.execute(store.pending(call).where(store.FROM_AN_AGENT)).mappings()
     items = [
-        WaitingItem(
-            id=row["id"],
-            kind="draft",
-            team="",
-            since=row["filed_at"],
-            text=f"A draft of your choice on {quoted(row['question'], 20)} waits to be confirmed. "
-            "`sync-hermes draft list` shows it.",
-            memory_writeback=None,
-        )
-        for row in rows
+        _waiting_item(row, f"A draft of your choice on {quoted(row['question'], 20)} waits")
+        for row in heard
     ]
-    return items, total
+    first, count = page_of(call.db, store.pending(call).where(~store.FROM_AN_AGENT), 1, 0)
+    if count:
+        verb = "waits" if count == 1 else "wait"
+        items.append(_waiting_item(first[0], f"{count_of(count, 'draft')} from your chats {verb}"))
+    return items[offset : offset + limit], len(items)
 
 
-def delete_expired(call: Call) -> None:
-    """Deletes the whole tenant's expired drafts, since their owners may never return."""
-    in_tenant = select(people.c.id).filter_by(tenant_id=call.caller.tenant_id)
-    expired = delete(drafts).where(drafts.c.expires_at <= call.at)
-    call.db.execute(expired.where(drafts.c.person_id.in_(in_tenant)))
+def _waiting_item(row: RowMapping, what_waits: str) -> WaitingItem:
+    return WaitingItem(
+        id=row["id"],
+        kind="draft",
+        team="",
+        since=row["filed_at"],
+        text=f"{what_waits} to be confirmed. `sync-hermes draft review` goes through them.",
+        memory_writeback=None,
+    )
 
 
 def _find(call: Call, named: api.DraftId) -> api.Draft:
@@ -156,8 +154,10 @@ def _row_of(call: Call, draft: api.Draft, edits: api.Confirmation) -> ChoiceRow:
         raise Conflict("Your agent has changed this draft since you read it. Read it again.")
     choice = edits.choice or draft.choice
     options = tuple(draft.options) if edits.options is None else edits.options
-    if options and fold(choice) not in map(fold, options):  # The agent may have missed an option.
-        options = (*options, choice)
+    if options and fold(choice) not in map(fold, options):
+        # A choice that is no option corrects the draft's, so it takes that one's place.
+        options = tuple(choice if fold(one) == fold(draft.choice) else one for one in options)
+        options = options if choice in options else (*options, choice)
     return ChoiceRow(
         person=call.person.handle,
         scenario=f"draft-{draft.id}",
@@ -165,20 +165,5 @@ def _row_of(call: Call, draft: api.Draft, edits: api.Confirmation) -> ChoiceRow:
         options=options,
         choice=choice,
         rationale=draft.rationale if edits.rationale is None else edits.rationale,
-        decided_at=draft.filed_at,
-    )
-
-
-def _settle(call: Call, id_: str, state: str) -> None:
-    emptied = {"question": "", "options": [], "choice": "", "rationale": ""}
-    call.db.execute(update(drafts).filter_by(id=id_).values(state=state, **emptied))
-    delete_expired(call)
-
-
-def _pending(call: Call) -> Select[*tuple[Any, ...]]:
-    return (
-        select(*SHOWN)
-        .filter_by(person_id=call.person.id, state=PENDING)
-        .where(drafts.c.expires_at > call.at)
-        .order_by(drafts.c.filed_at.desc(), drafts.c.id)
+        decided_at=draft.decided_at if draft.source else draft.filed_at,
     )

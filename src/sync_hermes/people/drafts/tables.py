@@ -1,8 +1,8 @@
-from sqlalchemy import JSON, Column, Index, Integer, Table, Text
+from sqlalchemy import JSON, Column, Float, Index, Integer, Table, Text
 
 from sync_hermes.core.schema import Instant, metadata, owned_by
 
-# A confirmed or discarded draft keeps only its fingerprint, so that it is not filed again.
+# A confirmed or discarded draft keeps only digests, so that it is not filed again.
 drafts = Table(
     "drafts",
     metadata,
@@ -17,6 +17,11 @@ drafts = Table(
     Column("revision", Integer, nullable=False),
     Column("filed_at", Instant, nullable=False),
     Column("expires_at", Instant, nullable=False),
+    Column("edited_fingerprint", Text),  # Of the wording in which it was confirmed.
+    # The rest is set only for a draft from a chat history.
+    Column("source", Text),
+    Column("decided_at", Instant),
+    Column("usefulness", Float),
     Index(None, "person_id"),
     Index(None, "expires_at"),
 )

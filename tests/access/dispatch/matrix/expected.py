@@ -156,6 +156,7 @@ ENTRIES = [Entry(*entry) for entry in (
         "interview member --forget {dilemma}"),
     ("forget_interview", HUMAN, THEIR_OWN, MEMBER, "interview member --forget all"),
     ("file_draft", ANY_KEY, EVERYONE, {"question": "Go?", **ANSWER}, NO_COMMAND, TOOL),
+    ("file_learned_drafts", HUMAN, THEIR_OWN, MEMBER, NO_COMMAND),
     ("list_drafts", HUMAN, THEIR_OWN, MEMBER, "draft list member"),
     ("confirm_draft", HUMAN, THEIR_OWN, {"id": "DRAFT"}, "draft confirm {id}"),
     ("discard_draft", HUMAN, THEIR_OWN, {"id": "DRAFT"}, "draft discard {id}"),
