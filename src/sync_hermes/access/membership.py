@@ -2,14 +2,24 @@
 
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import ColumnElement, CompoundSelect, Select, delete, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    CompoundSelect,
+    Select,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+    update,
+)
 
 from sync_hermes.access.call import Call
 from sync_hermes.access.private_teams import check_shared, private_team_owner, private_teams_of
-from sync_hermes.access.tables import grants, invites, members, people, teams
+from sync_hermes.access.tables import former_members, grants, invites, members, people, teams
 from sync_hermes.api.access_rules import Role
 from sync_hermes.core.named import Named
-from sync_hermes.core.sql import insert_missing, run_on_driver
+from sync_hermes.core.sql import chunks, insert_missing, run_on_driver
 from sync_hermes.core.text import fold
 
 
@@ -64,6 +74,34 @@ def members_by_handle(call: Call) -> dict[str, Named]:
     return {row.folded: Named(row.id, row.handle) for row in call.db.execute(listed)}
 
 
+def former_members_by_handle(call: Call) -> dict[str, Named]:
+    """Returns those who have left the call's team, keyed by folded handle."""
+    gone = select(former_members.c.person_id).filter_by(team_id=call.team.id)
+    # A merge can join a former member with a present one.
+    present = select(members.c.person_id).filter_by(team_id=call.team.id)
+    listed = select(*people.c["folded", "id", "handle"]).where(
+        people.c.id.in_(gone.except_(present))
+    )
+    return {row.folded: Named(row.id, row.handle) for row in call.db.execute(listed)}
+
+
+def present_or_former(call: Call, among: Collection[str] | None) -> dict[str, str]:
+    """Maps the folded handles of those who are or were in the call's team to their handles.
+
+    With `among`, only those folded handles are looked up, which is quicker in a large team.
+    """
+    in_team = (
+        exists().where(table.c.team_id == call.team.id, table.c.person_id == people.c.id)
+        for table in (members, former_members)
+    )
+    listed = select(people.c.folded, people.c.handle).filter_by(tenant_id=call.caller.tenant_id)
+    listed = listed.where(or_(*in_team))
+    parts = (
+        [listed] if among is None else [listed.where(people.c.folded.in_(p)) for p in chunks(among)]
+    )
+    return {folded: handle for part in parts for folded, handle in call.db.execute(part)}
+
+
 def grant_in_force(call: Call, team_id: int | ColumnElement[int]) -> ColumnElement[bool]:
     unexpired = grants.c.expires_at.is_(None) | (grants.c.expires_at > call.at)
     return (grants.c.team_id == team_id) & unexpired
@@ -97,17 +135,18 @@ def enrol(call: Call, team: Named, joining: Iterable[Named], role: Role = Role.M
     size = select(func.count()).where(members.c.team_id == team.id)
     before = call.db.scalar(size)
     insert_missing(call.db, members, [{**new, "person_id": person.id} for person in joining])
-    # Delete members' read grants, which would otherwise outlast their removal from the team.
+    # Members' read grants go too, since they would otherwise outlast a removal from the team.
     enrolled = select(members.c.person_id).filter_by(team_id=team.id)
-    call.db.execute(
-        delete(grants).filter_by(team_id=team.id).where(grants.c.person_id.in_(enrolled))
-    )
+    for table in (former_members, grants):
+        ours = delete(table).filter_by(team_id=team.id)
+        call.db.execute(ours.where(table.c.person_id.in_(enrolled)))
     if call.db.scalar(size) != before:  # A large team's views take seconds to compute again.
         invalidate_views(call, [team.id])
 
 
 def remove(call: Call, team: Named, person: Named) -> None:
     call.db.execute(delete(members).filter_by(team_id=team.id, person_id=person.id))
+    insert_missing(call.db, former_members, [{"team_id": team.id, "person_id": person.id}])
     _end_invite(call, team, person)
     invalidate_views(call, [team.id])
 

@@ -93,6 +93,15 @@ members = Table(
     Index(None, "person_id"),
 )
 
+# People who left a team or were removed from it. An import does not put them back.
+former_members = Table(
+    "former_members",
+    metadata,
+    owned_by("team_id", "teams", primary_key=True),
+    owned_by("person_id", "people", primary_key=True),
+    Index(None, "person_id"),
+)
+
 grants = Table(
     "grants",
     metadata,

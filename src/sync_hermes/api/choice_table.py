@@ -27,6 +27,9 @@ from sync_hermes.core.text import count_of
 MAX_TEXTS = 20_000
 MAX_RATIONALE_CHARACTERS = 8_000_000
 
+# What people write in `moved_by` to say that nobody else changed their mind.
+NOBODY = frozenset({"nobody", "no one", "no-one", "none", "n/a", "na", "-", "myself", "me"})
+
 _MAX_MALFORMED = 1_000
 _MAX_ITEMS = 200
 _ITEM = re.compile(r"[^|]+")
@@ -96,6 +99,21 @@ class BadRow(Output):
     cause: str
 
 
+class Mark(Output):
+    """A valid row that is left out, or that is recorded but may hold a slip."""
+
+    line: int = Field(description="The line of the file, or else the row's position, from 1.")
+    person: str
+    scenario: str
+    left_out: bool
+    cause: str
+
+
+def mark(row: ChoiceRow, position: int, cause: str, *, left_out: bool = True) -> Mark:
+    where = {"line": row.line or position, "person": row.person, "scenario": row.scenario_id}
+    return Mark(**where, left_out=left_out, cause=cause)
+
+
 def validate_rows(given: Sequence[object]) -> tuple[list[ChoiceRow], list[BadRow]]:
     """Validates each row. Returns the valid rows, and the errors of the others."""
     rows, malformed, items = [], [], 0
@@ -124,8 +142,11 @@ def listing(bad_rows: Sequence[BadRow], most: int = 10) -> str:
     return "\n".join([f"{count_of(len(bad_rows), 'bad row')}:", *lines])
 
 
-def refuse(bad_rows: Sequence[BadRow]) -> Invalid:
-    return Invalid(
-        f"Nothing was recorded, because of {listing(bad_rows)}\n"
-        "Mend the input, or take the rest with --skip-bad (`skip_bad` over HTTP)."
-    )
+def refuse(bad_rows: Sequence[BadRow], good: int | None = None) -> Invalid:
+    """`good` counts the other rows. If they are few, the input is likely misread as a whole."""
+    fix = "Mend the input, or take the rest with --skip-bad (`skip_bad` over HTTP)."
+    if good == 0:
+        fix = "No other row is left. Mend the input."
+    elif good is not None and good < len(bad_rows):
+        fix = "Most rows are bad, so the others may be misread too. Check the header and columns."
+    return Invalid(f"Nothing was recorded, because of {listing(bad_rows)}\n{fix}")

@@ -6,7 +6,7 @@ from typing import Any, Self
 from pydantic import Field, ModelWrapValidatorHandler, PrivateAttr, model_validator
 
 from sync_hermes.api.access_rules import ANYONE, PEOPLE, About, Rule
-from sync_hermes.api.choice_table import BadRow, ChoiceRow, refuse, validate_rows
+from sync_hermes.api.choice_table import BadRow, ChoiceRow, Mark, refuse, validate_rows
 from sync_hermes.api.fields import (
     AboutPerson,
     AboutTeam,
@@ -14,6 +14,7 @@ from sync_hermes.api.fields import (
     Output,
     Page,
     PageSize,
+    PersonHandle,
     RowNumber,
     TeamHandle,
 )
@@ -21,6 +22,8 @@ from sync_hermes.api.operation import Operation, Route
 from sync_hermes.core.grids.limits import MAX_RECORDS
 
 _LARGEST_BODY = 64 << 20
+_MAX_NAMES = 10_000
+MAX_MARKS = 1_000
 
 
 class NewChoices(AboutTeam):
@@ -31,6 +34,17 @@ class NewChoices(AboutTeam):
         None,
         description="Record one's own choice even if it was deleted earlier. By default this is "
         "true for a single row sent with one's own key. An importer sends false.",
+    )
+    names: dict[PersonHandle, PersonHandle] = Field(
+        default_factory=dict,
+        max_length=_MAX_NAMES,
+        description="Maps a name in the rows to the handle that it means. A name that is mapped "
+        "to itself is someone new.",
+    )
+    check_names: bool = Field(
+        False,
+        description="Look for new names that may be other spellings of a member's. A preview "
+        "lists them in `lookalikes`, and recording is refused until `names` settles each.",
     )
 
     _malformed: list[BadRow] = PrivateAttr(default_factory=list)
@@ -44,7 +58,7 @@ class NewChoices(AboutTeam):
             return validate(given)
         rows, malformed = validate_rows(cells)
         if malformed and not (rows and given.get("skip_bad") is True):
-            raise refuse(malformed)
+            raise refuse(malformed, good=len(rows))
         new = validate({**given, "choices": rows})
         new._malformed = malformed
         return new
@@ -52,6 +66,11 @@ class NewChoices(AboutTeam):
     @property
     def malformed(self) -> list[BadRow]:
         return self._malformed
+
+
+class Lookalike(Output):
+    name: str
+    may_be: list[str] = Field(description="Handles that are spelt much like it, the closest first.")
 
 
 class Recorded(Output):
@@ -68,6 +87,14 @@ class Recorded(Output):
     )
     skipped: list[BadRow]
     notes: list[str]
+    new_people: list[str] = Field(default_factory=list, description="Who is new to the team.")
+    lookalikes: list[Lookalike] = Field(
+        default_factory=list, description="In a preview with `check_names`."
+    )
+    marks: list[Mark] = Field(
+        default_factory=list,
+        description=f"Up to {MAX_MARKS:,} valid rows that are left out, or that may hold a slip.",
+    )
 
     def include(self, skipped: list[BadRow], notes: list[str]) -> None:
         """Adds the skipped rows and notes from the reader that parsed the input file."""

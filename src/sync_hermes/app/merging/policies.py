@@ -11,6 +11,7 @@ from sync_hermes.access.audit.tables import audit_log, former_people
 from sync_hermes.access.private_teams import private_teams
 from sync_hermes.access.tables import (
     aliases,
+    former_members,
     grants,
     invites,
     keys,
@@ -113,6 +114,7 @@ POLICIES: dict[Column[Any], Policy] = {
     former_people.c.person_id: move,
     people.c.invited_by: move,
     members.c.person_id: Move(keep_highest(lambda row: list(Role).index(row.role))),
+    former_members.c.person_id: Move(keep_remaining),
     grants.c.person_id: move_grants,
     keys.c.person_id: move_keys,
     sign_ins.c.person_id: move_sign_ins,

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from alembic.config import Config
 
 # The newest revision, repeated here so that opening a current store does not import Alembic.
-HEAD = "0028"
+HEAD = "0029"
 VERSION_TABLE = "sync_schema_version"
 
 _FIRST_RELEASE = "0019"

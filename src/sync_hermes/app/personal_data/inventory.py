@@ -12,6 +12,7 @@ from sync_hermes.access.audit.tables import audit_log, former_people
 from sync_hermes.access.private_teams import private_teams
 from sync_hermes.access.tables import (
     aliases,
+    former_members,
     grants,
     invites,
     keys,
@@ -71,6 +72,7 @@ INVENTORY = (
     PersonalRows("aliases", aliases.c.person_id),
     PersonalRows("team_aliases", team_aliases.c.person_id),
     PersonalRows("memberships", members.c.person_id),
+    PersonalRows("former_memberships", former_members.c.person_id),
     PersonalRows("read_grants", grants.c.person_id),
     PersonalRows("keys", keys.c.person_id, _KEY),
     PersonalRows("sign_ins", sign_ins.c.person_id, _KEY),

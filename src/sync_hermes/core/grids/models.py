@@ -19,7 +19,6 @@ class Sheet:
 
     headers: list[str]
     rows: Iterator[GridRow]
-    is_form: bool = False  # Each column is a question, and each row one person's answers.
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,12 @@ class Renaming(NamedTuple):
         cited.pop(fold(person), None)
         return person, tuple(cited.values())
 
+    def applied_to(self, row: ChoiceRow) -> ChoiceRow:
+        person, moved_by = self.applied(row.person, row.moved_by)
+        if (person, moved_by) == (row.person, row.moved_by):
+            return row
+        return row.model_copy(update={"person": person, "moved_by": moved_by})
+
 
 def citing(call: Call, names: Collection[str], aliased: Mapping[str, Named]) -> dict[str, str]:
     """Maps each cited name that means one of these folded aliases to the current handle.
@@ -53,14 +59,7 @@ def with_current_handles(
     renaming = Renaming(renamed | citing(call, cited, aliased))
     pairs = ", ".join(f"{alias} as {handle}" for alias, handle in sorted(renamed.items()))
     notes = [f"Resolved aliases: recorded {shorten(pairs, 300)}."] if renamed else []
-    return [_renamed(row, renaming) for row in rows], notes
-
-
-def _renamed(row: ChoiceRow, renaming: Renaming) -> ChoiceRow:
-    person, moved_by = renaming.applied(row.person, row.moved_by)
-    if (person, moved_by) == (row.person, row.moved_by):
-        return row
-    return row.model_copy(update={"person": person, "moved_by": moved_by})
+    return [renaming.applied_to(row) for row in rows], notes
 
 
 def _bare(name: str) -> str:

@@ -1,20 +1,29 @@
-"""Keeps an import from bringing back a deleted choice or an erased person."""
+"""Keeps an import from bringing back a deleted choice, an erased person or a removed member."""
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import select
 
-from sync_hermes.access import erasures
+from sync_hermes.access import erasures, membership
 from sync_hermes.access.call import Call
 from sync_hermes.access.tables import people
-from sync_hermes.api.choice_table import ChoiceRow
+from sync_hermes.api.choice_table import ChoiceRow, Mark, mark
 from sync_hermes.core.sql import upsert
 from sync_hermes.core.text import count_of, fold
 from sync_hermes.people.choices.models import Stored
 from sync_hermes.people.choices.tables import deleted_choices, digest_of_ref
 
 _OF_THE_SCENARIO = ("question", "context", "category", "options")
+
+
+class Kept(NamedTuple):
+    """The rows that stay, with a mark for each that is left out and a note if there are any."""
+
+    rows: Sequence[ChoiceRow]
+    marks: Sequence[Mark] = ()
+    notes: Sequence[str] = ()
 
 
 def note_deletion(call: Call, team_id: int, ref: str, decided_at: datetime) -> None:
@@ -25,13 +34,13 @@ def note_deletion(call: Call, team_id: int, ref: str, decided_at: datetime) -> N
 
 def without_the_deleted(
     call: Call, rows: Sequence[ChoiceRow], stored: Mapping[str, Stored], *, on_purpose: bool
-) -> tuple[Sequence[ChoiceRow], list[str]]:
-    """Returns the rows without those that were deleted earlier, and a note if any were.
+) -> Kept:
+    """Leaves out the rows that were deleted earlier.
 
     `on_purpose` keeps such rows if they are the caller's own, or if the caller is the operator.
     """
     if not call.target.team:
-        return rows, []
+        return Kept(rows)
     listed = select(people.c.folded, *deleted_choices.c["ref_digest", "up_to"]).join(people)
     found = call.db.execute(listed.where(deleted_choices.c.team_id == call.team.id))
     deleted = {(person, digest): up_to for person, digest, up_to in found}
@@ -51,28 +60,50 @@ def without_the_deleted(
         is_recorded_again = again and (again.choice, again.rationale) == (row.choice, row.rationale)
         return not is_recorded_again
 
-    kept = drop_rows(rows, is_deleted) if deleted else rows
-    note = (
-        f"Left out {count_of(len(rows) - len(kept), 'choice')} deleted earlier. To have one back, "
-        "its person records it with `sync-hermes choice add`."
-    )
-    return kept, [note] * (len(kept) < len(rows))
+    if not deleted:
+        return Kept(rows)
+    note = "deleted earlier. To have one back, its person records it with `sync-hermes choice add`."
+    return _left_out(rows, is_deleted, "it was deleted earlier", "choice", note)
 
 
-def without_the_erased(
-    call: Call, rows: Sequence[ChoiceRow]
-) -> tuple[Sequence[ChoiceRow], list[str]]:
-    """Returns the rows without erased people, and a note. The caller's own rows always stay."""
+def without_the_erased(call: Call, rows: Sequence[ChoiceRow]) -> Kept:
+    """Leaves out the rows of erased people. The caller's own rows always stay."""
     own = call.caller.person and fold(call.caller.person.handle)
     names = {name for row in rows for name in (row.person, *row.moved_by)}
     if not (erased := {name for name in erasures.find_erased(call, names) if fold(name) != own}):
-        return rows, []
-    kept = [_uncited(row, erased) for row in drop_rows(rows, lambda row: row.person in erased)]
+        return Kept(rows)
     note = (
-        f"Left out {count_of(len(rows) - len(kept), 'row')} of people who were erased. If one of "
-        "them asks, the operator can run `sync-hermes person readmit HANDLE`."
+        "of people who were erased. If one of them asks, the operator can run "
+        "`sync-hermes person readmit HANDLE`."
     )
-    return kept, [note] * (len(kept) < len(rows))
+    kept = _left_out(rows, lambda row: row.person in erased, "its person was erased", "row", note)
+    return kept._replace(rows=[_uncited(row, erased) for row in kept.rows])
+
+
+def without_the_removed(call: Call, rows: Sequence[ChoiceRow]) -> Kept:
+    """Leaves out the rows of former members, whom recording would put back in the team."""
+    if not (removed := membership.former_members_by_handle(call) if call.target.team else None):
+        return Kept(rows)
+    note = (
+        "of people who left the team or were removed. To have one back, run "
+        "`sync-hermes team add-member TEAM PERSON` or invite them, and import again."
+    )
+    cause = "its person is no longer in the team"
+    return _left_out(rows, lambda row: fold(row.person) in removed, cause, "row", note)
+
+
+def _left_out(
+    rows: Sequence[ChoiceRow],
+    is_dropped: Callable[[ChoiceRow], bool],
+    cause: str,
+    noun: str,
+    note: str,
+) -> Kept:
+    marks = [mark(row, position, cause) for position, row in enumerate(rows, 1) if is_dropped(row)]
+    if not marks:
+        return Kept(rows)
+    notes = [f"Left out {count_of(len(marks), noun)} {note}"]
+    return Kept(drop_rows(rows, is_dropped), marks, notes)
 
 
 def drop_rows(

@@ -17,7 +17,7 @@ from sync_hermes.core.sql import page_of
 from sync_hermes.core.text import fold
 from sync_hermes.people.choices import store
 from sync_hermes.people.choices.exclusions import note_deletion
-from sync_hermes.people.choices.models import Change, Learner
+from sync_hermes.people.choices.models import Change, Learner, Wishes
 from sync_hermes.people.choices.recording import preview, record
 from sync_hermes.people.choices.tables import choices, scenarios
 
@@ -39,25 +39,27 @@ def handlers(
 
 
 def record_choices(new_learner: NewLearner, call: Call, new: api.NewChoices) -> api.Recorded:
-    recorded = record(call, new.team, new.choices, new_learner(call), **_options_of(call, new))
+    recorded = record(call, new.team, new.choices, new_learner(call), _wishes_of(call, new))
     return _with_malformed(recorded, new)
 
 
 def preview_choices(call: Call, new: api.NewChoices) -> api.Recorded:
-    previewed = preview(call, new.team, new.choices, **_options_of(call, new))
+    previewed = preview(call, new.team, new.choices, _wishes_of(call, new))
     return _with_malformed(previewed, new)
 
 
-def _options_of(call: Call, new: api.NewChoices) -> dict[str, bool]:
+def _wishes_of(call: Call, new: api.NewChoices) -> Wishes:
     is_by_hand = call.caller.person is not None and len(new.choices) == 1
     on_purpose = is_by_hand if new.even_if_deleted is None else new.even_if_deleted
-    return {"skip_bad": new.skip_bad, "reword": new.reword, "on_purpose": on_purpose}
+    return Wishes(new.skip_bad, new.reword, on_purpose, new.names, new.check_names)
 
 
 def _with_malformed(recorded: api.Recorded, new: api.NewChoices) -> api.Recorded:
     recorded.include(new.malformed, [])
     if not recorded.choices:
-        raise refuse(recorded.skipped) if recorded.skipped else Invalid(" ".join(recorded.notes))
+        if recorded.skipped:
+            raise refuse(recorded.skipped, good=0)
+        raise Invalid(" ".join(recorded.notes))
     return recorded
 
 

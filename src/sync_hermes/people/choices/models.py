@@ -1,11 +1,12 @@
 """The values that pass between planning, storing and the learners."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NamedTuple, Protocol
 
-from sync_hermes.api.choice_table import BadRow
+from sync_hermes.api.choice_table import BadRow, Mark
+from sync_hermes.api.choices import Lookalike
 
 
 class Scenario(NamedTuple):
@@ -67,6 +68,19 @@ class Plan:
     earliest: datetime | None = None  # The earliest date among the choices written and replaced.
     bad_rows: list[BadRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    newcomers: list[str] = field(default_factory=list)
+    lookalikes: list[Lookalike] = field(default_factory=list)
+
+
+class Wishes(NamedTuple):
+    """How the caller wants an input to be recorded. `api.NewChoices` describes each."""
+
+    skip_bad: bool
+    reword: bool
+    on_purpose: bool = False  # Record a choice even if it was deleted earlier.
+    names: Mapping[str, str] = {}
+    check_names: bool = False
 
 
 Pair = tuple[int, int]  # (person id, scenario id)

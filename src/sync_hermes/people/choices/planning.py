@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from enum import IntEnum
 
-from sync_hermes.api.choice_table import BadRow, ChoiceRow
+from sync_hermes.api.choice_table import BadRow, ChoiceRow, mark
 from sync_hermes.core.text import count_of, fold, shorten
 from sync_hermes.people.choices.models import Answer, Plan, Scenario, Stored
 
@@ -45,7 +45,7 @@ def plan_rows(
         scenario = described(before.scenario, [row for _, row in group])
         if may_change is EditRights.NOTHING and scenario != before.scenario:
             scenario, kept = before.scenario, kept + 1
-        if latest := _latest_answers(group, scenario, before, now, plan.bad_rows):
+        if latest := _latest_answers(group, scenario, before, now, plan):
             standing += latest
             plan.scenarios[ref] = scenario
             # A new scenario is stored only once it has a choice that is not pending.
@@ -55,10 +55,21 @@ def plan_rows(
             if before.answers and fold(scenario.wording) != fold(before.scenario.wording):
                 plan.reworded.add(ref)
 
+    repeats = len(plan.marks)
     # Write in row order, since that orders choices of the same date.
-    for _, row, answer in sorted(standing, key=lambda entry: entry[0]):
-        _add(plan, row, answer, stored.get(row.scenario_id), to_ask)
+    for position, row, answer in sorted(standing, key=lambda entry: entry[0]):
+        _add(plan, (position, row), answer, stored.get(row.scenario_id), to_ask)
     plan.bad_rows.sort(key=lambda bad: bad.line)
+    _add_notes(plan, repeats, kept)
+    return plan
+
+
+def _add_notes(plan: Plan, repeats: int, kept: int) -> None:
+    if repeats:
+        plan.notes.append(
+            f"Left out {count_of(repeats, 'choice')} whose person answered the same question "
+            "again. If two people share a name, give each their own."
+        )
     if plan.outdated:
         plan.notes.append(
             f"Left out {count_of(plan.outdated, 'choice')} dated before the one that stands."
@@ -68,7 +79,6 @@ def plan_rows(
             f"Kept the stored context, category and options of {count_of(kept, 'scenario')} "
             "that others have answered. An admin can change them."
         )
-    return plan
 
 
 def _agreeing_rows(
@@ -118,7 +128,7 @@ def _latest_answers(
     scenario: Scenario,
     before: Stored,
     now: datetime,
-    bad_rows: list[BadRow],
+    plan: Plan,
 ) -> list[tuple[int, ChoiceRow, Answer]]:
     seen = [answer.choice for answer in before.answers.values()] + [r.choice for _, r in group]
     options = _spellings(scenario.options or seen)
@@ -128,7 +138,7 @@ def _latest_answers(
         if strays and scenario.options:
             offered = shorten(" | ".join(scenario.options), 120)
             cause = f"'{shorten(strays[0])}' is not one of the scenario's options ({offered})"
-            bad_rows.append(BadRow(line=row.line or position, cause=cause))
+            plan.bad_rows.append(BadRow(line=row.line or position, cause=cause))
             continue
         answer = Answer(
             choice=options[fold(row.choice)],
@@ -138,19 +148,23 @@ def _latest_answers(
             decided_at=row.decided_at or now,
             dated=row.decided_at is not None,
         )
-        rival = latest.get(fold(row.person))
-        if rival is None or answer.decided_at >= rival[2].decided_at:
-            latest[fold(row.person)] = (position, row, answer)
+        entry = (position, row, answer)
+        if (rival := latest.setdefault(fold(row.person), entry)) is not entry:
+            earlier, later = sorted((rival, entry), key=lambda one: one[2].decided_at)
+            latest[fold(row.person)] = later
+            cause = f"line {later[1].line or later[0]} has their later answer"
+            plan.marks.append(mark(earlier[1], earlier[0], cause))
     return list(latest.values())
 
 
 def _add(
     plan: Plan,
-    row: ChoiceRow,
+    numbered: _Numbered,
     answer: Answer,
     stored: Stored | None,
     to_ask: Collection[tuple[str, str]],
 ) -> None:
+    position, row = numbered
     person = fold(row.person)
     plan.people.setdefault(person, row.person)
     present = stored.answers.get(person) if stored else None
@@ -166,6 +180,7 @@ def _add(
             plan.repeated.add((person, row.scenario_id))
         else:
             plan.outdated += 1
+            plan.marks.append(mark(row, position, "a later choice of theirs is stored"))
         return
     plan.writes[person, row.scenario_id] = answer
     earliest = min(answer.decided_at, (present or answer).decided_at)

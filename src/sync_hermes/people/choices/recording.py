@@ -12,52 +12,44 @@ from sync_hermes.api.choice_table import (
     ChoiceRow,
     refuse,
 )
-from sync_hermes.api.choices import Recorded
+from sync_hermes.api.choices import MAX_MARKS, Recorded
 from sync_hermes.core.errors import Forbidden, TooLarge
 from sync_hermes.core.text import count_of, fold
-from sync_hermes.people.choices import pending, store
+from sync_hermes.people.choices import newcomers, pending, store
 from sync_hermes.people.choices.aliases import with_current_handles
 from sync_hermes.people.choices.exclusions import (
     drop_rows,
     without_the_deleted,
     without_the_erased,
+    without_the_removed,
 )
-from sync_hermes.people.choices.models import Learner, Plan, Stored
+from sync_hermes.people.choices.marks import doubtful_rows
+from sync_hermes.people.choices.models import Learner, Plan, Stored, Wishes
 from sync_hermes.people.choices.own_answers import check_none_asked
 from sync_hermes.people.choices.pending import rows_to_accept
 from sync_hermes.people.choices.planning import EditRights, plan_rows
 
 
 def record(
-    call: Call,
-    team: str,
-    rows: Sequence[ChoiceRow],
-    learner: Learner,
-    *,
-    skip_bad: bool,
-    reword: bool,
-    on_purpose: bool = False,
+    call: Call, team: str, rows: Sequence[ChoiceRow], learner: Learner, wishes: Wishes
 ) -> Recorded:
+    def planned(role: Role) -> Plan:
+        plan = _plan(call, role, rows, wishes)
+        if plan.lookalikes:
+            raise newcomers.refuse_lookalikes(plan.lookalikes)
+        return plan
+
     # Plan twice: first without the lock, to fail early and do the slow text analysis while others
     # can still write, and then under the lock, against what is stored by then.
-    learner.study(_plan(call, _expected_role(call, team), rows, skip_bad, reword, on_purpose))
-    role = permissions.authorize_or_create_team(call, team, Role.MEMBER)
-    plan = _plan(call, role, rows, skip_bad, reword, on_purpose)
+    learner.study(planned(_expected_role(call, team)))
+    plan = planned(permissions.authorize_or_create_team(call, team, Role.MEMBER))
     learner.learn(store.save(call, plan))
     return _outcome_of(plan)
 
 
-def preview(
-    call: Call,
-    team: str,
-    rows: Sequence[ChoiceRow],
-    *,
-    skip_bad: bool,
-    reword: bool,
-    on_purpose: bool,
-) -> Recorded:
+def preview(call: Call, team: str, rows: Sequence[ChoiceRow], wishes: Wishes) -> Recorded:
     """Returns what `record` would report, without locking, writing or analysing any text."""
-    return _outcome_of(_plan(call, _expected_role(call, team), rows, skip_bad, reword, on_purpose))
+    return _outcome_of(_plan(call, _expected_role(call, team), rows, wishes))
 
 
 def _expected_role(call: Call, team: str) -> Role:
@@ -65,37 +57,42 @@ def _expected_role(call: Call, team: str) -> Role:
     return permissions.authorize_team(call, team) if call.target.team else Role.OWNER
 
 
-def _plan(
-    call: Call,
-    role: Role,
-    rows: Sequence[ChoiceRow],
-    skip_bad: bool,
-    reword: bool,
-    on_purpose: bool,
-) -> Plan:
-    rows, left_out = without_the_erased(call, rows)
-    _check_may_record(call, role, rows)
-    rows, notes = with_current_handles(call, rows)
-    rows, unvouched = _without_the_unvouched(call, rows)
+def _plan(call: Call, role: Role, rows: Sequence[ChoiceRow], wishes: Wishes) -> Plan:
+    unerased = without_the_erased(call, newcomers.with_names_settled(rows, wishes.names))
+    _check_may_record(call, role, unerased.rows)
+    rows, notes = with_current_handles(call, unerased.rows)
+    of_members = without_the_removed(call, rows)
+    rows, unvouched = _without_the_unvouched(call, of_members.rows)
     stored = _stored(call, {row.scenario_id for row in rows})
-    kept, deleted = without_the_deleted(call, rows, stored, on_purpose=on_purpose)
+    undeleted = without_the_deleted(call, rows, stored, on_purpose=wishes.on_purpose)
+    kept = undeleted.rows
     plan = plan_rows(
-        kept, stored, _rights_of(call, role), reword, call.at, rows_to_accept(call, kept)
+        kept, stored, _rights_of(call, role), wishes.reword, call.at, rows_to_accept(call, kept)
     )
     plan.unchanged += len(rows) - len(kept)
     plan.bad_rows = sorted(plan.bad_rows + unvouched, key=lambda bad: bad.line)
     check_none_asked(call, plan, stored)
-    if plan.bad_rows and not skip_bad:
-        raise refuse(plan.bad_rows)
+    if plan.bad_rows and not wishes.skip_bad:
+        raise refuse(plan.bad_rows, good=len(of_members.rows) - len(plan.bad_rows))
     if call.caller.person:
         _check_texts(plan)
-    plan.notes += left_out + notes + deleted
+    plan.notes += [*unerased.notes, *notes, *of_members.notes, *undeleted.notes]
+    plan.marks += [*unerased.marks, *of_members.marks, *undeleted.marks]
+    _review_people(call, plan, kept, wishes)
     if asked := {who for who, _ in plan.pending}:
         plan.notes.append(
             f"The rows of {count_of(len(asked), 'person', 'people')} count once each has accepted "
             "them, in the console or with `sync-hermes choice accept`. Nobody is asked twice."
         )
     return plan
+
+
+def _review_people(call: Call, plan: Plan, rows: Sequence[ChoiceRow], wishes: Wishes) -> None:
+    known = newcomers.known_people(call, rows, everyone=wishes.check_names)
+    plan.newcomers = newcomers.newcomers_among(call, plan.people, known)
+    if wishes.check_names:
+        plan.lookalikes = newcomers.lookalikes_among(plan.newcomers, known, wishes.names)
+    plan.marks += doubtful_rows(rows, {*known, *plan.people}, call.at)
 
 
 def _check_texts(plan: Plan) -> None:
@@ -122,6 +119,9 @@ def _outcome_of(plan: Plan) -> Recorded:
         pending=len(plan.pending),
         skipped=plan.bad_rows,
         notes=plan.notes,
+        new_people=plan.newcomers,
+        lookalikes=plan.lookalikes,
+        marks=sorted(plan.marks, key=lambda one: one.line)[:MAX_MARKS],
     )
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import Row, Select, delete, select, update
 
+from sync_hermes.access import directory, membership
 from sync_hermes.access.call import Call, Handler, handles
 from sync_hermes.access.permissions import authorize_or_create_team
 from sync_hermes.access.tables import teams
@@ -19,6 +20,7 @@ from sync_hermes.core.sql import chunks, insert_missing, upsert
 from sync_hermes.core.text import fold
 from sync_hermes.people.choices import source_query
 from sync_hermes.people.choices.handlers import NewLearner
+from sync_hermes.people.choices.models import Wishes
 from sync_hermes.people.choices.readers import ReadOptions, read_records
 from sync_hermes.people.choices.recording import record
 from sync_hermes.people.choices.tables import pulled_rows, sources
@@ -78,18 +80,15 @@ def pull_source(cipher: Cipher, new_learner: NewLearner, call: Call, pull: api.P
     reading = read_records([(row.number, row.cells) for row in new], options)
     if reading.bad_rows and not pull.skip_bad:
         raise refuse(reading.bad_rows)
-    recorded = record(
-        call,
-        source.team,
-        reading.rows,
-        new_learner(call),
-        skip_bad=pull.skip_bad,
-        reword=True,
-    )
+    wishes = Wishes(skip_bad=pull.skip_bad, reword=True)
+    recorded = record(call, source.team, reading.rows, new_learner(call), wishes)
     recorded.include(reading.bad_rows, reading.notes)
 
     # A skipped row is not marked as pulled, so each pull reports it until it is fixed.
+    # Nor is a former member's, so that it is taken if they come back.
+    removed = directory.with_aliases(call, membership.former_members_by_handle(call))
     skipped = {bad.line for bad in recorded.skipped}
+    skipped |= {row.line or 0 for row in reading.rows if fold(row.person) in removed}
     taken = [row.fingerprint for row in new if row.number not in skipped]
     insert_missing(
         call.db, pulled_rows, [{"source_id": source.id, "fingerprint": f} for f in taken]

@@ -22,7 +22,7 @@ from sync_hermes.core.request_bodies import BodyReader
 
 MAX_BODY = 1 << 20  # Bytes, for a form without a file.
 
-_MOST_FIELDS = 100
+_MOST_FIELDS = 1_000  # The preview of an upload has one for each of its file's columns.
 # Characters. Python may take four bytes for each in every copy of a non-ASCII text.
 _MOST_TYPED = 8_000_000
 _PART = 64 << 10

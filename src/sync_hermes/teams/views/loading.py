@@ -9,6 +9,7 @@ import numpy as np
 from sqlalchemy import Connection, Text, case, cast, func, literal, null, select, true
 
 from sync_hermes.access.tables import members, people
+from sync_hermes.api.choice_table import NOBODY
 from sync_hermes.core.language.embedder import DIMENSIONS
 from sync_hermes.core.sql import chunks
 from sync_hermes.core.text import fold, shorten
@@ -34,7 +35,6 @@ from sync_hermes.teams.views.record import Array, Scenario, TeamRecord
 from sync_hermes.teams.views.statistics import usual_agreement
 
 _QUESTION_CHARACTERS = 500
-_NOBODY = frozenset({"nobody", "no one", "no-one", "none", "n/a", "na", "-", "myself", "me"})
 
 
 _CURRENT = (
@@ -243,6 +243,6 @@ def _citations(
         for row in moved
         if row.person_id in by_id and row.scenario_id in scenario
         for name in map(fold, row.moved_by)
-        if name in by_handle or name not in _NOBODY
+        if name in by_handle or name not in NOBODY
     ]
     return np.array([row for row in rows if row[0] != row[2]], np.int32).reshape(-1, 3)

@@ -58,7 +58,7 @@ def test_the_person_column_can_be_named() -> None:
     ("header", "message"),
     [
         ("person,scenario,choice,Choice", "duplicate column choice"),
-        ("name,email,scenario,choice", "'name', 'email' could each be.*--person-column"),
+        ("name,email,scenario,choice", "(?s)'name', 'email' could each be.*--person-column"),
         ("person,scenario,rationale", "missing column choice"),
         ("person,question,What did you pick?", "missing column choice"),
         ("who,scenario,choice", "missing column person. The header has 'who'"),

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from zoneinfo import ZoneInfo
 
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.grids.cells import as_text, quoted
@@ -24,6 +25,7 @@ _NOT_A_DATE = "is not a whole date. Write it as 2024-03-05 or 2024-03-05 14:30"
 _ZONES = {
     **{"Z": 0, "UT": 0, "UTC": 0, "GMT": 0},
     **{"WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "MSK": 3, "SAST": 2},
+    **{"MEZ": 1, "MESZ": 2, "OEZ": 2, "OESZ": 3},
     **{"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "BRT": -3},
     **{"WIB": 7, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9},
     **{"AWST": 8, "AEST": 10, "AEDT": 11, "NZST": 12, "NZDT": 13},
@@ -33,11 +35,20 @@ _CLOCK = re.compile(
     (?:(?<=\d)T|\b)(?P<hour>\d{1,2})(?=:\d\d|\ ?[ap]\.?m\b)
     (?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?)?
     (?:\ ?(?P<half>[ap])\.?m\b\.?)?
+    (?:\ ?(?P<bracket>[(\[]))?
     (?:\ ?(?P<zone>(?-i:[A-Z]{1,5}|z|utc|gmt))(?![a-z/]))?
     (?:\ ?(?P<sign>[-+−])(?P<hours>\d{1,2})(?::?(?P<minutes>[0-5]\d))?
        (?:\ \(.+\)|\ [A-Z]{3,5}$)?)?  # Beside an offset, the zone's name adds nothing.
+    (?(bracket)[)\]])
     """,
     re.VERBOSE | re.IGNORECASE,
+)
+_PLACE = re.compile(r" ?[(\[]([A-Z][a-z]+(?:/[\w+-]+){1,2})[)\]]$")  # As in (Europe/Berlin).
+# Google Forms writes a.m. and p.m. in the form's language, and in some of them before the time.
+_HALF_OF_DAY = re.compile(
+    r"(?P<before>\d\d?:\d\d(?::\d\d)?)? ?"
+    r"(?:(?P<am>a\. m\.|午前|上午|오전)|p\. m\.|午後|下午|오후)"
+    r"(?(before)| ?(?P<after>\d\d?:\d\d(?::\d\d)?))"
 )
 
 
@@ -65,24 +76,42 @@ def infer_date_order(column: Iterable[tuple[int, object]]) -> DateOrder | None:
     )
 
 
-def read_moment(cell: object, order: DateOrder | None) -> datetime | None:
-    """Parses a date cell. Returns None for "n/a" and the like, and raises ValueError if invalid."""
+def read_moment(cell: object, order: DateOrder | None, zone: tzinfo = UTC) -> datetime | None:
+    """Parses a date cell. Returns None for "n/a" and the like, and raises ValueError if invalid.
+
+    `zone` is that of a time that names none.
+    """
     if isinstance(cell, datetime):
-        return cell
+        return cell if cell.tzinfo else cell.replace(tzinfo=zone)
     text = " ".join(as_text(cell).split())
     if text.lower() in _NO_DATE:
         return None
     try:
-        return _parse(text, order)
+        if place := _PLACE.search(text[:_LONGEST]):
+            text, zone = text[: place.start()], zone_named(place[1])
+        moment = _parse(text, order)
     except ValueError as error:
         raise ValueError(f"{quoted(cell)} {error}") from None
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
-def split_clock(text: str) -> tuple[str, time]:
-    """Splits a text into its date part and its time of day, which defaults to midnight UTC."""
+def zone_named(name: str) -> tzinfo:
+    """Returns a zone such as Europe/Berlin, or raises ValueError."""
+    try:
+        return ZoneInfo(name)
+    except (LookupError, OSError, ValueError):
+        raise ValueError(f"has the unknown time zone {quoted(name)}") from None
+
+
+def _in_english(found: re.Match[str]) -> str:
+    return f" {found['before'] or found['after']} {'am' if found['am'] else 'pm'}"
+
+
+def _split_clock(text: str) -> tuple[str, time]:
+    """Splits a text into its date part and its time of day, which defaults to midnight."""
     found = _CLOCK.search(text)
     if found is None:
-        return text, time(tzinfo=UTC)
+        return text, time()
     hour, zone = int(found["hour"]), _zone(found)
     if found["half"] and hour <= 12:
         hour = hour % 12 + (12 if found["half"] in "pP" else 0)
@@ -102,7 +131,7 @@ def _parse(text: str, order: DateOrder | None) -> datetime:
     if _ISO.fullmatch(text):
         with suppress(ValueError):
             return datetime.fromisoformat(text)
-    day, clock = split_clock(_WEEKDAY.sub("", text))
+    day, clock = _split_clock(_HALF_OF_DAY.sub(_in_english, _WEEKDAY.sub("", text)))
     return datetime.combine(_day(day, order), clock)
 
 
@@ -164,7 +193,9 @@ def _existing_day(year: str, month: int, day: int) -> date | None:
         return None
 
 
-def _zone(found: re.Match[str]) -> timezone:
+def _zone(found: re.Match[str]) -> timezone | None:
+    if not (found["zone"] or found["sign"]):
+        return None
     name = (found["zone"] or "UTC").upper()
     if name not in _ZONES:
         raise ValueError(

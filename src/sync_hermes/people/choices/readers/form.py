@@ -1,156 +1,105 @@
 """Reads a form's response sheet, in which a row is a person and a column is a question."""
 
-import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sync_hermes.core.errors import Invalid
-from sync_hermes.core.grids.cells import as_label, header_key, listed, quoted
-from sync_hermes.core.grids.models import GridRow, Sheet
+from sync_hermes.core.grids.cells import as_label, is_empty, listed
+from sync_hermes.core.grids.models import GridRow
 from sync_hermes.core.grids.sheets import filled_cells
-from sync_hermes.core.text import count_of, fold, one_line
-from sync_hermes.people.choices.readers.columns import (
-    column_named,
-    header_keys,
-    place_person_column,
+from sync_hermes.core.text import count_of, one_line
+from sync_hermes.people.choices.readers.column_uses import given_roles
+from sync_hermes.people.choices.readers.doubts import Unsure
+from sync_hermes.people.choices.readers.models import (
+    DATE,
+    ChoiceSheet,
+    Layout,
+    ReadOptions,
+    Record,
+    Records,
 )
-from sync_hermes.people.choices.readers.models import ReadOptions, Record
-
-# Each list is in order of preference. Email comes before name, which two people may share.
-PERSON_HEADERS = header_keys(
-    "person, handle, email, email address, your email, your email address, what is your email, "
-    "what is your email address, work email, E-Mail-Adresse, adresse e-mail, "
-    "dirección de correo electrónico, endereço de e-mail, username, name, full name, your name, "
-    "your full name, what is your name, what's your name, nom, nombre, nome"
-)
-TIME_HEADERS = header_keys(
-    "completion time, timestamp, submitted at, submitted, submit date, submit date (UTC), "
-    "submission date, Zeitstempel, horodateur, marca temporal, carimbo de data/hora, decided at, "
-    "datetime, date, start time"
-)
-_BOOKKEEPING = header_keys(
-    "id, response id, submission id, network id, ip address, last modified time, start date, "
-    "start date (UTC), end date, language, score, total score, total points, quiz feedback, "
-    "grade posted time, first name, last name, surname, comment, comments, any comments, "
-    "other comments, any other comments, additional comments, anything else, notes"
-)
-_QUIZ_MARKS = re.compile(r"^(points|feedback) - |\[(score|feedback)\]$", re.IGNORECASE)
-
-# Matched against a header's words alone, so "Why? (2)" is "why". "Why do users leave?" is no match.
-_FOLLOW_UP = re.compile(
-    r"(q |question |and |please |briefly |optional )*"
-    r"(why( not| or why not| why not| so| is that)?"
-    r"|why (this|that)( choice| answer| option| one)?"
-    r"|why (did|do) you (choose|pick|select|vote|answer|say|think so|think that)\b.*"
-    r"|(what is |what s |give )?(your )?(reasons?|reasoning|rationale|explanation)"
-    r"( for (your|this|that|q|question)\b.*)?"
-    r"|(can you |could you )?(explain|elaborate|justify)( why| your .*)?|tell us why"
-    r"|warum|pourquoi|por qué|por quê|为什么|為什麼)"
-    r"( optional| q| question)?"
-)
-_FOLLOW_UP_SUFFIX = re.compile(r"([-–:]\s+|[(\[])(why|reason|rationale)[?)\]]*$", re.IGNORECASE)
-_WORD = re.compile(r"[^\W\d_]+")
-_QUESTION = re.compile(r"[?？]|^(q|question)[\s_]*\d", re.IGNORECASE)
+from sync_hermes.people.choices.readers.surveys import wording
+from sync_hermes.people.choices.readers.surveys.contents import Column, columns_of
+from sync_hermes.people.choices.readers.surveys.plan import FormPlan
+from sync_hermes.people.choices.readers.surveys.roles import plan_form
+from sync_hermes.people.choices.readers.surveys.ticks import UNTICKED
 
 
-def form_records(sheet: Sheet, options: ReadOptions, notes: list[str]) -> Iterator[Record]:
-    headers, rows = sheet.headers, list(sheet.rows)
-    if not rows:
-        return
-    person = _place_person(headers, rows, options.person_column)
-    shared = {"person": person, **_place_time(headers)}
-    questions = _place_questions(headers, person)
+def form_records(sheet: ChoiceSheet, options: ReadOptions, notes: list[str]) -> Records:
+    if not (rows := list(sheet.rows)):
+        return Records([], [])
+    columns = columns_of(sheet.headings, rows)
+    given = given_roles(sheet.headings, options, Layout.FORM)
+    plan = plan_form(columns, given, [row.line for row in rows], needs_person=not options.person)
+    uses = [column.used_as(*plan.verdicts[column.at]) for column in columns]
+    if plan.doubts:
+        raise Unsure(plan.doubts, uses, Layout.FORM)
+    _check_questions(plan, sheet.headers)
 
-    notes.append(
-        f"Read as a form: {count_of(len(questions), 'question')}, "
-        f"with people named by {quoted(headers[person])}."
-    )
-    used = {at for places in (shared, *questions) for at in places.values()}
-    if ignored := [name for at, name in enumerate(headers) if name and at not in used]:
-        notes.append(f"Ignored columns: {listed(ignored)}.")
-
-    for row in rows:
-        if row.fault or not _names_someone(row, person):
-            yield Record(row.line, {}, row.fault or f"{quoted(headers[person])} names no person")
-            continue
-        for places in questions:
-            cells = filled_cells(row, shared | places)
-            if "choice" in cells:
-                yield Record(row.line, cells | {"question": headers[places["choice"]]})
-
-
-def person_rank(header: str) -> int | None:
-    """Ranks a header as the person column, with 0 the best. Returns None if it is not one."""
-    key = header_key(re.sub(r"\([^()]*\)$", "", header))
-    if key in PERSON_HEADERS:
-        return PERSON_HEADERS.index(key)
-    return len(PERSON_HEADERS) if column_named(header) == "person" else None
-
-
-def is_bookkeeping(header: str) -> bool:
-    key = header_key(header)
-    return (
-        header in ("", "#")
-        or key in _BOOKKEEPING
-        or key in TIME_HEADERS
-        or person_rank(header) is not None
-        or bool(_QUIZ_MARKS.search(header))
-    )
-
-
-def is_follow_up(header: str) -> bool:
-    words = " ".join(_WORD.findall(fold(header)))
-    return bool(_FOLLOW_UP.fullmatch(words) or _FOLLOW_UP_SUFFIX.search(header))
-
-
-def reads_as_question(header: str) -> bool:
-    asks = bool(_QUESTION.search(header)) or len(header.split()) >= 3
-    return asks and not (is_bookkeeping(header) or is_follow_up(header))
-
-
-def _place_person(headers: list[str], rows: list[GridRow], person_column: str | None) -> int:
-    if person_column:
-        return place_person_column(headers, person_column)
-    # Prefer the column that names the most people, since an email address is often optional.
-    candidates = [
-        (-named, rank, at)
-        for at, header in enumerate(headers)
-        if (rank := person_rank(header)) is not None
-        and (named := sum(_names_someone(row, at) for row in rows))
-    ]
-    if not candidates:
-        raise Invalid(
-            "it looks like an anonymous form: no column names the person, so the answers are "
-            "nobody's. Collect a name or an email address, or give --person-column with one of "
-            f"{listed(filter(None, headers))}."
+    kind = f"a {sheet.tool} export" if sheet.tool else "a form"
+    whose = f"with people named by {plan.person.header}" if plan.person else "all by one person"
+    notes.append(f"Read as {kind}: {count_of(len(plan.questions), 'question')}, {whose}.")
+    if _has_numbers_for_answers(columns):
+        notes.append(
+            "Its answers are Qualtrics's numbers for the options. To have their words, export it "
+            'again with "Use choice text".'
         )
-    return min(candidates)[-1]
+    return Records(_records(rows, plan, options.person), uses)
 
 
-def _names_someone(row: GridRow, at: int) -> bool:
-    # Microsoft Forms writes "anonymous" for whoever did not sign in.
-    return at < len(row.cells) and as_label(row.cells[at]).lower() not in ("", "anonymous")
-
-
-def _place_time(headers: list[str]) -> dict[str, int]:
-    keys = [header_key(header) for header in headers]
-    return next(({"decided_at": keys.index(key)} for key in TIME_HEADERS if key in keys), {})
-
-
-def _place_questions(headers: list[str], person: int) -> list[dict[str, int]]:
-    """Returns the position of each question's choice column, and of its "why" column if any."""
-    questions: list[dict[str, int]] = []
-    for at, header in enumerate(headers):
-        if at == person or is_bookkeeping(header):
-            continue
-        if not is_follow_up(header):
-            questions.append({"choice": at})
-        elif questions:
-            questions[-1].setdefault("rationale", at)
-
-    if not questions:
+def _check_questions(plan: FormPlan, headers: list[str]) -> None:
+    if not plan.questions:
         raise Invalid(f"the form has no question among its columns: {listed(headers)}.")
-    asked = Counter(one_line(headers[places["choice"]]) for places in questions)
+    asked = Counter(one_line(question.text) for question in plan.questions)
     if repeated := [question for question, times in asked.items() if times > 1]:
         raise Invalid(f"duplicate column {listed(repeated)}. Give each question its own header.")
-    return questions
+
+
+def _has_numbers_for_answers(columns: Sequence[Column]) -> bool:
+    """Qualtrics writes a response's status as a number when it writes the answers so."""
+    statuses = [column for column in columns if column.heading.code == "Status"]
+    return any(text.isdecimal() for column in statuses for text in column.counts)
+
+
+def _records(rows: Sequence[GridRow], plan: FormPlan, only_person: str | None) -> Iterator[Record]:
+    names = plan.person.names() if plan.person else {}
+    dated = {DATE: plan.date.at} if plan.date else {}
+    asked = {at: (one, q.answers[at]) for one, q in enumerate(plan.questions) for at in q.answers}
+    explained = {why.at: one for one, q in enumerate(plan.questions) for why in q.reasons}
+    for index, row in enumerate(rows):
+        if row.fault or not (person := only_person or names.get(index)):
+            nobody = f"{plan.person and plan.person.header} names no person"
+            yield Record(row.line, {}, row.fault or nobody)
+            continue
+        answers: dict[int, list[object]] = {}
+        reasons: dict[int, list[object]] = {}
+        for at, cell in enumerate(row.cells):
+            if is_empty(cell):
+                continue
+            if at in explained:
+                reasons.setdefault(explained[at], []).append(cell)
+            elif at in asked:
+                number, option = asked[at]
+                if option is None or as_label(cell).lower() not in UNTICKED:
+                    answers.setdefault(number, []).append(option or cell)
+        shared = {"person": person, **filled_cells(row, dated)}
+        for number, parts in answers.items():
+            cells = {"question": plan.questions[number].text, "choice": _choice_of(parts)}
+            if number in reasons:
+                cells["rationale"] = _joined(reasons[number], "\n\n")
+            yield Record(row.line, shared | cells)
+
+
+def _choice_of(parts: list[object]) -> object:
+    """Joins the ticked boxes. What was typed beside "Other" stands in for that word."""
+    if len(parts) > 1 and not wording.is_other_option(as_label(parts[-1])):
+        parts = [part for part in parts if not wording.is_other_option(as_label(part))]
+    return _joined(parts, ", ")
+
+
+def _joined(cells: list[object], separator: str) -> object:
+    if len(cells) == 1:
+        return cells[0]
+    # A cell without text, such as a spreadsheet's error, is passed on to make its row bad.
+    unreadable = (cell for cell in cells if not as_label(cell))
+    return next(unreadable, None) or separator.join(map(as_label, cells))

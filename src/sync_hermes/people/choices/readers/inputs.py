@@ -1,7 +1,6 @@
 """The entry points: reads choices from a path, from bytes or from the rows of a query."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from sync_hermes.core.decoding import decode
@@ -9,7 +8,6 @@ from sync_hermes.core.errors import Invalid
 from sync_hermes.core.file_formats import is_json, is_zip, plain_text, refuse_other_formats
 from sync_hermes.core.grids.delimited import delimited_grid
 from sync_hermes.core.grids.json_rows import json_rows
-from sync_hermes.core.grids.models import Sheet
 from sync_hermes.core.grids.sheets import sheet_of_mappings
 from sync_hermes.core.input_files import (
     check_size,
@@ -18,16 +16,26 @@ from sync_hermes.core.input_files import (
     read_file,
 )
 from sync_hermes.core.progress import Progress, silent
+from sync_hermes.people.choices.readers.column_uses import note_on_ignored
 from sync_hermes.people.choices.readers.columns import column_named, is_known_header
 from sync_hermes.people.choices.readers.form import form_records
-from sync_hermes.people.choices.readers.header import find_header
-from sync_hermes.people.choices.readers.models import SAVE_AS, ParsedFile, ReadOptions
+from sync_hermes.people.choices.readers.header import find_header, is_named_by_user
+from sync_hermes.people.choices.readers.loomio import loomio_records
+from sync_hermes.people.choices.readers.models import (
+    SAVE_AS,
+    ChoiceSheet,
+    Heading,
+    Layout,
+    ParsedFile,
+    ReadOptions,
+)
 from sync_hermes.people.choices.readers.polis import is_polis_file, polis_records, read_polis_folder
-from sync_hermes.people.choices.readers.table import table_records
+from sync_hermes.people.choices.readers.table import query_records, table_records
 from sync_hermes.people.choices.readers.validation import validate
 from sync_hermes.people.choices.readers.workbook import open_workbook
 
 _DEFAULTS = ReadOptions()
+_LAYOUTS = {Layout.TABLE: table_records, Layout.FORM: form_records, Layout.LOOMIO: loomio_records}
 
 
 def read_path(
@@ -36,7 +44,7 @@ def read_path(
     """Reads the choices in a file, or in a Polis export given by its folder or one of its files.
 
     An invalid row becomes a `BadRow`. An unreadable file raises `NotFound`, `Invalid` or
-    `TooLarge`.
+    `TooLarge`, and one whose columns leave a doubt raises `Unsure`.
     """
     with file_errors_prefixed(str(path)):
         if path.is_dir():
@@ -66,10 +74,15 @@ def read_records(
 ) -> ParsedFile:
     """The choices in a query's rows, each given with its position from 1. There may be none."""
     with errors_prefixed("The query's result"):
-        return _read_sheet(_sheet_of(records, options), options, [], silent)
+        if (sheet := _sheet_of(records, options)) is None:
+            return ParsedFile()
+        found = query_records(sheet, options)
+        return validate(found.each, options, note_on_ignored(found.columns), silent)
 
 
 def _read_polis(folder: Path, options: ReadOptions, progress: Progress) -> ParsedFile:
+    if options.columns or options.person:
+        raise Invalid("a Polis export has fixed columns. Leave out --column and --person.")
     notes: list[str] = []
     export = read_polis_folder(folder, options, notes)
     return validate(polis_records(export, notes), options, notes, progress)
@@ -88,23 +101,30 @@ def _read_text(data: bytes, name: str, options: ReadOptions, progress: Progress)
         rows = json_rows(text, options.limits, lambda key: column_named(key) == "choice", "choices")
         sheet = _sheet_of(rows, options)
     else:
-        grid = delimited_grid(text, lambda cell: is_known_header(cell, options.person_column))
+        grid = delimited_grid(
+            text, lambda cell: is_known_header(cell) or is_named_by_user(cell, options)
+        )
         sheet = find_header(grid, options)
     return _read_sheet(sheet, options, notes, progress)
 
 
-def _sheet_of(rows: Iterable[tuple[int, object]], options: ReadOptions) -> Sheet | None:
-    sheet = sheet_of_mappings(rows, options.limits)
-    return sheet and replace(sheet, is_form=options.layout == "form")
+def _sheet_of(rows: Iterable[tuple[int, object]], options: ReadOptions) -> ChoiceSheet | None:
+    if (sheet := sheet_of_mappings(rows, options.limits)) is None:
+        return None
+    headings = [Heading(header) for header in sheet.headers]
+    return ChoiceSheet(headings, sheet.rows, Layout(options.layout or Layout.TABLE))
 
 
 def _read_sheet(
-    sheet: Sheet | None, options: ReadOptions, notes: list[str], progress: Progress
+    sheet: ChoiceSheet | None, options: ReadOptions, notes: list[str], progress: Progress
 ) -> ParsedFile:
     if sheet is None:
         return ParsedFile()
-    layout = form_records if sheet.is_form else table_records
-    return validate(layout(sheet, options, notes), options, notes, progress)
+    found = _LAYOUTS[sheet.layout](sheet, options, notes)
+    reading = validate(found.each, options, notes, progress, sheet.zone)
+    reading.notes += note_on_ignored(found.columns)
+    reading.layout, reading.columns = sheet.layout, found.columns
+    return reading
 
 
 def _not_empty(reading: ParsedFile) -> ParsedFile:

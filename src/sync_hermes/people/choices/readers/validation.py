@@ -1,8 +1,10 @@
 """Validates records into `ChoiceRow`s, or into `BadRow`s that say what is wrong."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from datetime import UTC, datetime, tzinfo
+from functools import lru_cache, partial
 
 from pydantic import ValidationError
 
@@ -19,16 +21,21 @@ _STAGE = "Reading choices"
 _REPORT_EVERY = 5_000
 _SCENARIO_COLUMNS = ("question", "context", "category", "options")
 
+_DateReader = Callable[[object], datetime | None]
+
 
 def validate(
-    records: Iterable[Record], options: ReadOptions, notes: list[str], progress: Progress
+    records: Iterable[Record],
+    options: ReadOptions,
+    notes: list[str],
+    progress: Progress,
+    zone: tzinfo = UTC,
 ) -> ParsedFile:
     progress(_STAGE, 0, None)
     waiting = deque(_within_limits(records, options.limits))
     total = len(waiting)
-    order = options.date_order or infer_date_order(
-        (record.line, record.cells.get("decided_at")) for record in waiting
-    )
+    dates = {record.line: record.cells.get("decided_at") for record in waiting}
+    read_date = _date_reader(options.date_order or infer_date_order(dates.items()), zone)
 
     reading = ParsedFile(notes=notes)
     refused: list[Record] = []
@@ -37,7 +44,7 @@ def validate(
         # Pop each record, so that a large file is not in memory twice.
         record = waiting.popleft()
         try:
-            reading.rows.append(row := _choice_row(record, order, options.answered))
+            reading.rows.append(row := _choice_row(record, read_date, options.answered))
             if (items := items + row.items) > options.limits.cells:
                 raise past_limit(options.limits.cells, "items in options and moved_by")
         except ValueError as error:
@@ -53,6 +60,13 @@ def validate(
     return reading
 
 
+def _date_reader(order: DateOrder | None, zone: tzinfo) -> _DateReader:
+    read = partial(read_moment, order=order, zone=zone)
+    # All the choices on one line of a form have the same date, which is slow to parse.
+    read_text = lru_cache(maxsize=1)(read)
+    return lambda cell: read_text(cell) if isinstance(cell, str) else read(cell)
+
+
 def _within_limits(records: Iterable[Record], limits: Limits) -> Iterator[Record]:
     characters = 0
     for count, record in enumerate(records, 1):
@@ -65,20 +79,20 @@ def _within_limits(records: Iterable[Record], limits: Limits) -> Iterator[Record
         yield record
 
 
-def _choice_row(record: Record, order: DateOrder | None, answered: bool = True) -> ChoiceRow:
+def _choice_row(record: Record, read_date: _DateReader, answered: bool = True) -> ChoiceRow:
     if record.fault:
         raise ValueError(record.fault)
     for column in ("person", "choice") if answered else ("person",):
         if column not in record.cells:
             raise ValueError(f"{column} is empty")
-    values = {column: _value(column, cell, order) for column, cell in record.cells.items()}
+    values = {column: _value(column, cell, read_date) for column, cell in record.cells.items()}
     return (ChoiceRow if answered else AskedRow).model_validate(values | {"line": record.line})
 
 
-def _value(column: str, cell: object, order: DateOrder | None) -> object:
+def _value(column: str, cell: object, read_date: _DateReader) -> object:
     try:
         if column == "decided_at":
-            return read_moment(cell, order)
+            return read_date(cell)
         return as_list(cell) if column in ("options", "moved_by") else as_text(cell)
     except ValueError as error:
         raise ValueError(f"{column}: {error}") from None
@@ -112,5 +126,5 @@ def _scenario_part(record: Record, column: str) -> ChoiceRow | None:
     if scenario is not None and column in record.cells:
         cells = {"person": "-", "choice": "-", "scenario": scenario, column: record.cells[column]}
         with suppress(ValueError):
-            return _choice_row(Record(record.line, cells), None)
+            return _choice_row(Record(record.line, cells), _date_reader(None, UTC))
     return None

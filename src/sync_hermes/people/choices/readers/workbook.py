@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING, cast
 from sync_hermes.core.errors import Invalid, SyncError
 from sync_hermes.core.grids.cells import listed, quoted
 from sync_hermes.core.grids.limits import Limits
-from sync_hermes.core.grids.models import GridRow, Sheet
+from sync_hermes.core.grids.models import GridRow
 from sync_hermes.core.input_files import past_limit
 from sync_hermes.core.text import fold
-from sync_hermes.people.choices.readers.columns import missing_columns
-from sync_hermes.people.choices.readers.header import find_header
-from sync_hermes.people.choices.readers.models import SAVE_AS, ReadOptions
+from sync_hermes.people.choices.readers.header import columns_lacking, find_header
+from sync_hermes.people.choices.readers.models import SAVE_AS, ChoiceSheet, Layout, ReadOptions
 from sync_hermes.people.choices.readers.workbook_limits import LimitedArchive
 from sync_hermes.people.choices.readers.worksheet import worksheet_grid
 
@@ -30,7 +29,7 @@ class _Damaged(Invalid):
 
 
 @contextmanager
-def open_workbook(data: bytes, options: ReadOptions, notes: list[str]) -> Iterator[Sheet]:
+def open_workbook(data: bytes, options: ReadOptions, notes: list[str]) -> Iterator[ChoiceSheet]:
     from openpyxl.reader.excel import ExcelReader
 
     with warnings.catch_warnings():
@@ -81,8 +80,8 @@ def _offered(tabs: "list[ReadOnlyWorksheet]", title: str | None) -> "list[ReadOn
     raise Invalid(f"it has no sheet {quoted(title)}. Give --sheet with one of {titles}.")
 
 
-def _choose_sheet(tabs: "list[ReadOnlyWorksheet]", options: ReadOptions) -> tuple[str, Sheet]:
-    sheets: dict[str, Sheet] = {}
+def _choose_sheet(tabs: "list[ReadOnlyWorksheet]", options: ReadOptions) -> tuple[str, ChoiceSheet]:
+    sheets: dict[str, ChoiceSheet] = {}
     refusals = []
     for tab in tabs:
         try:
@@ -94,22 +93,19 @@ def _choose_sheet(tabs: "list[ReadOnlyWorksheet]", options: ReadOptions) -> tupl
     if not sheets:
         raise Invalid(refusals[0] if refusals else "it has no visible sheet. Give --sheet.")
 
-    tables = [
-        title
+    lacking = {
+        title: len(columns_lacking(sheet.headers, options))
         for title, sheet in sheets.items()
-        if not missing_columns(sheet.headers, options.person_column)
-    ]
+        if sheet.layout is Layout.TABLE
+    }
+    tables = [title for title, count in lacking.items() if count == 0]
     # Prefer a table that lacks a column, or a roster on another sheet would be read as a form.
-    broken = [title for title, sheet in sheets.items() if _lacks_one_column(sheet)]
-    forms = [title for title, sheet in sheets.items() if sheet.is_form]
+    broken = [title for title, count in lacking.items() if count == 1]
+    forms = [title for title, sheet in sheets.items() if sheet.layout is not Layout.TABLE]
     titles = tables or broken[:1] or forms or list(sheets)[:1]
     if len(titles) > 1:
         raise Invalid(f"several sheets hold choices: {listed(titles)}. Name one with --sheet.")
     return titles[0], sheets[titles[0]]
-
-
-def _lacks_one_column(sheet: Sheet) -> bool:
-    return not sheet.is_form and len(missing_columns(sheet.headers)) == 1
 
 
 def _grid(tab: "ReadOnlyWorksheet", limits: Limits) -> Iterator[GridRow]:

@@ -10,7 +10,7 @@ from sync_hermes.core.text import count_of, shorten
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
 from sync_hermes.surfaces.cli.options import Json, Limit, Offset, Person, Team
-from sync_hermes.surfaces.cli.start.import_choices import show_recorded
+from sync_hermes.surfaces.cli.start.import_report import show_recorded
 
 if TYPE_CHECKING:
     from sync_hermes.api.pending_choices import PendingChoices

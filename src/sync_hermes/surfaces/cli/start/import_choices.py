@@ -6,14 +6,18 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from sync_hermes.core.errors import Conflict
 from sync_hermes.core.progress import Progress
-from sync_hermes.core.text import count_of
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
 from sync_hermes.surfaces.cli.options import Json, SkipBad, Team
+from sync_hermes.surfaces.cli.start.import_questions import can_ask, settle_columns, settle_names
+from sync_hermes.surfaces.cli.start.import_report import show_columns
+from sync_hermes.surfaces.cli.start.import_report import show_recorded as show_recorded
 
 if TYPE_CHECKING:
-    from sync_hermes.api.choices import Recorded
+    from sync_hermes.api.choices import NewChoices, Recorded
+    from sync_hermes.api.operation import Operation
     from sync_hermes.people.choices.readers import ParsedFile, ReadOptions
 
 commands = typer.Typer()
@@ -23,8 +27,6 @@ DateOrder = Annotated[
 ]
 Encoding = Annotated[str | None, typer.Option(help="Such as cp1252. Default: detected.")]
 Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook.")]
-
-_MOST_NAMED = 20
 
 
 @commands.command("import")
@@ -47,37 +49,88 @@ def import_choices(
     person_column: Annotated[
         str | None, typer.Option(help="The column that says who answered.")
     ] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="HEADER=ROLE",
+            help="What a column is: person, decided_at, question, rationale, ignore, or in a "
+            "table any of its columns. '#7' names the seventh. Repeat it for more.",
+        ),
+    ] = None,
+    person: Annotated[
+        str | None, typer.Option(help="Whose choices all the rows are, if no column says so.")
+    ] = None,
+    same: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=HANDLE", help="A name in the file that means this person."),
+    ] = None,
+    new: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Someone new, though a member's name is much like it."),
+    ] = None,
+    all_new: Annotated[
+        bool, typer.Option("--all-new", help="Take every other unknown name as someone new.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Import choices, and bring the profiles and forecasts up to date.
 
-    Reads a choice table (CSV, TSV, xlsx, JSON, JSON Lines), a form's response sheet or a Polis
-    export. It records all or nothing, and importing the same twice changes nothing.
+    Reads a choice table (CSV, TSV, xlsx, JSON, JSON Lines), a survey tool's export, or Loomio's or
+    Polis's. It says what each column became, and asks where it is unsure. It records all or
+    nothing, and importing the same twice changes nothing.
     """
-    from sync_hermes.api.choice_table import refuse
     from sync_hermes.api.choices import PREVIEW_CHOICES, RECORD_CHOICES
     from sync_hermes.people.choices.readers import ReadOptions
 
-    options = ReadOptions(date_order, encoding, sheet, layout, person_column)
-    operation = PREVIEW_CHOICES if dry_run else RECORD_CHOICES
-    with output.progress_bar() as progress:
-        reading = read_table(path, options, progress)
-        if reading.bad_rows and not (skip_bad and reading.rows):
-            raise refuse(reading.bad_rows)
-        with connect(progress) as client:
-            progress("Checking" if dry_run else "Recording", 0, len(reading.rows))
-            recorded = client.call(
+    columns, names = _pairs("--column", column), _pairs("--same", same)
+    names |= {name: name for name in new or ()}
+    options = ReadOptions(date_order, encoding, sheet, layout, person_column, columns, person)
+    reading = read_asking(path, options, can_ask())
+    show_columns(reading)
+    reading.check_rows(skip_bad)
+
+    def send(operation: "Operation[NewChoices, Recorded]") -> "Recorded":
+        with output.progress_bar() as progress, connect(progress) as client:
+            progress("Recording" if operation.writes else "Checking", 0, len(reading.rows))
+            return client.call(
                 operation,
                 team=team,
                 choices=reading.rows,
                 skip_bad=skip_bad,
                 reword=reword,
                 even_if_deleted=False,
+                names=names,
+                check_names=not all_new,
             )
+
+    try:
+        recorded = send(PREVIEW_CHOICES if dry_run else RECORD_CHOICES)
+    # A preview gives the names in doubt as data. Most files have none, so it is not made first.
+    except Conflict:
+        if dry_run or not (can_ask() and (lookalikes := send(PREVIEW_CHOICES).lookalikes)):
+            raise
+        names |= settle_names(lookalikes)
+        recorded = send(RECORD_CHOICES)
     recorded.include(reading.bad_rows, reading.notes)
-    show_recorded(recorded, as_json)
+    used = [one._asdict() for one in reading.columns]
+    show_recorded(recorded.model_copy(update={"columns": used}), as_json)
     if dry_run:
         output.remark("This was a dry run: nothing was stored.")
+
+
+def read_asking(path: Path, options: "ReadOptions", asks: bool) -> "ParsedFile":
+    """Reads the file. With `asks`, the person at the terminal settles the columns in doubt."""
+    from sync_hermes.people.choices.readers import Unsure
+
+    while True:
+        try:
+            with output.progress_bar() as progress:
+                return read_table(path, options, progress)
+        except Unsure as unsure:
+            # A pipe can be read only once.
+            if not (asks and path.is_file()):
+                raise
+            options = settle_columns(unsure, options)
 
 
 def read_table(path: Path, options: "ReadOptions", progress: Progress) -> "ParsedFile":
@@ -89,22 +142,8 @@ def read_table(path: Path, options: "ReadOptions", progress: Progress) -> "Parse
     return read_path(path, options, progress)
 
 
-def show_recorded(recorded: "Recorded", as_json: bool) -> None:
-    for note in recorded.notes:
-        output.remark(note)
-    for bad in recorded.skipped[:_MOST_NAMED]:
-        output.remark(f"Skipped line {bad.line}: {bad.cause}")
-    if unnamed := recorded.skipped[_MOST_NAMED:]:
-        output.remark(f"Skipped {len(unnamed):,} more; --json lists them all.")
-    if as_json:
-        output.print_json(recorded)
-    elif not recorded.choices:
-        output.say("Nothing new.")
-    else:
-        output.say(
-            f"{count_of(recorded.choices, 'choice')} by "
-            f"{count_of(recorded.people, 'person', 'people')} in "
-            f"{count_of(recorded.scenarios, 'scenario')}: {recorded.added:,} new, "
-            f"{recorded.updated:,} updated, {recorded.unchanged:,} unchanged"
-            + (f", {recorded.pending:,} for their people to accept." if recorded.pending else ".")
-        )
+def _pairs(flag: str, given: list[str] | None) -> dict[str, str]:
+    pairs = [text.rpartition("=") for text in given or ()]
+    if not all(left.strip() and right.strip() for left, _, right in pairs):
+        raise typer.BadParameter("Write it as two parts with = between them.", param_hint=flag)
+    return {left.strip(): right.strip() for left, _, right in pairs}
