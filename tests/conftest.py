@@ -52,12 +52,14 @@ def pytest_sessionfinish():
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
-    """No test may touch the developer's own store, service or Hermes."""
+    """No test may touch the developer's own store, service, Hermes or chats."""
     for name in list(os.environ):
         if name.startswith("SYNC_") and not name.startswith(("SYNC_TEST_", "SYNC_MODEL_")):
             monkeypatch.delenv(name)
     monkeypatch.setenv("SYNC_HOME", str(tmp_path / "store"))
     monkeypatch.setenv("HERMES_HOME", str(tmp_path / "hermes"))
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(tmp_path / "claude"))
+    monkeypatch.setenv("XDG_DOWNLOAD_DIR", str(tmp_path / "downloads"))
 
 
 @pytest.fixture

@@ -90,10 +90,10 @@ class LearnedDrafts(AboutPerson):
 
 
 class FiledDrafts(Output):
+    person: str
     filed: list[Draft]
     known: int = Field(description="Left out, since they were filed or recorded before.")
     no_room: int = Field(description=f"Left out, since {MOST_LEARNED:,} such drafts wait.")
-    withdrawn: int = Field(description="Pending drafts that were discarded as taken back.")
     owner: str = Field(description="Stands for this person in this store, until they are erased.")
 
 

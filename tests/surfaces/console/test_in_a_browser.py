@@ -20,6 +20,7 @@ from sync_hermes.app.demo import MEETING, load_demo, open_console
 from sync_hermes.core.progress import silent
 from sync_hermes.core.settings import Settings
 from tests.needs import chromium
+from tests.support.chats import FRIDAYS, LEASE, POSTGRES, VAN, drafts_of, export_of, learn_offline
 from tests.support.console import Visitor, link_for, wait_for_capture
 from tests.support.contracts import contract
 from tests.support.fleet import Fleet, roster, spent
@@ -142,7 +143,7 @@ def test_a_newcomer_answers_a_dilemma_confirms_a_draft_and_answers_their_team(sq
     page.get_by_role("button", name="Next").click()
     expect(page.get_by_text("Dilemma 2 of 15")).to_be_visible()
     page.get_by_role("link", name="Drafts").click()
-    page.get_by_role("button", name="Confirm").click()
+    page.get_by_role("button", name="Keep").click()
     page.get_by_role("link", name="Waiting").click()
     page.get_by_role("link", name="Open").click()
     page.get_by_label("Wait", exact=True).check()
@@ -293,7 +294,7 @@ def test_back_puts_no_answer_into_another_dilemma_or_draft(sqlite_site, browser,
 
     for path, button, shown in (
         ("interview", "Next", ""),
-        ("drafts", "Confirm", "On: Renew the lease?"),
+        ("drafts", "Keep", "On: Renew the lease?"),
     ):
         page.goto(f"{sqlite_site.url}/profile/{path}")
         if path == "interview":
@@ -321,3 +322,24 @@ def test_back_returns_what_was_typed_to_the_same_dilemma(sqlite_site, page):
 
     expect(page.locator("[name=rationale]")).to_have_value("Half a thought")
     expect(page.get_by_role("radio").last).to_be_checked()
+
+
+def test_one_key_keeps_edits_drops_or_skips_a_draft(sqlite_site, page, tmp_path):
+    learn_offline(export_of(tmp_path / "x.zip", [POSTGRES], [FRIDAYS], [LEASE], [VAN]))
+    kept, skipped, edited, _ = drafts_of(sqlite_site)
+    page.goto(link_for(sqlite_site, "member"))
+    page.get_by_role("button", name="Sign in").click()
+    page.get_by_role("link", name="Check").click()
+
+    for keys in (["k"], ["s"], ["e", *"desk", "Enter"], ["d"]):
+        with page.expect_navigation():
+            for key in keys:
+                page.keyboard.press(key)
+
+    made = sqlite_site.operator.call(LIST_CHOICES, person="member").choices
+    assert {one.choice: one.rationale for one in made} == {
+        kept.choice: kept.rationale,
+        "desk": edited.rationale,
+    }
+    assert drafts_of(sqlite_site) == [skipped]
+    expect(page.get_by_text("sync-hermes reflect")).to_be_visible()

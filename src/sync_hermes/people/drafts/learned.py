@@ -16,9 +16,7 @@ def file_learned_drafts(call: Call, found: api.LearnedDrafts) -> api.FiledDrafts
     lock_tenant(call)
     store.delete_expired(call)
     own = call.person.id
-    withdrawn = store.settle(
-        call, drafts.c.id.in_(found.taken_back) & ~store.FROM_AN_AGENT, "discarded"
-    )
+    store.settle(call, drafts.c.id.in_(found.taken_back) & ~store.FROM_AN_AGENT, "discarded")
     waiting = delete(drafts).filter_by(person_id=own, state=store.PENDING)
     call.db.execute(waiting.where(drafts.c.source.in_(found.read_again)))
 
@@ -35,9 +33,9 @@ def file_learned_drafts(call: Call, found: api.LearnedDrafts) -> api.FiledDrafts
 
     created_at = call.db.scalar(select(people.c.created_at).filter_by(id=own))
     return api.FiledDrafts(
+        person=call.person.handle,
         filed=[api.Draft(**{name: row[name] for name in api.Draft.model_fields}) for row in rows],
         known=len(found.drafts) - len(new),
         no_room=len(new) - len(rows),
-        withdrawn=withdrawn,
         owner=digest_of_texts(str(own), str(created_at)),
     )

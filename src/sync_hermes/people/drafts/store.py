@@ -39,13 +39,15 @@ def new_row(call: Call, id_: str, content: api.NewDraft, revision: int = 1) -> d
     }
 
 
-def settle(call: Call, which: ColumnElement[bool], state: str, edited: str | None = None) -> int:
-    """Marks pending drafts as confirmed or discarded, deletes their words, and counts them."""
-    emptied = {"question": "", "options": [], "choice": "", "rationale": "", "decided_at": None}
+def settle(call: Call, which: ColumnElement[bool], state: str, edited: str | None = None) -> None:
+    """Marks pending drafts as confirmed or discarded, and deletes their words."""
+    emptied = dict.fromkeys(("question", "choice", "rationale"), "")
     theirs = update(drafts).filter_by(person_id=call.person.id, state=PENDING).where(which)
-    return call.db.execute(
-        theirs.values(state=state, edited_fingerprint=edited, **emptied)
-    ).rowcount
+    call.db.execute(
+        theirs.values(
+            state=state, edited_fingerprint=edited, options=[], decided_at=None, **emptied
+        )
+    )
 
 
 def delete_expired(call: Call) -> None:

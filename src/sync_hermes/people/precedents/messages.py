@@ -48,7 +48,7 @@ def read_message(embedder: Embedder, text: str) -> Message:
         for row, passage in zip(features, passages, strict=True)
     )
     vectors, terms = features[:, -DIMENSIONS:], frozenset(terms_of(text))
-    foreignness = float(np.sum((model.languages @ vectors[0]) ** 2))
+    foreignness = foreignness_of(vectors[0])
     rare_terms = frozenset(term for term in terms if term not in model.term_weights)
     if foreignness >= FOREIGN and len(rare_terms) > (1 - _FEW_KNOWN) * len(terms) > 1:
         log_odds = max(log_odds, 0)  # The model cannot judge a language that it never saw.
@@ -66,6 +66,10 @@ def features_of(tokens: Vectors) -> Vectors:
     """Pools the inner layer, which encodes a request's form, and the last, for its subject."""
     form = tokens[:, :DIMENSIONS].mean(axis=0)
     return np.concatenate([form / np.linalg.norm(form), pooled(tokens)])
+
+
+def foreignness_of(vector: Vectors) -> float:
+    return float(np.sum((shipped_model().languages @ vector) ** 2))
 
 
 def subjects_of(vectors: Vectors) -> Vectors:

@@ -22,6 +22,11 @@ SECTIONS = {
         ),
         Command("demo", "Try it out on a made-up team, with a web console.", "start.demo:commands"),
         Command(
+            "learn",
+            "Find your past decisions in your ChatGPT, Claude or Hermes chats.",
+            "my_agent.learn:commands",
+        ),
+        Command(
             "import",
             "Import past choices from a spreadsheet, a form or a poll.",
             "start.import_choices:commands",
@@ -54,7 +59,7 @@ SECTIONS = {
         ),
         Command(
             "draft",
-            "Confirm or discard decisions that your agent noted in chats.",
+            "Keep, edit or drop the decisions that were found in your chats.",
             "my_agent.drafts:group",
         ),
         Command(

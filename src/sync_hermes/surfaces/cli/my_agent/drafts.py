@@ -1,24 +1,45 @@
-"""`draft`: list, confirm and discard the decisions that an agent noted in chats."""
+"""`draft`: review, list, confirm and discard the decisions that were found in chats."""
 
-from typing import Annotated
+import sys
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sync_hermes.core.errors import Invalid
 from sync_hermes.core.text import one_line, shorten
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
-from sync_hermes.surfaces.cli.options import Json, Limit, Offset, Person
+from sync_hermes.surfaces.cli.options import HermesHome, Json, Limit, Offset, Person
+
+if TYPE_CHECKING:
+    from sync_hermes.api.drafts import Draft
 
 group = typer.Typer(name="draft")
 
 DraftId = Annotated[str, typer.Argument(metavar="ID", help="From `draft list`.")]
+
+NONE_WAIT = (
+    "No drafts wait. Your agent files one when you make a real decision, and `sync-hermes learn` "
+    "finds those in your past chats."
+)
+
+
+@group.command()
+def review(person: Person = None, home: HermesHome = None) -> None:
+    """Keep, edit or drop each draft with one key, the most useful first."""
+    from sync_hermes.surfaces.cli.my_agent.draft_review import review_drafts
+
+    if not sys.stdin.isatty():
+        raise Invalid("A review needs a terminal. Use `draft list`, `confirm` and `discard`.")
+    with connect() as client:
+        review_drafts(client, person, home)
 
 
 @group.command("list")
 def list_drafts(
     person: Person = None, limit: Limit = 50, offset: Offset = 0, as_json: Json = False
 ) -> None:
-    """Show the drafts that wait for you, in full and newest first."""
+    """Show the drafts that wait for you, in full, in the order of `review`."""
     from sync_hermes.api.drafts import LIST_DRAFTS
 
     with connect() as client:
@@ -26,13 +47,9 @@ def list_drafts(
     if as_json:
         return output.print_json(found)
     if not found.total:
-        return output.say("No drafts wait. Your agent files one when you make a real decision.")
+        return output.say(NONE_WAIT)
     for draft in found.drafts:
-        output.say(draft.question, "bold")
-        if draft.options:
-            output.say(f"  Options: {' | '.join(draft.options)}")
-        output.say(f"  Choice:  {draft.choice}")
-        output.say(f"  Why:     {one_line(draft.rationale)}")
+        show_draft(draft)
         output.say(f"  Expires: {draft.expires_at:%Y-%m-%d}")
         output.say(f"  sync-hermes draft confirm {draft.id} --revision {draft.revision}\n")
     return output.more(len(found.drafts), offset, found.total)
@@ -75,3 +92,13 @@ def discard(draft_id: DraftId, as_json: Json = False) -> None:
     if as_json:
         return output.print_json(gone)
     return output.say(f"Discarded '{shorten(gone.choice)}' in '{shorten(gone.question)}'.")
+
+
+def show_draft(draft: "Draft", place: str = "") -> None:
+    output.say(f"{place}{draft.question}", "bold")
+    if draft.options:
+        output.say(f"  Options: {' | '.join(draft.options)}")
+    output.say(f"  Choice:  {draft.choice}")
+    output.say(f"  Why:     {one_line(draft.rationale)}")
+    if draft.decided_at:
+        output.say(f"  Said:    {draft.decided_at:%Y-%m-%d}")

@@ -30,6 +30,10 @@ _NO_READER = (
     "'Reflect on my decisions', or 'Label the signals in my reasons'. You can state a principle "
     "yourself with `principle add`."
 )
+_REFLECT_LATER = (
+    "\nA model can now propose your principles. Tell a connected agent 'Reflect on my decisions', "
+    "or run `sync-hermes reflect` once Hermes or an LLM is set up."
+)
 _TOO_FEW_REASONS = "It takes three choices with reasons, and room among the proposals that wait."
 _NO_UNREAD_REASON = "It takes a choice with a reason that no model has labelled."
 
@@ -84,6 +88,30 @@ def reflect(
             f"A reading failed, and nothing was lost. {' '.join(failures[0].problems)} Try again, "
             "or with a more capable model."
         )
+
+
+def offer_to_reflect(client: "Client", person: str | None, home: Path | None) -> bool:
+    """Offers a model's proposals, and returns whether it read. A failure is only reported."""
+    from sync_hermes.api.principles import FEWEST_CHOICES
+    from sync_hermes.api.profiles import GET_PROFILE
+
+    if client.call(GET_PROFILE, person=person).choices_count < FEWEST_CHOICES:
+        return False
+    try:
+        name, _ = _choose_reader(client, person, None, home)
+    except Unavailable:
+        output.remark(_REFLECT_LATER)
+        return False
+    if not typer.confirm(f"\nHave {name} read your reasons now, and propose principles?", err=True):
+        return False
+    try:
+        _, outcomes = read_what_is_due(client, person, None, home)
+        report(outcomes)
+        if failures := [one for one in outcomes if not one.done]:
+            raise Unavailable(" ".join(failures[0].problems))
+    except Unavailable as error:
+        output.remark(f"{error} `sync-hermes reflect` tries again.")
+    return True
 
 
 def read_what_is_due(

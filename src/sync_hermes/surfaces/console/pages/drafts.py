@@ -1,4 +1,4 @@
-"""The decisions that a person's agent heard, to confirm, edit or discard."""
+"""The decisions that were found in a person's chats, to keep, edit or drop."""
 
 from sync_hermes.api import drafts as api
 from sync_hermes.surfaces.console.forms import Form

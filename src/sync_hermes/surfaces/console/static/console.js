@@ -53,3 +53,21 @@ for (const { form, value: seen } of document.querySelectorAll("[name=_seen]")) {
     form.addEventListener("input", () => sessionStorage.setItem(key, JSON.stringify(control[property])));
   }
 }
+
+// On the page of drafts, one key acts on the first draft.
+const DRAFT_KEYS = { k: "button.primary", e: "[name=choice]", d: ".actions button", s: ".actions a" };
+
+for (const hint of document.querySelectorAll("[data-keys]")) {
+  hint.hidden = false;
+  addEventListener("keydown", (event) => {
+    const isTyping = event.target.matches("input, textarea, select");
+    if (isTyping && event.key === "Escape") event.target.blur();
+    if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    const control = DRAFT_KEYS[event.key] && document.querySelector("section.card")?.querySelector(DRAFT_KEYS[event.key]);
+    if (!control) return;
+    event.preventDefault();
+    if (control.matches("input")) control.select();
+    else control.click();
+    control.focus();
+  });
+}

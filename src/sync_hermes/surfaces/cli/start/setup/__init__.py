@@ -52,9 +52,9 @@ def setup(
 ) -> None:
     """Create your profile, and connect your agent to it.
 
-    It creates you and your agent's key, offers the interview or an import, sets up Hermes or Claude
-    Code, starts the service, and checks it all. Safe to run again. It asks only at a terminal, and
-    only for what no flag has said.
+    It creates you and your agent's key, offers your chats, the interview or an import, sets up
+    Hermes or Claude Code, starts the service, and checks it all. Safe to run again. It asks only at
+    a terminal, and only for what no flag has said.
     """
     from sync_hermes.surfaces.cli.start.setup.steps import set_up
 

@@ -15,8 +15,10 @@ from sync_hermes.core.errors import Invalid, SyncError
 from sync_hermes.core.text import fold, listed, shorten
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.supervision import lifecycle
+from sync_hermes.people.chats.discovery import histories_here
 from sync_hermes.people.choices.readers import ParsedFile, ReadOptions
 from sync_hermes.surfaces.cli import output
+from sync_hermes.surfaces.cli.my_agent.learn_steps import HOW_TO_EXPORT, confirmed_histories
 from sync_hermes.surfaces.cli.start.import_choices import read_table
 from sync_hermes.surfaces.cli.start.setup import agents
 from sync_hermes.surfaces.cli.start.setup.agents import Agent
@@ -32,6 +34,7 @@ _MOST_NAMED = 8
 class Answers(NamedTuple):
     person: str
     team: str
+    chats: list[Path]
     interview: bool
     reading: ParsedFile | None
     agent: Agent | None
@@ -50,12 +53,12 @@ def collect_answers(
     own = last if last and fold(last.person) == fold(person) else None
     team = flags.team or (own.team if own else person.replace("/", "-"))
     team = parse(NewMember, {"team": team, "person": person}).team
-    interview, reading = _first_choices(flags, person, asks, is_new=own is None)
+    chats, interview, reading = _first_choices(flags, person, asks, is_new=own is None)
     kind, folder = _agent(flags, own, asks)
     agent = agents.agent_of(kind or "none", folder)
     declined = last and last.keeping == "none"
     how = flags.service_mode or present or ("none" if declined else _service_mode(asks))
-    return Answers(person, team, interview, reading, agent, kind == "none", how)
+    return Answers(person, team, chats, interview, reading, agent, kind == "none", how)
 
 
 def _person(flags: Flags, last: SavedSetup | None, asks: bool) -> str:
@@ -76,20 +79,35 @@ def _person(flags: Flags, last: SavedSetup | None, asks: bool) -> str:
 
 def _first_choices(
     flags: Flags, person: str, asks: bool, is_new: bool
-) -> tuple[bool, ParsedFile | None]:
+) -> tuple[list[Path], bool, ParsedFile | None]:
     def read(path: str | Path) -> ParsedFile:
         return _read(Path(path).expanduser(), person, flags.skip_bad)
 
     if flags.file or flags.interview is not None or not asks:
-        return bool(flags.interview), read(flags.file) if flags.file else None
+        return [], bool(flags.interview), read(flags.file) if flags.file else None
+    found = list(histories_here(Home.at(flags.home).folder))
     output.remark(
         "\nA profile comes from choices, and your reasons for them.\n"
+        "  chats      Find them in your chats with ChatGPT, Claude, Claude Code or Hermes\n"
         "  interview  Answer a few made-up dilemmas, once the rest is set up\n"
         "  import     Read your choices from a file\n"
         "  later      Neither, for now"
     )
-    how = _pick("Which", ("interview", "import", "later"), "interview" if is_new else "later")
-    return how == "interview", _ask("The file", None, read) if how == "import" else None
+    default = "later" if not is_new else "chats" if found else "interview"
+    how = _pick("Which", ("chats", "interview", "import", "later"), default)
+    if how == "chats":
+        return confirmed_histories(found) or _ask_for_an_export(), False, None
+    return [], how == "interview", _ask("The file", None, read) if how == "import" else None
+
+
+def _ask_for_an_export() -> list[Path]:
+    def existing(text: str) -> list[Path]:
+        if text and not Path(text).expanduser().exists():
+            raise Invalid(f"{text} does not exist.")
+        return [Path(text)] if text else []
+
+    output.remark(HOW_TO_EXPORT)
+    return _ask("The export's zip (or Enter, to run `learn` later)", "", existing)
 
 
 def _read(path: Path, person: str, skip_bad: bool) -> ParsedFile:

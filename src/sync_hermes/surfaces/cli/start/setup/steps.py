@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import ExitStack
+from pathlib import Path
 
 import typer
 
@@ -9,22 +10,18 @@ from sync_hermes.access.keys import digest_of
 from sync_hermes.api.access import ADD_MEMBER, CREATE_KEY, REVOKE_KEY
 from sync_hermes.api.choices import RECORD_CHOICES, Recorded
 from sync_hermes.api.client import Client
-from sync_hermes.api.principles import FEWEST_CHOICES
-from sync_hermes.api.profiles import GET_PROFILE
-from sync_hermes.api.readings import GET_READER
 from sync_hermes.app.service import Service
-from sync_hermes.core.errors import Conflict, Invalid, Unavailable
+from sync_hermes.core.errors import Conflict, Invalid, SyncError
 from sync_hermes.core.settings import Settings
 from sync_hermes.core.text import fold, printable
 from sync_hermes.hosts.connection import Connection
 from sync_hermes.hosts.consent import UNSAID, Consent
-from sync_hermes.hosts.hermes.home import Home
-from sync_hermes.hosts.hermes.reader import can_read
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.my_agent.consent import resolve_consent
 from sync_hermes.surfaces.cli.my_agent.interview import run_interview
+from sync_hermes.surfaces.cli.my_agent.learn_steps import Wishes, run_learn
 from sync_hermes.surfaces.cli.my_agent.principles import review_waiting
-from sync_hermes.surfaces.cli.my_agent.reflect import read_what_is_due, report
+from sync_hermes.surfaces.cli.my_agent.reflect import offer_to_reflect
 from sync_hermes.surfaces.cli.start.import_choices import show_recorded
 from sync_hermes.surfaces.cli.start.setup import agents
 from sync_hermes.surfaces.cli.start.setup.agent_key import KeyStatus, key_status_of
@@ -83,11 +80,16 @@ def set_up(flags: Flags, may_ask: bool, as_json: bool) -> None:
             _install(operator, agent, key_status, member.person, local_service.url, consent)
             saved.keys[digest_of(agent.key())] = fold(member.person)
             saved.save(settings.home)
+        home = agent.folder if agent and agent.kind == "hermes" else None
+        if answers.chats:
+            _learn(operator, member.person, answers.chats, Wishes(home=home, asks=True))
         if answers.interview:
             output.remark("")
             run_interview(operator, member.person, flags.questions)
-        if asks:
-            offer_principles(operator, member.person, agent, imported=bool(recorded))
+        if asks and recorded:
+            offer_to_reflect(operator, member.person, home)
+        if asks and not answers.chats:  # A review of drafts ends with one of principles.
+            review_waiting(operator, member.person)
         finish(operator, saved, agent, local_service, recorded, flags.human_key, as_json)
 
 
@@ -137,22 +139,10 @@ def _revoke_unused_key(operator: Client, agent: Agent, key: str, key_id: str) ->
         operator.call(REVOKE_KEY, id=key_id)
 
 
-def offer_principles(operator: Client, person: str, agent: Agent | None, imported: bool) -> None:
-    """Offers a model's proposals after an import, and then reviews the waiting principles.
-
-    It needs a terminal. A failure of the model does not stop `setup`.
-    """
-    home = agent.folder if agent and agent.kind == "hermes" else None
-    reader = operator.call(GET_READER, person=person).llm
-    reader = reader or ("Hermes's own model" if home and can_read(Home(home)) else None)
-    has_enough = operator.call(GET_PROFILE, person=person).choices_count >= FEWEST_CHOICES
-    question = f"\nHave {reader} read your reasons now, and propose principles?"
-    if imported and reader and has_enough and typer.confirm(question, err=True):
-        try:
-            _, outcomes = read_what_is_due(operator, person, None, home)
-            report(outcomes)
-            if failures := [one for one in outcomes if not one.done]:
-                raise Unavailable(" ".join(failures[0].problems))
-        except Unavailable as error:
-            output.remark(f"{error} `sync-hermes reflect` tries again.")
-    review_waiting(operator, person)
+def _learn(operator: Client, person: str, chats: list[Path], wishes: Wishes) -> None:
+    """A history that cannot be read does not stop `setup`, which has installed all else by now."""
+    output.remark("")
+    try:
+        run_learn(operator, person, chats, wishes)
+    except SyncError as error:
+        output.remark(f"{error} `sync-hermes learn` tries again.")

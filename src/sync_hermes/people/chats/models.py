@@ -1,0 +1,33 @@
+"""A chat as the readers give it, and the passages and decisions that are found in it."""
+
+from typing import NamedTuple
+
+
+class Turn(NamedTuple):
+    is_own: bool  # Else it is the assistant's. The readers leave out other people's turns.
+    text: str
+    at: float  # In Unix seconds, or 0 if the history does not say.
+
+
+Chat = list[Turn]
+
+
+class Passage(NamedTuple):
+    """One paragraph of the person's that may state a decision. Passages sort by time."""
+
+    at: float
+    chat: int  # The same for all passages of one chat.
+    place: int  # Rises through a chat.
+    source: str  # A digest that is the same in each export that holds the paragraph.
+    text: str  # With `own_words.GAP` for each sentence that is not theirs, or holds a secret.
+    earlier: tuple[str, ...]  # The start of the chat's first own message, and of the previous one.
+    reply: str  # The end of what the assistant had just said.
+
+
+class Decision(NamedTuple):
+    passage: Passage
+    question: str
+    options: tuple[str, ...]
+    choice: str
+    words: str  # A part of the passage, verbatim.
+    usefulness: float

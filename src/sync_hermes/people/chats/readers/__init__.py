@@ -1,0 +1,1 @@
+"""Reads each kind of chat history, one chat at a time."""

@@ -1,0 +1,75 @@
+"""Finds, with no language model, the decisions that a later message takes back.
+
+Likeness alone proves nothing, since an office in Lisbon does not reverse one in Berlin. The later
+message must also sound like a change of mind. Else both stay, each with its date.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from sync_hermes.core.language.embedder import Embedder
+from sync_hermes.people.chats.classifier import Judgment, judge_clauses, shipped_weights, terms_of
+
+_DECIDES = 0.3  # Lower than for a draft, so that a reversal finds what it means and no other.
+_MAY_TAKE_BACK = 0.02
+_SURE, _POSSIBLE = 0.4, 0.15
+_ALIKE, _ALIKE_WITH_A_NAME = 0.45, 0.3
+_MOST_NAMING = 4  # A word in more statements than this does not point to one of them.
+_MOST_JUDGED = 500
+
+
+class Statement(NamedTuple):
+    source: str
+    chat: int | None  # None for a draft from an earlier run.
+    text: str
+    judgment: Judgment
+
+
+def sources_taken_back(statements: Sequence[Statement], embedder: Embedder) -> set[str]:
+    """The statements must be in the order in which they were made."""
+    cues, names = _cues(statements, embedder), _names(statements)
+    vectors = np.array([one.judgment.vector for one in statements])
+    standing: list[int] = []
+    gone = set()
+    for at, later in enumerate(statements):
+        cue = cues.get(at, 0)
+        if standing and max(cue, later.judgment.takes_back) >= _POSSIBLE:
+            likeness = dict(zip(standing, (vectors[standing] @ vectors[at]).tolist(), strict=True))
+            meant = [
+                one
+                for one, alike in likeness.items()
+                if alike >= (_ALIKE_WITH_A_NAME if names[one] & names[at] else _ALIKE)
+            ]
+            if cue >= _SURE and later.chat and not meant:  # "Scratch that" names no subject.
+                meant = [one for one in standing if statements[one].chat == later.chat][-1:]
+            if meant:
+                standing.remove(earlier := max(meant, key=likeness.__getitem__))
+                gone.add(statements[earlier].source)
+        if later.chat is None or later.judgment.decides >= _DECIDES:
+            standing.append(at)
+    return gone
+
+
+def _cues(statements: Sequence[Statement], embedder: Embedder) -> dict[int, float]:
+    """How much each statement sounds like a change of mind, by the clause that does most."""
+    places = [at for at, one in enumerate(statements) if one.judgment.takes_back >= _MAY_TAKE_BACK]
+    places = sorted(places, key=lambda at: -statements[at].judgment.takes_back)[:_MOST_JUDGED]
+    clauses = judge_clauses(embedder, [statements[at].text for at in places])
+    return {
+        at: max((one.judgment.is_a_retraction for one in its), default=0)
+        for at, its in zip(places, clauses, strict=True)
+    }
+
+
+def _names(statements: Sequence[Statement]) -> list[set[str]]:
+    """Each statement's words that are rare in general and among these, such as a product's name."""
+    known = shipped_weights().rows
+    rare = [
+        {one for one in terms_of(its.text) if one.isalpha() and one not in known}
+        for its in statements
+    ]
+    counts = Counter(word for its in rare for word in its)
+    return [{word for word in its if counts[word] <= _MOST_NAMING} for its in rare]

@@ -1,0 +1,70 @@
+"""`learn`: the command that files drafts from a person's own chat history."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from sync_hermes.surfaces.cli.connection import connect
+from sync_hermes.surfaces.cli.options import HermesHome, Json
+
+commands = typer.Typer()
+
+ReaderName = Literal["offline", "llm", "hermes"]
+
+MOST_PASSAGES = 1_000
+
+
+@commands.command()
+def learn(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...",
+            help="A ChatGPT, Claude or Slack export, ~/.claude or ~/.hermes. Default: it offers "
+            "what it finds.",
+        ),
+    ] = None,
+    person: Annotated[
+        str | None, typer.Option(help="Your handle. Default: the key's, or as in `setup`.")
+    ] = None,
+    reader: Annotated[
+        ReaderName | None,
+        typer.Option(
+            help="Default: SYNC_LLM_MODEL or else Hermes's model, once you agree. "
+            "`offline` uses no LLM, and asks nothing."
+        ),
+    ] = None,
+    speaker: Annotated[
+        list[str] | None,
+        typer.Option(help="Who you are in Slack, or as PLATFORM:ID on a Hermes gateway."),
+    ] = None,
+    home: HermesHome = None,
+    most: Annotated[
+        int, typer.Option(min=1, help="How many passages a model gets in one run.")
+    ] = MOST_PASSAGES,
+    again: Annotated[
+        bool, typer.Option("--again", help="Read what a model has read before, too.")
+    ] = False,
+    yes: Annotated[
+        bool,
+        typer.Option("--yes", "-y", help="Read what is found, and send to the model, unasked."),
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Find the decisions in your own chat history, and file them as drafts.
+
+    The chats stay on this machine. A model gets only the likely passages, after you have seen how
+    much that is, and the service gets only drafts. Stop it when you like: a later run takes only
+    what is new.
+    """
+    from sync_hermes.surfaces.cli.my_agent.learn_steps import Wishes, choose_histories, run_learn
+
+    asks = (
+        sys.stdin.isatty() and sys.stderr.isatty() and not (yes or as_json or reader == "offline")
+    )
+    wishes = Wishes(reader, speaker or (), home, most, again, yes, asks, as_json)
+    if paths := paths or choose_histories(wishes):
+        with connect() as client:
+            run_learn(client, person, paths, wishes)
