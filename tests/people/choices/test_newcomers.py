@@ -1,6 +1,10 @@
 """Who an input brings into a team, and which of its rows are marked."""
 
+from importlib import import_module
+
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
 
 from sync_hermes.api.access import ADD_MEMBER, LIST_MEMBERS, REMOVE_MEMBER
 from sync_hermes.api.choices import LIST_CHOICES, PREVIEW_CHOICES
@@ -92,6 +96,19 @@ def test_a_removed_member_stays_out_until_added_again(site):
 
     site.operator.call(ADD_MEMBER, team="crew", person="bob")
     assert site.record(rows).added == 1
+
+
+def test_someone_removed_before_the_upgrade_stays_out(site):
+    site.record([row("ann"), row("bob")])
+    site.sql("DELETE FROM members WHERE person_id IN (SELECT id FROM people WHERE handle = 'bob')")
+    site.sql("DROP TABLE former_members")
+    upgrade = import_module("sync_hermes.app.migrations.versions.0029_former_members").upgrade
+    with site.service.database.connect() as db, Operations.context(MigrationContext.configure(db)):
+        upgrade()
+        db.commit()
+
+    assert site.record([row("ann", "s2"), row("bob", "s2")]).added == 1
+    assert members(site) == ["ann"]
 
 
 def test_a_removed_member_does_not_return_under_an_alias_or_a_slip(sqlite_site):

@@ -1,6 +1,7 @@
 import psycopg
 import pytest
 
+from sync_hermes.api.access import ADD_MEMBER, REMOVE_MEMBER
 from sync_hermes.api.choices import DELETE_CHOICE, LIST_CHOICES
 from sync_hermes.api.sources import ADD_SOURCE, LIST_SOURCES, PULL_SOURCE, REMOVE_SOURCE
 from sync_hermes.core.errors import Invalid, NotFound, Unavailable
@@ -61,6 +62,19 @@ def test_a_change_of_mind_and_back_is_seen_without_dates(site, game, add):
         pull(site)
 
     assert site.operator.call(LIST_CHOICES, person="third").choices[0].choice == "Left"
+
+
+def test_a_removed_members_rows_wait_until_they_are_back(site, game, add):
+    add()
+    pull(site)
+    site.operator.call(REMOVE_MEMBER, team="crew", person="first")
+    game.execute("INSERT INTO votes VALUES ('first', 2, 'Left'), ('secnod', 2, 'Left')")
+
+    assert pull(site).new_people == ["secnod"]
+    assert site.operator.call(LIST_CHOICES, person="first").total == 1
+
+    site.operator.call(ADD_MEMBER, team="crew", person="first")
+    assert pull(site).added == 1
 
 
 def test_a_pull_does_not_bring_back_a_deleted_choice(site, game, add):

@@ -84,7 +84,7 @@ def test_rows_are_marked_wherever_they_stand(mara):
     )
 
     assert "left out line 22 has their later answer" in page.text
-    assert "Line 23 left out 'Perhaps' is not one of" in page.text
+    assert "23 left out 'Perhaps' is not one of" in page.text
     assert "check moved_by names 'ghost'" in page.text
     assert "check its date, 2190-01-01, is in the future" in page.text
 

@@ -43,6 +43,7 @@ def test_reasons_under_any_header():
     [
         ("What made you say that?", DEAR, RISKY, "rationale"),
         ("Anything to add about this?", DEAR, "", "rationale"),
+        ("What's behind your answer?", "Rent is high", "I like the office", "rationale"),
         ("Thinking", DEAR, RISKY, "rationale"),
         ("Wie kommen Sie darauf?", "Die Miete ist zu hoch.", "Ein Umzug ist riskant.", "rationale"),
         ("そう考えたのはなぜですか", "家賃が高すぎるからです。", "移転は危険です。", "rationale"),
@@ -89,6 +90,11 @@ def test_a_closing_remark_in_another_language_is_asked_about():
 def test_comments_under_each_question_are_reasons():
     reading = read("Name,Go?,Comments,Stay?,Comments2", "ann,No,Dear,Yes,Cosy")
     assert [row.rationale for row in reading.rows] == ["Dear", "Cosy"]
+
+
+def test_a_responses_number_does_not_make_a_form_a_table():
+    reading = read("Response #,Name,Go?", "1,ann,No", "2,bob,Yes")
+    assert [row.choice for row in reading.rows] == ["No", "Yes"]
 
 
 def test_a_box_called_email_names_nobody():
@@ -138,6 +144,23 @@ def test_a_reason_goes_to_the_question_that_it_names_or_is_asked_about():
         ("ann", "Go?", "A", "first"),
         ("ann", "Stay?", "B", "second"),
     ]
+
+
+def test_reasons_that_stand_before_their_questions_are_asked_about():
+    lines = "Why?,Go?,Why?,Stay?,Name", "first,A,second,B,ann"
+    likeliest = [doubt.answers[0].columns for doubt in unsure_of(*lines).doubts]
+
+    assert answers(read(*lines, columns=likeliest[0] | likeliest[1])) == [
+        ("ann", "Go?", "A", "first"),
+        ("ann", "Stay?", "B", "second"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "times", ["16.03.2026 09:02:00,16.03.2026 09:00:00", "46097.375001,46097.376389"]
+)
+def test_the_later_of_two_unknown_times_dates_the_answers(times):
+    assert moments(read("Yksi,Kaksi,Name,Go?", f"{times},ann,No")) == ["2026-03-16 09:02"]
 
 
 def test_two_reasons_for_one_question_are_both_kept():

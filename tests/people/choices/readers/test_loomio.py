@@ -68,6 +68,12 @@ def test_an_option_may_be_named_like_a_column():
     assert choices(*poll("1,ann,Because,,1", options="Faith,Reason")) == [("ann", "Reason")]
 
 
+def test_a_column_that_is_not_among_the_listed_options_is_no_option():
+    lines = poll("1,ann,,5,,1", options="weight,A,B")
+    lines[6:6] = ["2,7,B", "0,7,undecided"]
+    assert choices(*lines) == [("ann", "B")]
+
+
 def test_exports_joined_end_to_end():
     reading = read(*poll("1,ann,,1,,"), *poll("1,ann,,,1,", number=8))
     assert [(row.scenario, row.choice) for row in reading.rows] == [

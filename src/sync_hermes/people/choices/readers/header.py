@@ -134,6 +134,10 @@ def _layout_of(headers: list[str], below: list[GridRow], options: ReadOptions) -
     """A table that lacks a column is still a table, so that it gets a clear error."""
     given = {role_named(role.partition(":")[0]) for role in options.columns.values()}
     known = {column_named(one) for one in headers if not is_named_by_user(one, options)}
+    # "Response #" and the like pass for `choice`, which proves nothing beside whole questions.
+    asked = (one for one in headers if wording.has_question_mark(one))
+    if "choice" not in map(header_key, headers) and any(map(wording.reads_as_question, asked)):
+        known.discard("choice")
     if known & ONLY_IN_TABLES or given & (set(ROLES[Layout.TABLE]) - set(ROLES[Layout.FORM])):
         return Layout.TABLE
     if any(map(wording.reads_as_question, headers)):

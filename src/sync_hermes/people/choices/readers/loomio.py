@@ -65,6 +65,9 @@ class _Section:
         return as_label(row.cells[at]) if at is not None and at < len(row.cells) else ""
 
 
+_Poll = dict[str, _Section]  # By the section's name.
+
+
 class _Ballot(NamedTuple):
     row: GridRow
     scores: dict[str, float]  # By option. Those without a score are left out.
@@ -91,17 +94,17 @@ def loomio_records(sheet: ChoiceSheet, options: ReadOptions, notes: list[str]) -
         raise Invalid("Loomio's export has fixed columns, so no flag can name them or the person.")
     polls = _polls(sheet.rows)
     names = _voter_names([poll["votes"] for poll in polls], notes)
-    records = (one for poll in polls for one in _records(poll["poll"], poll["votes"], names, notes))
-    return Records(records, _uses(polls[0]["votes"]))
+    records = (one for poll in polls for one in _records(poll, names, notes))
+    return Records(records, _uses(polls[0]))
 
 
 def _section_named(labels: list[str]) -> str | None:
     return key if len(labels) == 1 and (key := header_key(labels[0])) in _SECTIONS else None
 
 
-def _polls(rows: Iterable[GridRow]) -> list[dict[str, _Section]]:
+def _polls(rows: Iterable[GridRow]) -> list[_Poll]:
     """Returns each poll's sections. Exports that were joined end to end hold several polls."""
-    polls: list[dict[str, _Section]] = []
+    polls: list[_Poll] = []
     section = _Section()
     for row in rows:
         if (name := _section_named(labels_of(row))) is None:
@@ -138,11 +141,10 @@ def _voter_names(sections: Sequence[_Section], notes: list[str]) -> dict[tuple[s
     return {one: f"{one[0]} ({one[1]})" if one in shared else one[0] for one in voters}
 
 
-def _records(
-    about: _Section, votes: _Section, names: dict[tuple[str, str], str], notes: list[str]
-) -> Iterator[Record]:
+def _records(poll: _Poll, names: dict[tuple[str, str], str], notes: list[str]) -> Iterator[Record]:
+    about, votes = poll["poll"], poll["votes"]
     title, details, id_ = (about.text(about.rows[0], key) for key in ("title", "details", "id"))
-    options = _options(votes)
+    options = _options(poll)
     ballots = [_ballot(row, options, len(votes.headers)) for row in votes.rows]
     cast = [ballot for ballot in ballots if ballot.scores or ballot.fault]
     lowest_wins = _are_ranks(cast)
@@ -177,9 +179,17 @@ def _records(
         yield Record(row.line, cells)
 
 
-def _options(votes: _Section) -> dict[int, str]:
+def _options(poll: _Poll) -> dict[int, str]:
+    """Returns the option that each column of the votes stands for, by position."""
+    votes, listed = poll["votes"], poll.get("polloptions", _Section())
     fixed = set(map(votes.place, _OF_A_VOTE))
-    return {at: header for at, header in enumerate(votes.headers) if header and at not in fixed}
+    others = {at: header for at, header in enumerate(votes.headers) if header and at not in fixed}
+    # The list of options also counts the undecided, under an id that is no real one.
+    real = (row for row in listed.rows if listed.text(row, "id").strip("0").isdecimal())
+    names = {listed.text(row, "name") for row in real}
+    if len(names) > 1 and names <= set(others.values()):
+        return {at: header for at, header in others.items() if header in names}
+    return others
 
 
 def _ballot(row: GridRow, options: dict[int, str], width: int) -> _Ballot:
@@ -210,7 +220,8 @@ def _favourites(scores: dict[str, float], lowest_wins: bool) -> list[str]:
     return [option for option, score in scores.items() if score == best]
 
 
-def _uses(votes: _Section) -> list[ColumnUse]:
+def _uses(poll: _Poll) -> list[ColumnUse]:
+    votes = poll["votes"]
     roles = {votes.place(key): role for key, role in _ROLES.items()}
-    roles |= dict.fromkeys(_options(votes), "choice")
+    roles |= dict.fromkeys(_options(poll), "choice")
     return [ColumnUse(at + 1, one, roles.get(at, IGNORE)) for at, one in enumerate(votes.headers)]

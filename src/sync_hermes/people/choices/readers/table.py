@@ -53,7 +53,7 @@ def table_records(sheet: ChoiceSheet, options: ReadOptions, notes: list[str]) ->
         person = columns[places[PERSON][0]]
         scenarios = columns[(places.get("scenario") or places["question"])[0]]
         doubts += doubt_about_titles(person, scenarios, free)
-        places[PERSON] = [column.at for column in with_other_half(person, free).columns]
+        places[PERSON] = [] if doubts else [one.at for one in with_other_half(person, free).columns]
     if doubts:
         raise Unsure(doubts, _uses(columns, places), Layout.TABLE)
     records = _records(chain(top, sheet.rows), places, options.person)

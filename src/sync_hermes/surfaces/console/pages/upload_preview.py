@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sync_hermes.api.choice_table import ChoiceRow
 from sync_hermes.api.choices import Lookalike, Recorded
-from sync_hermes.core.text import fold
+from sync_hermes.core.text import fold, listed
 from sync_hermes.people.choices.readers import ParsedFile
 from sync_hermes.people.choices.readers.column_uses import ROLES
 from sync_hermes.people.choices.readers.doubts import Doubt
@@ -113,14 +113,15 @@ class Preview:
         bad_lines = set() if self.layout is Layout.FORM else {bad.line for bad in skipped}
         good = [row for row in rows if row.line not in bad_lines]
         marked = [row for row in good[_FIRST_ROWS:] if (row.line, row.scenario_id) in marks]
-        listed = [ShownRow(bad.line, None, left_out=[bad.cause]) for bad in skipped[:_MARKED_ROWS]]
-        listed += map(shown, [*good[:_FIRST_ROWS], *marked[:_MARKED_ROWS]])
-        return sorted(listed, key=lambda one: one.line)
+        chosen = [ShownRow(bad.line, None, left_out=[bad.cause]) for bad in skipped[:_MARKED_ROWS]]
+        chosen += map(shown, [*good[:_FIRST_ROWS], *marked[:_MARKED_ROWS]])
+        return sorted(chosen, key=lambda one: one.line)
 
 
 def _who_is(one: Lookalike) -> Question:
     options = [*((handle, handle) for handle in one.may_be), (one.name, "Someone new")]
-    return Question(f"who:{one.name}", f"Who is '{one.name}'?", options)
+    text = f"Who is '{one.name}'? The name is much like {listed(one.may_be)}."
+    return Question(f"who:{one.name}", text, options)
 
 
 def _label(role: str) -> str:

@@ -40,9 +40,11 @@ class Prose(Enum):
 
 
 _DAY = r"(\d{1,4}[-/.年] ?\d\d?[-/.月] ?\d{1,4}|(\w+\.? \d\d?,?|\d\d?\.? \w+\.?,?) \d{4})"
+# Unix seconds or milliseconds, or a spreadsheet's days.
+_COUNTED_TIME = r"1\d{9}(\d{3})?|4\d{4}[.,]\d{3,}"
 _SHAPES = {
     Shape.NETWORK: re.compile(r"\d{1,3}(\.(\d{1,3}|\*+)){3}|([\da-f]{0,4}:){3,7}[\da-f]{1,4}"),
-    Shape.TIME: re.compile(rf"(\w+,? )?{_DAY}\D{{1,6}}\d\d?[:.]\d\d.{{0,70}}|1\d{{9}}(\d{{3}})?"),
+    Shape.TIME: re.compile(rf"(\w+,? )?{_DAY}\D{{1,6}}\d\d?[:.]\d\d.{{0,70}}|{_COUNTED_TIME}"),
     Shape.DATE: re.compile(rf"{_DAY}[.日]?"),
     Shape.EMAIL: re.compile(r"[^\s@]+@[^\s@]+\.\w+"),
     Shape.PHONE: re.compile(r"(\+|\(?0)\d[\d ()./-]{7,}|\(?\d{3}\)?[ .-]\d{3}[ .-]\d{4}"),

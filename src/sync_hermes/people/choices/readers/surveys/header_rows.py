@@ -33,6 +33,8 @@ _QUALTRICS_OWN = header_keys(
     "LocationAccuracy, DistributionChannel, UserLanguage"
 )
 _LEGACY_OWN = re.compile(r"V(\d|10)")
+# A question is repeated in each of its columns. This is still too long for a valid one.
+_LONGEST = 6_000
 _TYPED = header_key("Open-Ended Response")
 _WHOLE_ANSWER = (header_key("Response"), _TYPED)
 
@@ -80,7 +82,10 @@ def _are_codes_over_wording(upper: list[str], lower: list[str]) -> bool:
 
 
 def _are_questions_over_parts(upper: list[str], lower: list[str], third: list[str]) -> bool:
-    parts = [part for _, part in _paired(upper, lower)]
+    pairs = _paired(upper, lower)
+    parts = [part for _, part in pairs]
+    if any(parts) and any(header_key(above) == "collectorid" and not part for above, part in pairs):
+        return True
     if not (any(parts) and upper[0]) or parts[0]:
         return False
     if any(header_key(part) in _WHOLE_ANSWER for part in parts):
@@ -127,7 +132,7 @@ def _qualtrics_question(text: str, code: str, name: str, is_shared: bool) -> Hea
     is_typed = name.endswith("TEXT")
     text = re.sub(r"( - Text|-TEXT)$", "", text.replace(" - Selected Choice", ""))
     # The legacy format puts no spaces around the hyphen between a question and its part.
-    found = re.fullmatch(r"(.+) - (.+)|(.+?[?.:)])-(.+)", text[:2_000], re.DOTALL)
+    found = re.fullmatch(r"(.+) - (.+)|(.+?[?.:)])-(.+)", text[:_LONGEST], re.DOTALL)
     if not (found and is_shared):
         return Heading(text, code=code, is_typed=is_typed)
     question, part = filter(None, found.groups())
@@ -143,7 +148,7 @@ def _survey_monkey(upper: list[str], lower: list[str]) -> list[Heading]:
     first_question = next(at for at, (_, part) in enumerate(pairs) if part)
     headings, question = [], ""
     for at, (above, part) in enumerate(pairs):
-        question = above or question
+        question = above[:_LONGEST] or question
         if part and (header_key(part) not in whole or wording.person_rank(part) is not None):
             headings.append(Heading(f"{question} - {part}", question, part))
         else:

@@ -98,9 +98,17 @@ class Judge:
             prose = Prose.YES if prose is Prose.MAYBE else Prose.MAYBE
         is_new = wording.stands_alone(header)
         has_cue = wording.mentions_a_reason(header) and not is_new
+        if (
+            not self._plan.questions
+            and prose is Prose.YES
+            and (has_cue or wording.refers_back(header))
+        ):
+            return self._doubt_about_order(column)
         if self._plan.current is None or (prose is Prose.NO and not has_cue):
             is_unexplained = prose is Prose.YES and not wording.is_sentence(header)
             return self._doubt_about_text(column, QUESTION) if is_unexplained else None
+        if wording.mentions_the_answer(header) and column.is_mostly_different:
+            return self._as_reason(column)
         if has_cue and (prose is not Prose.NO or wording.count_words(header) <= 3):
             return self._as_reason(column)
         if self._precedes_a_follow_up(column) or (is_new and prose is not Prose.YES):
@@ -111,7 +119,7 @@ class Judge:
             return self._as_reason(column)
         if prose is Prose.NO and not column.is_mostly_different:
             return None
-        return self._doubt_about_text(column, QUESTION if is_new else REASON)
+        return self._doubt_about_text(column, IGNORE if is_new else REASON)
 
     def _may_be_new(self, column: Column) -> bool:
         """Whether free text may have a subject of its own, in whatever language it was asked for.
@@ -128,12 +136,16 @@ class Judge:
         return closes or wording.count_words(column.header) > 10
 
     def _doubt_about_text(self, column: Column, likeliest: str) -> Doubt:
-        roles = dict.fromkeys([likeliest, QUESTION, *[REASON] * bool(self._plan.current), IGNORE])
+        roles = dict.fromkeys([likeliest, *[REASON] * bool(self._plan.current), QUESTION, IGNORE])
         explained = {REASON: self._plan.current.text} if self._plan.current else {}
         return doubt_about(column, "may hold free text", *roles, explained=explained)
 
     def _as_reason(self, column: Column) -> Verdict | Doubt:
-        if (question := self._plan.explained_by(column)) is None:
+        question = self._plan.explained_by(column)
+        is_misplaced = self._plan.has_reasons_first or not self._plan.questions
+        if is_misplaced and column.texts and (doubt := self._doubt_about_order(column)):
+            return doubt
+        if question is None:
             return Verdict(IGNORE, "follows no question")
         # Two questions and then two reasons: the first reason may belong to either question.
         earlier = self._plan.questions[-2:-1]
@@ -144,6 +156,17 @@ class Judge:
             either = {f"{REASON}:#{one.first.at + 1}": one.text for one in (*earlier, question)}
             return doubt_about(column, "follows two questions", *either, explained=either)
         return Verdict(REASON)
+
+    def _doubt_about_order(self, column: Column) -> Doubt | None:
+        """In a sheet whose columns were reordered, a reason may stand before its question."""
+        later = (one for one in self._columns[column.at + 1 : column.at + NEAR] if one.texts)
+        after = next((one for one in later if wording.reads_as_question(one.header)), None)
+        if after is None:
+            return None
+        either = {f"{REASON}:#{after.at + 1}": after.header}
+        if self._plan.current:
+            either[REASON] = self._plan.current.text
+        return doubt_about(column, "stands before a question", *either, IGNORE, explained=either)
 
     def _by_label(self, column: Column) -> Verdict | Doubt:
         """Judges short values under a bare label, which a question and a tool's field both have."""
@@ -167,7 +190,8 @@ class Judge:
         if column.is_constant:
             if is_apart:
                 return Verdict(IGNORE, f"always {quoted(column.examples[0])}")
-            return doubt_about(column, "is the same in every row", QUESTION, IGNORE)
+            roles = (IGNORE, QUESTION) if self._sentences else (QUESTION, IGNORE)
+            return doubt_about(column, "is the same in every row", *roles)
         is_no_scale = column.has_large_numbers or (column.is_rising and "1" in column.counts)
         if is_apart or (self._sentences and is_no_scale):
             return doubt_about(column, "may be the survey tool's own", IGNORE, QUESTION)

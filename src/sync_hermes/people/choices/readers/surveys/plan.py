@@ -1,8 +1,10 @@
 """What is known of a form's columns, as they are gone through from left to right."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
+from sync_hermes.core.grids.cells import quoted
 from sync_hermes.people.choices.readers.doubts import Doubt
 from sync_hermes.people.choices.readers.surveys import wording
 from sync_hermes.people.choices.readers.surveys.contents import Column
@@ -19,6 +21,10 @@ class Question:
     answers: dict[int, str | None] = field(default_factory=dict)
     reasons: list[Column] = field(default_factory=list)
 
+    @cached_property
+    def shown(self) -> str:
+        return quoted(self.text)
+
 
 class Verdict(NamedTuple):
     role: str
@@ -33,6 +39,7 @@ class FormPlan:
     verdicts: dict[int, Verdict] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     current: Question | None = None  # The question that a reason would explain, so far.
+    has_reasons_first: bool = False  # A reason stands before every question.
 
     def question_at(self, number: str) -> Question | None:
         at = int(number.lstrip("#")) - 1

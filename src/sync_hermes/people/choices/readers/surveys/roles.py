@@ -5,9 +5,11 @@ Where neither is enough, the result is a `Doubt`.
 """
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.grids.cells import header_key, quoted
+from sync_hermes.people.choices.readers.dates import read_moment
 from sync_hermes.people.choices.readers.doubts import Doubt
 from sync_hermes.people.choices.readers.models import DATE, IGNORE, PERSON, QUESTION, REASON
 from sync_hermes.people.choices.readers.surveys import wording
@@ -44,13 +46,22 @@ def plan_form(
 def _find_date(columns: Sequence[Column]) -> Column | None:
     filled = [column for column in columns if column.texts]
     times = [column for column in filled if holds_timestamps(column)]
-    for keys, among in ((wording.TIMES, filled), (wording.END_TIMES, times)):
+    ends = [column for column in filled if column.heading.is_the_tools] + times
+    for keys, among in ((wording.TIMES, filled), (wording.END_TIMES, ends)):
         for key in keys:
             for column in among:
                 if key in (header_key(column.header), header_key(column.heading.code)):
                     return column
-    # A tool writes when a response began before when it ended.
-    return max(times, key=lambda column: (len(column.texts), column.at), default=None)
+    # Of the times at which a response began and ended, the later is that of the decision.
+    return max(times, key=lambda one: (len(one.texts), _first_time(one), one.at), default=None)
+
+
+def _first_time(column: Column) -> float:
+    # Both times are mostly on one day, so it matters little whether the day or the month is first.
+    with suppress(ValueError):
+        if moment := read_moment(next(iter(column.texts.values())), None):
+            return moment.timestamp()
+    return 0
 
 
 class _Questions:
@@ -66,6 +77,7 @@ class _Questions:
         ]
         self._parts = find_parts(asked)
         self._by_text: dict[str, Question] = {}  # Those that spread over several columns.
+        self._aimed: list[tuple[Column, str]] = []  # Reasons that name their question's column.
         self._judge = Judge(plan, columns, asked)
 
     def place_all(self) -> None:
@@ -77,6 +89,8 @@ class _Questions:
                 self._plan.verdicts[column.at] = self._add_part(column, part)
             else:
                 self._place(column)
+        for column, target in self._aimed:
+            self._explain(self._plan.question_at(target), column)
 
     def _place(self, column: Column) -> None:
         role, _, target = self._given.get(column.at, "").partition(":")
@@ -90,15 +104,25 @@ class _Questions:
             verdict = Verdict(likeliest)
         if verdict.role == QUESTION:
             self._add_question(Question(column.header, column, {column.at: None}))
+        elif verdict.role == REASON and target:
+            # Its question may come later, so it is looked up once all are placed.
+            self._aimed.append((column, target))
+            self._plan.has_reasons_first |= not self._plan.questions
         elif verdict.role == REASON:
-            question = self._plan.question_at(target) if target else self._plan.explained_by(column)
-            if question is None:
-                raise Invalid(f"{quoted(column.header)} has no question before it to explain.")
-            question.reasons.append(column)
-            verdict = Verdict(REASON, f"for {quoted(question.text)}")
+            self._explain(self._plan.explained_by(column), column)
         elif role and self._is_a_question(column):
             self._plan.current = None  # The reason for a question that is left out goes with it.
-        self._plan.verdicts[column.at] = verdict
+        self._plan.verdicts.setdefault(column.at, verdict)
+
+    def _explain(self, question: Question | None, column: Column) -> None:
+        if question:
+            question.reasons.append(column)
+            self._plan.verdicts[column.at] = Verdict(REASON, f"for {question.shown}")
+        elif not self._plan.doubts:
+            raise Invalid(
+                f"{quoted(column.header)} has no question before it to explain. Name its "
+                f"question's column, as in --column '#{column.at + 1}=rationale:#NUMBER'."
+            )
 
     def _add_question(self, question: Question) -> None:
         self._plan.questions.append(question)
@@ -113,7 +137,7 @@ class _Questions:
             self._add_question(question)
         question.answers[column.at] = part.option
         is_whole = column.header == part.question
-        return Verdict(QUESTION, "" if is_whole else f"part of {quoted(part.question)}")
+        return Verdict(QUESTION, "" if is_whole else f"part of {question.shown}")
 
     def _is_a_question(self, column: Column) -> bool:
         verdict = self._judge.verdict_on(column)

@@ -105,7 +105,7 @@ def _runs_without_a_question(columns: Sequence[Column]) -> Iterator[list[Column]
 
 
 def _is_box(column: Column, label: str) -> bool:
-    return _marks(column) <= _TICKED | {fold(label)}
+    return {mark.rstrip(".") for mark in _marks(column)} <= _TICKED | {fold(label).rstrip(".")}
 
 
 def _marks(column: Column) -> set[str]:

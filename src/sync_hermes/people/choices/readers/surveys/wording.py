@@ -145,6 +145,10 @@ def mentions_a_reason(header: str) -> bool:
     return bool(_REASON.search(without_numbers(header)))
 
 
+def mentions_the_answer(header: str) -> bool:
+    return "your answer" in without_numbers(header)
+
+
 def stands_alone(header: str) -> bool:
     """Whether the header is an English question that does not refer to an earlier answer."""
     words = without_numbers(header)
