@@ -52,6 +52,7 @@ def test_only_what_the_person_decided_is_filed(sqlite_site, export):
         ["Suppose we went with Postgres, because it is free. What would break?"],
         ["My brother has decided to sell his van, because it costs too much."],
         [f"Here is the email from Tom:\n\nGood news.\n\n{VAN}"],
+        [f"Proofread this for me. {'It was a long and a wet year for us all. ' * 20}{VAN}"],
         [f"Proofread this please\n\n{VAN}"],
         [f"{VAN}\n\nCan you make this sound friendlier?"],
         [f"Hi Ann,\n\n{VAN}\n\nTom"],
@@ -150,7 +151,7 @@ def test_what_the_agent_filed_from_the_same_words_is_not_filed_again(sqlite_site
 
 
 def test_hundreds_of_drafts_wait_as_one_item_and_leave_the_agent_its_room(sqlite_site, export):
-    bare = "I've decided to sell the boat."
+    bare = "I've decided to sell the house."
     many = [
         f"I've decided to hire supplier {n}, because they delivered on time {n} times."
         for n in range(250)

@@ -14,11 +14,12 @@ import numpy as np
 from sync_hermes.core.language.embedder import DIMENSIONS, Embedder, Vectors, pooled
 from sync_hermes.core.progress import Progress, silent
 from sync_hermes.people.chats.own_words import GAP, Span, clauses_of, sentences_of
-from sync_hermes.people.precedents.messages import FOREIGN, foreignness_of
+from sync_hermes.people.precedents.messages import foreignness_of
 
 FILE_NAME = "weights.npz"
 
 _FORM_WEIGHT = 1.5  # Of the embedding, against the word pairs.
+_FOREIGN = 0.25  # A short English line with a foreign name in it stays below this.
 _TOKEN = re.compile(r"\w+|[?:]")
 _SPACED_OUT = bytes.maketrans(string.punctuation.encode(), b" " * len(string.punctuation))
 
@@ -75,7 +76,7 @@ def judge(embedder: Embedder, texts: Sequence[str], progress: Progress = silent)
         by_terms = weights.by_term[rows].sum(axis=0) / (len(rows) or 1) ** 0.5
         odds = np.exp(form_of(tokens) @ weights.by_form + by_terms + weights.bias)
         vector = pooled(tokens)
-        rest = foreignness_of(vector) >= FOREIGN, vector
+        rest = foreignness_of(vector) >= _FOREIGN, vector
         judgments.append(Judgment._make([*(odds / (1 + odds)).tolist(), *rest]))
     return judgments
 

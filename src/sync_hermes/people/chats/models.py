@@ -7,6 +7,7 @@ class Turn(NamedTuple):
     is_own: bool  # Else it is the assistant's. The readers leave out other people's turns.
     text: str
     at: float  # In Unix seconds, or 0 if the history does not say.
+    is_to_people: bool = False  # As in Slack, and not to an assistant.
 
 
 Chat = list[Turn]

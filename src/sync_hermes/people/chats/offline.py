@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby, takewhile
 
+from sync_hermes.api.drafts import MOST_LEARNED
 from sync_hermes.core.language.embedder import Embedder, Vectors
 from sync_hermes.core.language.terms import terms_of
 from sync_hermes.core.progress import Progress
@@ -24,8 +25,7 @@ WORDING = "Wording drafts"
 
 # A paragraph's meaning and a clause's wording must both say so. By meaning alone, a line of a
 # pasted CV or of an error message often looks like a terse decision.
-_DECIDES, _PLAIN = 0.5, 2.5
-_MOST = 2_500  # A little more than may wait for review.
+_DECIDES, _PLAIN = 0.65, 2.5
 _LIKELY, _POSSIBLE = 0.5, 0.15
 _PRETENDS = 0.3
 _SURELY_A_REASON = 0.6  # For a neighbouring sentence, which may as well be about something else.
@@ -46,7 +46,7 @@ def decisions_in(
         one for one in picked if one.judgment.decides >= _DECIDES and not one.judgment.is_foreign
     ]
     likely = _outside_role_play(
-        sorted(likely, key=lambda one: -one.judgment.decides)[:_MOST], embedder
+        sorted(likely, key=lambda one: -one.judgment.decides)[:MOST_LEARNED], embedder
     )
     texts = [one.passage.text for one in likely]
     clauses = judge_clauses(embedder, texts, lambda _, done, total: progress(WORDING, done, total))

@@ -22,10 +22,10 @@ from sync_hermes.people.chats.own_words import (
     without_quotes_and_secrets,
 )
 
-MOST_JUDGED = 10_000
+MOST_JUDGED = 5_000
 WEIGHING = "Weighing passages"
 
-_MOST_CHARACTERS_JUDGED = 2_000_000  # The embedder's time grows with this, not with the count.
+_MOST_CHARACTERS_JUDGED = 1_000_000  # The embedder's time grows with this, not with the count.
 _FEWEST_CHARACTERS = 12
 _LEAST_QUICK_SCORE = -3.0
 _CONTEXT_CHARACTERS = 300
@@ -122,7 +122,6 @@ class _Best:
 
 def _scan(chat: Chat, number: int, best: _Best) -> int:
     """Offers the chat's own paragraphs to `best`, and counts its own messages."""
-    has_an_assistant = not all(turn.is_own for turn in chat)
     replies: list[str] = []
     openings: list[str] = []
     place = 0
@@ -132,7 +131,7 @@ def _scan(chat: Chat, number: int, best: _Best) -> int:
             continue
         paragraphs = paragraphs_of(turn.text)
         for index, paragraph in enumerate(paragraphs):
-            if has_an_assistant and _LETTER_HEAD.match(paragraph):
+            if not turn.is_to_people and _LETTER_HEAD.match(paragraph):
                 break  # Nobody addresses an assistant so. The rest is a letter to someone else.
             place += 1
             if len(paragraph) < _FEWEST_CHARACTERS:
@@ -161,6 +160,8 @@ def _frames(paragraphs: Sequence[str], index: int) -> tuple[str, ...]:
     introductions = [at for at in range(index) if paragraphs[at].endswith(":")][-1:]
     return tuple(
         paragraphs[at][-_CONTEXT_CHARACTERS:]
+        if at or at in introductions
+        else paragraphs[at][:_CONTEXT_CHARACTERS]
         for at in {0, *introductions, len(paragraphs) - 1} - {index}
         if GAP not in (paragraphs[at], paragraphs[at + 1 if at < index else at - 1])
     )

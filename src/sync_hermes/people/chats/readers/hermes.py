@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from sync_hermes.core.errors import Invalid
+from sync_hermes.core.input_files import past_limit
 from sync_hermes.core.progress import Progress
 from sync_hermes.people.chats.models import Chat, Turn
 from sync_hermes.people.chats.readers.fields import seconds_of, text_of
@@ -22,6 +23,7 @@ _PLUGIN = "plugins/sync-hermes"
 _MESSAGES = (
     "SELECT * FROM messages WHERE session_id = ? AND role IN ('user', 'assistant') ORDER BY id"
 )
+_LONGEST_MESSAGE = 64_000_000  # In bytes, with its images.
 _AS_JSON = "\x00json:"  # Hermes puts this before a message that has images.
 # Hermes opens a turn with a note in brackets for a reply, a skill, a summary, or a speaker's name.
 # The person's own words follow only the first three kinds below.
@@ -44,6 +46,7 @@ def chats_in(
     owners = {*speakers, *Installation.read(database.parent / _PLUGIN).owners}
     try:
         with closing(sqlite3.connect(f"{database.resolve().as_uri()}?mode=ro", uri=True)) as db:
+            db.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _LONGEST_MESSAGE)
             db.row_factory = sqlite3.Row
             db.text_factory = lambda data: data.decode(errors="replace")
             [(total,)] = db.execute("SELECT count(*) FROM sessions")
@@ -54,6 +57,8 @@ def chats_in(
                     yield list(filter(None, turns))
                 elif session.get("user_id"):
                     left_out["gateway chats not known to be yours alone (see --speaker)"] += 1
+    except sqlite3.DataError:
+        raise past_limit(_LONGEST_MESSAGE, "bytes in one message", "Delete its session.") from None
     except (sqlite3.Error, KeyError) as error:
         raise Invalid(f"it is damaged, or is not Hermes's {FILE_NAME} ({error}).") from None
 

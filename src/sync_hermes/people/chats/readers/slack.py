@@ -38,7 +38,8 @@ def chats_in(archive: Archive, speakers: Collection[str]) -> Iterator[Chat]:
                 case {"user": str(user), "text": str(text)} if (
                     user in own and message.get("subtype") in _TYPED
                 ):
-                    turn = Turn(True, _as_shown(text, names), seconds_of(message.get("ts")))
+                    at = seconds_of(message.get("ts"))
+                    turn = Turn(True, _as_shown(text, names), at, is_to_people=True)
                     threads.setdefault(str(message.get("thread_ts")), []).append(turn)
         yield from threads.values()
 
