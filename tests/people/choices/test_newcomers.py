@@ -132,6 +132,14 @@ def test_no_row_replaces_another_silently(sqlite_site):
     assert marks(sqlite_site.record(dated[1:])) == [(1, True, "a later choice of theirs is stored")]
 
 
+def test_the_lines_that_replace_a_stored_choice_are_named(sqlite_site):
+    sqlite_site.record([row("ann", choice="No"), row("sam", choice="No")])
+
+    again = sqlite_site.record([row("ann", choice="No"), row("sam", choice="Yes")])
+
+    assert again.notes == ["A stored choice is replaced by line 2 (sam)."]
+
+
 def test_a_future_date_and_a_stranger_in_moved_by_are_marked(sqlite_site):
     sqlite_site.record([row("ann")])
     recorded = sqlite_site.record(

@@ -66,6 +66,16 @@ def test_a_member_takes_a_journal_as_their_own(sqlite_site):
     assert choices_of(sqlite_site, "theo") == [("Go?", "No", "")]
 
 
+def test_a_journal_with_titles_for_questions_is_settled_in_the_preview(sqlite_site, mara):
+    page = preview(mara, "Name,Decision,Why", "Renew the lease,No,Too dear")
+    assert "may hold the title of each decision" in page.text
+
+    page = mara.send_from(page, "change", **{"doubt:0": "#1=question #2=choice"})
+    mara.send_from(mara.send_from(page, "change", person="mara"), "record")
+
+    assert choices_of(sqlite_site, "mara") == [("Renew the lease", "No", "Too dear")]
+
+
 def test_a_change_that_cannot_be_made_keeps_the_preview(mara):
     page = mara.send_from(preview(mara, "Name,Go?", "ann,No"), "change", **{"column:2": "ignore"})
     assert all(part in page.text for part in ("was not made", "no question", "Record 1 choice"))

@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
 from enum import IntEnum
+from itertools import islice
 
 from sync_hermes.api.choice_table import BadRow, ChoiceRow, mark
-from sync_hermes.core.text import count_of, fold, shorten
+from sync_hermes.core.text import count_of, fold, listed, shorten
 from sync_hermes.people.choices.models import Answer, Plan, Scenario, Stored
+
+_MOST_NAMED = 20
 
 _Numbered = tuple[int, ChoiceRow]  # A row with its position in the input, from 1.
 
@@ -57,10 +60,14 @@ def plan_rows(
 
     repeats = len(plan.marks)
     # Write in row order, since that orders choices of the same date.
-    for position, row, answer in sorted(standing, key=lambda entry: entry[0]):
+    standing.sort(key=lambda entry: entry[0])
+    for position, row, answer in standing:
         _add(plan, (position, row), answer, stored.get(row.scenario_id), to_ask)
     plan.bad_rows.sort(key=lambda bad: bad.line)
     _add_notes(plan, repeats, kept)
+    # Of a single row, the counts say as much.
+    if len(rows) > 1:
+        plan.notes += _note_on_replaced(plan, standing)
     return plan
 
 
@@ -79,6 +86,24 @@ def _add_notes(plan: Plan, repeats: int, kept: int) -> None:
             f"Kept the stored context, category and options of {count_of(kept, 'scenario')} "
             "that others have answered. An admin can change them."
         )
+
+
+def _note_on_replaced(plan: Plan, standing: Sequence[tuple[int, ChoiceRow, Answer]]) -> list[str]:
+    """Names the lines that replace a stored choice, which may be a namesake's.
+
+    It does not say what differs, or an admin could find out a vote by guessing at it.
+    """
+    if not (replaced := set(plan.replaced)):
+        return []
+    lines = dict.fromkeys(
+        f"line {row.line} ({row.person})"
+        for _, row, _ in standing
+        # Snapshot's votes have no line, and their voters no namesakes.
+        if row.line and (fold(row.person), row.scenario_id) in replaced
+    )
+    more = [f"{len(lines) - _MOST_NAMED:,} more"] if len(lines) > _MOST_NAMED else []
+    named = [*islice(lines, _MOST_NAMED), *more]
+    return [f"A stored choice is replaced by {listed(named)}."] if named else []
 
 
 def _agreeing_rows(

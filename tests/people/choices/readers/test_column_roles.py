@@ -76,6 +76,13 @@ def test_reasons_under_any_header():
         ("Wie heißen Sie?", "Ann Lee", "Bob Roy", "ignore"),
         ("Who should lead the project?", "Cy Lee", "Ann Roy", "question"),
         ("Any other feedback?", DEAR, RISKY, "ignore"),
+        ("Comentarios", "Gracias por preguntar", "", "ignore"),
+        ("Time taken", "00:02:11", "00:01:03", "ignore"),
+        ("What drove your decision?", "Costs rose", "Customers", "rationale"),
+        ("What made you pick that one?", "Cheapest by far", "Support", "rationale"),
+        ("What made you choose our office?", "Price", "Price", "question"),
+        ("I agree to the privacy policy.", "TRUE", "TRUE", "asked"),
+        ("Should we change our privacy policy?", "Yes", "No", "question"),
     ],
 )
 def test_a_column_is_told_by_its_header_and_what_it_holds(header, ann, bob, role):
@@ -115,6 +122,26 @@ def test_a_constant_among_the_tools_own_columns_is_ignored_with_its_value():
     )
     assert [row.question for row in reading.rows] == [LEASE, LEASE]
     assert reading.notes[1] == "Ignored columns: 'Channel' (always 'web')."
+
+
+@pytest.mark.parametrize("own", ["IP", "Submission ID"])
+def test_a_label_beyond_a_column_of_the_tools_is_asked_about(own):
+    rows = "ann,No,192.0.2.1,Chrome", "bob,Yes,192.0.2.2,Firefox"
+    assert [one.about for one in unsure_of(f"Name,{LEASE},{own},Browser", *rows).doubts] == [3]
+
+
+def test_a_name_is_found_after_a_greeting():
+    assert read(f"Hi! What's your name?,{LEASE}", "Mara Lind,No").rows[0].person == "Mara Lind"
+
+
+def test_what_was_typed_beside_an_answer_is_not_offered_as_the_person():
+    unsure = unsure_of("Timestamp,Which plan?,Other,Why?", "3/16/26 9:02,,Freemium,Reach")
+    assert "anonymous form" in str(unsure)
+
+
+def test_a_response_with_neither_a_name_nor_an_answer_is_no_bad_row():
+    reading = read("Timestamp,Name,Go?", "3/16/26 9:02,ann,No", "3/17/26 9:02,,", ",,Yes")
+    assert [bad.line for bad in reading.bad_rows] == [4]
 
 
 def test_each_flag_in_a_doubt_settles_it():
@@ -261,6 +288,37 @@ def test_a_journals_titles_are_not_people():
 def test_other_journals_are_asked_about(lines):
     assert "--person HANDLE" in str(unsure_of(*lines))
     assert {row.person for row in read(*lines, person="me").rows} == {"me"}
+
+
+@pytest.mark.parametrize(
+    ("header", "title"),
+    [
+        ("Name,Decision,Reasoning,Created", "Office"),
+        ("Name,What did we decide?,Why,Created", "Renew the lease"),
+        ("Name,Choice,Reason,Created", "Renew the lease"),
+        ("Title,Outcome,Why,Date", "Office"),
+    ],
+)
+def test_a_journal_without_a_question_column_has_its_titles_offered_as_questions(header, title):
+    lines = header, f"{title},No,{DEAR},2026-03-16 09:02"
+    columns = unsure_of(*lines).doubts[0].answers[0].columns
+
+    assert "--person HANDLE" in str(unsure_of(*lines, columns=columns))
+    reading = read(*lines, columns=columns, person="me")
+    assert (answers(reading), moments(reading)) == (
+        [("me", title, "No", DEAR)],
+        ["2026-03-16 09:02"],
+    )
+
+
+def test_what_looks_like_a_journal_can_be_read_as_a_form():
+    lines = "Name,Decision", "ann,No", "bob,Yes"
+    columns = unsure_of(*lines).doubts[0].answers[1].columns
+    assert [row.person for row in read(*lines, columns=columns).rows] == ["ann", "bob"]
+
+
+def test_peoples_names_are_not_offered_as_the_questions_that_a_table_lacks():
+    assert "journal" not in str(unsure_of("Name,Choice", "Ann Lee,No", "bob,Yes"))
 
 
 def test_a_table_of_people_with_one_choice_each_is_no_journal():

@@ -74,6 +74,11 @@ def test_a_column_that_is_not_among_the_listed_options_is_no_option():
     assert choices(*lines) == [("ann", "B")]
 
 
+def test_a_sections_name_may_stand_in_any_column():
+    lines = [",,votes" if line == "votes" else line for line in poll("1,ann,,1,,")]
+    assert choices(*lines) == [("ann", "A")]
+
+
 def test_exports_joined_end_to_end():
     reading = read(*poll("1,ann,,1,,"), *poll("1,ann,,,1,", number=8))
     assert [(row.scenario, row.choice) for row in reading.rows] == [

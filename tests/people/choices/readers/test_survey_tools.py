@@ -78,6 +78,19 @@ def test_qualtrics_numbers_for_options_are_pointed_out():
     assert "Use choice text" in reading.notes[1]
 
 
+def test_qualtrics_trial_runs_and_skipped_questions_are_no_choices():
+    reading = read(
+        "Status,RecipientEmail,Q1,Q2",
+        f"Response Type,Recipient Email,{LEASE},Why?",
+        ids("status", "recipientEmail", "QID1", "QID2_TEXT"),
+        "Survey Preview,tester@example.org,Yes,asdf",
+        f"IP Address,{MARA},No,-99",
+        f"IP Address,{THEO},-99,-99",
+    )
+    assert answers(reading) == [(MARA, LEASE, "No", "")]
+    assert "Left out 1 response marked as a preview" in reading.notes[0]
+
+
 def test_typeform():
     reading = sample("typeform")
     assert answers(reading)[:2] == BOTH
@@ -170,6 +183,12 @@ def test_survey_monkey_grids_contact_details_and_boxes_at_the_end():
         (MARA, "Rate these - Hours", "Bad", ""),
         (MARA, PERKS, "Gym, Bikes", ""),
     ]
+
+
+def test_survey_monkey_with_boxes_moved_behind_a_reason_does_not_make_it_a_choice():
+    lines = (EXPORTS / "surveymonkey.csv").read_text("utf-8").splitlines()
+    unsure = unsure_of(*(",".join(reversed(line.split(","))) for line in lines))
+    assert str(unsure).startswith("form.csv: 'Why?' stands before a question")
 
 
 def test_survey_monkey_in_another_language():

@@ -10,26 +10,35 @@ from sync_hermes.core.grids.sheets import filled_cells
 from sync_hermes.core.text import count_of, one_line
 from sync_hermes.people.choices.readers.column_uses import given_roles
 from sync_hermes.people.choices.readers.doubts import Unsure
+from sync_hermes.people.choices.readers.journals import doubt_about_form
 from sync_hermes.people.choices.readers.models import (
     DATE,
+    IGNORE,
+    PERSON,
     ChoiceSheet,
     Layout,
     ReadOptions,
     Record,
     Records,
 )
-from sync_hermes.people.choices.readers.surveys import wording
-from sync_hermes.people.choices.readers.surveys.contents import Column, columns_of
+from sync_hermes.people.choices.readers.surveys import qualtrics, wording
+from sync_hermes.people.choices.readers.surveys.contents import columns_of
 from sync_hermes.people.choices.readers.surveys.plan import FormPlan
 from sync_hermes.people.choices.readers.surveys.roles import plan_form
 from sync_hermes.people.choices.readers.surveys.ticks import UNTICKED
 
 
 def form_records(sheet: ChoiceSheet, options: ReadOptions, notes: list[str]) -> Records:
-    if not (rows := list(sheet.rows)):
+    rows = list(sheet.rows)
+    if sheet.tool == "Qualtrics":
+        rows = qualtrics.real_responses(sheet.headings, rows, notes)
+    if not rows:
         return Records([], [])
     columns = columns_of(sheet.headings, rows)
     given = given_roles(sheet.headings, options, Layout.FORM)
+    is_guessed = not (sheet.tool or options.layout or PERSON in given.values())
+    if is_guessed and (doubts := doubt_about_form(columns, needs_person=not options.person)):
+        raise Unsure(doubts, [column.used_as(IGNORE) for column in columns], Layout.TABLE)
     plan = plan_form(columns, given, [row.line for row in rows], needs_person=not options.person)
     uses = [column.used_as(*plan.verdicts[column.at]) for column in columns]
     if plan.doubts:
@@ -39,11 +48,7 @@ def form_records(sheet: ChoiceSheet, options: ReadOptions, notes: list[str]) -> 
     kind = f"a {sheet.tool} export" if sheet.tool else "a form"
     whose = f"with people named by {plan.person.header}" if plan.person else "all by one person"
     notes.append(f"Read as {kind}: {count_of(len(plan.questions), 'question')}, {whose}.")
-    if _has_numbers_for_answers(columns):
-        notes.append(
-            "Its answers are Qualtrics's numbers for the options. To have their words, export it "
-            'again with "Use choice text".'
-        )
+    notes += qualtrics.note_on_numbers(columns)
     return Records(_records(rows, plan, options.person), uses)
 
 
@@ -55,18 +60,18 @@ def _check_questions(plan: FormPlan, headers: list[str]) -> None:
         raise Invalid(f"duplicate column {listed(repeated)}. Give each question its own header.")
 
 
-def _has_numbers_for_answers(columns: Sequence[Column]) -> bool:
-    """Qualtrics writes a response's status as a number when it writes the answers so."""
-    statuses = [column for column in columns if column.heading.code == "Status"]
-    return any(text.isdecimal() for column in statuses for text in column.counts)
-
-
 def _records(rows: Sequence[GridRow], plan: FormPlan, only_person: str | None) -> Iterator[Record]:
     names = plan.person.names() if plan.person else {}
     dated = {DATE: plan.date.at} if plan.date else {}
     asked = {at: (one, q.answers[at]) for one, q in enumerate(plan.questions) for at in q.answers}
     explained = {why.at: one for one, q in enumerate(plan.questions) for why in q.reasons}
-    for index, row in enumerate(rows):
+    # Someone who opened the form and left has no name either, and that is no fault.
+    answered = (
+        (index, row)
+        for index, row in enumerate(rows)
+        if row.fault or any(at in asked and not is_empty(cell) for at, cell in enumerate(row.cells))
+    )
+    for index, row in answered:
         if row.fault or not (person := only_person or names.get(index)):
             nobody = f"{plan.person and plan.person.header} names no person"
             yield Record(row.line, {}, row.fault or nobody)

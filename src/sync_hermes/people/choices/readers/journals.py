@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from sync_hermes.core.grids.cells import header_key, listed, quoted
-from sync_hermes.people.choices.readers.columns import header_keys
-from sync_hermes.people.choices.readers.doubts import Doubt
+from sync_hermes.people.choices.readers.columns import column_named, header_keys
+from sync_hermes.people.choices.readers.doubts import Answer, Doubt
+from sync_hermes.people.choices.readers.models import DATE, PERSON, QUESTION
 from sync_hermes.people.choices.readers.surveys import wording
 from sync_hermes.people.choices.readers.surveys.contents import Column, Shape
 from sync_hermes.people.choices.readers.surveys.respondents import Naming, with_other_half
@@ -13,7 +14,48 @@ _DECIDERS = header_keys(
     "who, decided by, decider, decision maker, owner, author, created by, by, driver, approver, "
     "responsible, assignee, lead"
 )
+_TITLES = header_keys("title, topic, subject, name")
+_OUTCOMES = header_keys("decision, final decision, decision made, what we decided, outcome")
 _MOST_OFFERED = 5
+
+
+def as_a_journal(columns: Sequence[Column]) -> list[Answer]:
+    """Offers to take the titles as the questions, if a sheet that has none looks like a journal."""
+    filled = {header_key(column.header): column for column in columns if column.texts}
+    if (title := next((filled[key] for key in _TITLES if key in filled), None)) is None:
+        return []
+    others = [column for column in filled.values() if column is not title]
+    asked = [one for one in others if _asks_a_question(one.header)]
+    outcomes = [one for one in others if column_named(one.header) == "choice"]
+    are_titles = 2 * sum(_is_title(text, "") for text in title.counts) > len(title.counts)
+    if outcomes and not are_titles and wording.person_rank(title.header) is not None:
+        return []  # People's votes, which lack their question.
+    outcomes += [filled[key] for key in _OUTCOMES if key in filled]
+    if asked:
+        # A form asks questions too, so only phrases in place of names tell a journal from it.
+        is_named = any(wording.person_rank(one.header) is not None for one in others)
+        outcomes = outcomes + asked if are_titles and not is_named else []
+    if not outcomes:
+        return []
+    roles = {title.at: QUESTION, outcomes[0].at: "choice"}
+    dates = [one for one in others if one.shape in (Shape.TIME, Shape.DATE)]
+    if dates and not any(column_named(one.header) == DATE for one in others):
+        roles[dates[0].at] = DATE
+    label = f"a journal, with each question in {quoted(title.header)}"
+    return [Answer(f"{label} and its choice in {quoted(outcomes[0].header)}", roles)]
+
+
+def doubt_about_form(columns: Sequence[Column], *, needs_person: bool) -> list[Doubt]:
+    """Read as a form, a journal would have its titles as people, who all answer one question."""
+    if not (answers := as_a_journal(columns)):
+        return []
+    title = columns[next(iter(answers[0].roles))]
+    named = (one for one in columns if one.texts and wording.person_rank(one.header) is not None)
+    if needs_person and (person := next(named, None)):
+        label = f"a form, with people named by {quoted(person.header)}"
+        answers.append(Answer(label, {person.at: PERSON}))
+    finding = f"({listed(title.examples)}) may hold the title of each decision"
+    return [Doubt(f"{quoted(title.header)} {finding}. What is this file?", answers)]
 
 
 def doubt_about_titles(name: Column, scenarios: Column, free: Sequence[Column]) -> list[Doubt]:
@@ -60,6 +102,10 @@ def _deciders(columns: Sequence[Column]) -> list[Column]:
         and (column.shape is Shape.EMAIL or column.holds_names())
     ]
     return [column for column in by_header if column.texts] or by_contents
+
+
+def _asks_a_question(header: str) -> bool:
+    return wording.is_sentence(header) and wording.reads_as_question(header)
 
 
 def _is_title(name: str, scenario: str) -> bool:

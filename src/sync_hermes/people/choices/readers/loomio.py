@@ -99,7 +99,8 @@ def loomio_records(sheet: ChoiceSheet, options: ReadOptions, notes: list[str]) -
 
 
 def _section_named(labels: list[str]) -> str | None:
-    return key if len(labels) == 1 and (key := header_key(labels[0])) in _SECTIONS else None
+    filled = list(filter(None, labels))
+    return key if len(filled) == 1 and (key := header_key(filled[0])) in _SECTIONS else None
 
 
 def _polls(rows: Iterable[GridRow]) -> list[_Poll]:

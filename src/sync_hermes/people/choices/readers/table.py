@@ -11,7 +11,11 @@ from sync_hermes.people.choices.readers.column_uses import given_roles
 from sync_hermes.people.choices.readers.columns import claims_on_columns, missing_columns
 from sync_hermes.people.choices.readers.doubts import Answer, Doubt, Unsure
 from sync_hermes.people.choices.readers.header import ONLY_IN_TABLES
-from sync_hermes.people.choices.readers.journals import doubt_about_titles, who_decided
+from sync_hermes.people.choices.readers.journals import (
+    as_a_journal,
+    doubt_about_titles,
+    who_decided,
+)
 from sync_hermes.people.choices.readers.models import (
     IGNORE,
     PERSON,
@@ -48,7 +52,9 @@ def table_records(sheet: ChoiceSheet, options: ReadOptions, notes: list[str]) ->
         if missing == [PERSON] and is_guessed:
             doubts.append(who_decided(f"{cause} Which column says who decided?", free))
         else:
-            doubts.append(Doubt(f"{cause} {_how_to_add(places, columns)}", []))
+            is_open = options.answered and not given and {"scenario", "question"}.isdisjoint(places)
+            answers = as_a_journal(columns) if is_open else []
+            doubts.append(Doubt(f"{cause} {_how_to_add(places, columns)}", answers))
     elif is_guessed and not doubts:
         person = columns[places[PERSON][0]]
         scenarios = columns[(places.get("scenario") or places["question"])[0]]

@@ -149,10 +149,14 @@ def _survey_monkey(upper: list[str], lower: list[str]) -> list[Heading]:
     headings, question = [], ""
     for at, (above, part) in enumerate(pairs):
         question = above[:_LONGEST] or question
-        if part and (header_key(part) not in whole or wording.person_rank(part) is not None):
+        if not question:
+            headings.append(Heading(part))
+        elif part and (header_key(part) not in whole or wording.person_rank(part) is not None):
             headings.append(Heading(f"{question} - {part}", question, part))
         else:
             is_own = at < first_question and not wording.is_sentence(above)
             is_typed = header_key(part) == _TYPED
             headings.append(Heading(above, is_the_tools=is_own, is_typed=is_typed))
+            # A box for text has one column, so parts after it were moved away from their question.
+            question = "" if is_typed else question
     return headings

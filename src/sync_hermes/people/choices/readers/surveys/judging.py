@@ -4,7 +4,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Sequence
 
-from sync_hermes.core.grids.cells import quoted
+from sync_hermes.core.grids.cells import header_key, quoted
 from sync_hermes.core.text import fold
 from sync_hermes.people.choices.readers.columns import header_keys
 from sync_hermes.people.choices.readers.doubts import Doubt
@@ -31,6 +31,11 @@ def holds_timestamps(column: Column) -> bool:
     return is_known or column.at == 0 or column.is_mostly_different or not column.are_round_times
 
 
+def _is_surely_the_tools(column: Column) -> bool:
+    is_id = header_key(column.header) in wording.TOOL_IDS
+    return is_id or column.shape is Shape.NETWORK or holds_timestamps(column)
+
+
 def _is_contact(column: Column) -> bool:
     """Whether it is a name or an address among the parts of a question such as "About you"."""
     part = column.heading.part
@@ -44,7 +49,7 @@ class Judge:
         self._plan, self._columns = plan, columns
         # A tool keeps its own columns together, before or after all that the form asked.
         self._sentences = [one.at for one in asked if wording.is_sentence(one.header)]
-        self._timestamps = [one.at for one in columns if holds_timestamps(one)]
+        self._tools_own = [one.at for one in columns if _is_surely_the_tools(one)]
         self._times_asked = Counter(wording.without_numbers(one.header) for one in asked)
         names = plan.person.names() if plan.person else {}
         self._names = {row: fold(name) for row, name in names.items()}
@@ -68,6 +73,8 @@ class Judge:
             return Verdict(QUESTION) if is_asked else Verdict(IGNORE, "empty")
         if self._repeats_the_person(column):
             return Verdict(IGNORE, "names")
+        if len(column.counts) == 1 and wording.asks_for_consent(column.header):
+            return doubt_about(column, "may be a box that everyone had to tick", IGNORE, QUESTION)
         if verdict := self._by_shape(column) or self._as_text(column):
             return verdict
         return Verdict(QUESTION) if wording.is_sentence(column.header) else self._by_label(column)
@@ -202,11 +209,11 @@ class Judge:
         return bool(after) and wording.is_follow_up(after[0].header)
 
     def _is_apart_from_the_questions(self, column: Column) -> bool:
-        """Whether a timestamp lies between it and all the questions."""
+        """Whether a column of the tool's own lies between it and all the questions."""
         if not self._sentences or self._sentences[0] < column.at < self._sentences[-1]:
             return False
         nearest = self._sentences[0 if column.at < self._sentences[0] else -1]
-        return bisect(self._timestamps, column.at) != bisect(self._timestamps, nearest)
+        return bisect(self._tools_own, column.at) != bisect(self._tools_own, nearest)
 
     def _repeats_the_person(self, column: Column) -> bool:
         """Whether it holds the names of those who answered, whom another column names already."""

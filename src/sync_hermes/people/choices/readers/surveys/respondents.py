@@ -9,6 +9,7 @@ from sync_hermes.core.text import fold
 from sync_hermes.people.choices.readers.doubts import Answer, Doubt
 from sync_hermes.people.choices.readers.surveys import wording
 from sync_hermes.people.choices.readers.surveys.contents import Column, Prose, Shape, names_someone
+from sync_hermes.people.choices.readers.surveys.ticks import is_comment_on
 
 _MOST_OFFERED = 5
 _NOBODYS = (Shape.TIME, Shape.DATE, Shape.NETWORK, Shape.LINK, Shape.NUMBER)
@@ -83,6 +84,7 @@ def could_name_people(columns: Sequence[Column]) -> list[Answer]:
         for column in columns
         if column.texts
         and not (column.heading.is_the_tools or wording.is_bookkeeping(column.header))
+        and not _belongs_to_an_answer(column)
         and (column.shape is Shape.EMAIL or column.holds_names() or _could_be_handles(column))
     ]
     likely.sort(key=lambda column: not (column.shape is Shape.EMAIL or column.holds_names()))
@@ -133,6 +135,11 @@ def _two_people_as_one(names: Mapping[int, str], others: Mapping[int, str]) -> l
             if not f"{longer} ".startswith(f"{shorter} "):
                 return [first, row]
     return []
+
+
+def _belongs_to_an_answer(column: Column) -> bool:
+    label = column.heading.part or column.header
+    return wording.is_other_option(label) or is_comment_on(label)
 
 
 def _could_be_handles(column: Column) -> bool:

@@ -9,7 +9,7 @@ from sync_hermes.core.text import fold
 from sync_hermes.people.choices.readers.surveys import wording
 from sync_hermes.people.choices.readers.surveys.contents import Column
 
-UNTICKED = frozenset({"0", "false", "-99", "unchecked"})
+UNTICKED = frozenset({"0", "false", "unchecked"})
 _TICKED = frozenset({"1", "true", "x", "✓", "✔", "checked"})
 _OPTION_IN_BRACKETS = re.compile(r"(.+?) [(\[]((?:[^()\[\]]|\([^()]*\))+)[)\]]", re.DOTALL)
 _LONGEST = 2_000

@@ -30,7 +30,7 @@ SURNAMES = header_keys(
     "apellidos, sobrenome, apelido, cognome, achternaam, efternamn, nazwisko, фамилия"
 )
 _OWN_NAME = re.compile(
-    r"\b(enter|type|write|us|is) your ((full )?(?P<name>name)|e ?mail( address)?)$"
+    r"\b(enter|type|write|us|is|what s) your ((full )?(?P<name>name)|e ?mail( address)?)$"
 )
 _PEOPLE = (*_HANDLES, *NAMES, *FIRST_NAMES)
 TIMES = header_keys(
@@ -49,7 +49,8 @@ _BOOKKEEPING = {
         "id, ip address, last modified time, start date, start date (UTC), stage date (UTC), "
         "language, user language, score, total score, total points, quiz feedback, "
         "grade posted time, response type, tags, ending, distribution channel, "
-        "duration (in seconds), phone, phone number"
+        "duration (in seconds), time taken, time to complete, user agent, referrer, phone, "
+        "phone number"
     ),
 }
 _BOOKKEEPING_MARKS = re.compile(
@@ -58,6 +59,8 @@ _BOOKKEEPING_MARKS = re.compile(
 _REMARKS = re.compile(
     r"((do you have|is there) )?((any|other|additional|further|final|general) )*"
     r"(comments?|notes|feedback|remarks|anything else\b.*)( or \w+)?( optional)?"
+    r"|kommentare?|(an|be)merkungen|commentaires?|remarques|coment[aá]rios?|observaciones|"
+    r"commenti|opmerkingen|コメント|備考|备注"
 )
 
 # Matched against a header's words alone, so "Why? (2)" is "why". "Why do users leave?" is no match.
@@ -66,6 +69,8 @@ _FOLLOW_UP = re.compile(
     r"(why( not| or why not| why not| so| is that)?"
     r"|why (this|that)( choice| answer| option| one)?"
     r"|why (did|do) you (choose|pick|select|vote|answer|say|think so|think that)\b.*"
+    r"|what (made you (choose|pick|select|vote|answer|say|decide)( (this|that|it)\b.*)?"
+    r"|(drove|influenced|decided|led to|is behind|s behind) your (answer|choice|decision|vote))"
     r"|(what is |what s |give )?(your )?(reasons?|reasoning|rationale|explanation)"
     r"( for (your|this|that|q|question)\b.*)?"
     r"|(can you |could you )?(explain|elaborate|justify)( why| your .*)?|tell us why"
@@ -83,6 +88,9 @@ _ENGLISH_QUESTION = re.compile(
     r"(what|which|who|where|when|why|how|should|shall|do|does|did|is|are|would|can|could)\b"
 )
 _OTHER = re.compile(r"(other|sonstiges?|andere?s?|autre|otr[oa]|outr[oa]|altro)( .*specif.*)?")
+_CONSENT = re.compile(
+    r"^i (agree|accept|consent|confirm|have read)\b|\b(privacy (policy|notice)|gdpr)\b"
+)
 _CONTACT = re.compile(r"\b(e?mail|phone|link|url|upload|website|wallet|id|code|number)\b")
 _WORD = re.compile(r"[^\W\d_]+")
 # Chinese and Japanese have no spaces, and about two characters make a word.
@@ -127,6 +135,10 @@ def asks_for_remarks(header: str) -> bool:
 
 def asks_for_contact(header: str) -> bool:
     return bool(_CONTACT.search(without_numbers(header)))
+
+
+def asks_for_consent(header: str) -> bool:
+    return bool(_CONSENT.search(without_numbers(header)))
 
 
 def is_other_option(header: str) -> bool:
