@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from sync_hermes.api.access import ADD_MEMBER, LIST_MEMBERS
 from sync_hermes.api.drafts import CONFIRM_DRAFT, DISCARD_DRAFT, FILE_DRAFT, KEPT_DAYS, MOST_PENDING
 from sync_hermes.api.ledger.waiting import GET_WAITING
 from tests.support.chats import (
@@ -16,6 +17,7 @@ from tests.support.chats import (
     VAN,
     drafts_of,
     export_of,
+    export_zip,
     learn_offline,
     words_in,
 )
@@ -44,6 +46,13 @@ def test_a_draft_has_their_question_their_choice_their_words_and_the_date(site, 
     assert made.decided_at == datetime(2026, 3, 14, 12, 0, 2, tzinfo=UTC)
 
 
+def test_a_question_names_no_piece_of_a_phrase(sqlite_site, export):
+    learn_offline(export_of(export, [LEASE], [VAN]))
+
+    questions = {draft.question for draft in drafts_of(sqlite_site)}
+    assert questions == {"What did I decide?", "What did I decide about the van?"}
+
+
 def test_only_what_the_person_decided_is_filed(sqlite_site, export):
     export_of(
         export,
@@ -62,19 +71,46 @@ def test_only_what_the_person_decided_is_filed(sqlite_site, export):
         [f'Tom said "{VAN}"'],
         [f"Tom said '{VAN}'"],
         ["Suggest a line.", f"Try this. {VAN}", VAN],
+        ["Suggest another line.", VAN.replace("sell the van", "**sell the van**"), VAN],
+        [f"Got this from Anna today. {VAN} How do I answer?"],
         ["Let's role-play. You are a banker and I am a courier.", "Go on.", VAN],
         ["I'll go with the second wording, because it is shorter."],
         [f"> {VAN}\n\n{FRIDAYS}"],
     )
     for number in range(2):  # The second run has the first one's drafts to compare.
-        assert learn_offline(export)["filed"] == 1 - number
-        assert words_in(sqlite_site) == {FRIDAYS}
+        filed = learn_offline(export)["filed"]
+        assert (words_in(sqlite_site), filed) == ({FRIDAYS}, 1 - number)
 
 
-@pytest.mark.parametrize("secret", [KEY, "password is hunter2hunter", "card 4111 1111 1111 1111"])
-def test_a_secret_is_not_filed(sqlite_site, export, secret):
-    within = f"I've decided to use Stripe, because their {secret} already works."
-    export_of(export, [within], [f"{VAN} The {secret}."])
+def test_a_lasting_decision_needs_no_reason(sqlite_site, export):
+    lasting = {"I've decided to quit my job.", "We decided to move to Leeds."}
+    passing = {"I've decided to have soup.", "I decided to use your second sentence."}
+    passing.add("Jo can't help, she's decided to move to Leeds.")
+
+    learn_offline(export_of(export, *([one] for one in sorted(lasting | passing))))
+
+    assert words_in(sqlite_site) == lasting
+
+
+def test_a_greeting_a_date_or_a_word_for_a_secret_hides_no_decision(sqlite_site, export):
+    said = {
+        "We've decided to pin numpy to 1.26, because the new one breaks our build.",
+        "I've decided to use that password manager because it is open source.",
+        "We've decided to cap the token budget at 4000, because the bill doubled.",
+        "We've decided to move the launch to 2026-04-01 09:00, because the audit is late.",
+    }
+    greeted = [[f"Hi Claude,\n\n{VAN}"], [f"Okay so,\n\n{LEASE}"]]
+
+    learn_offline(export_of(export, *greeted, *([one] for one in sorted(said))))
+
+    assert words_in(sqlite_site) == {*said, VAN, LEASE}
+
+
+def test_a_secret_is_not_filed(sqlite_site, export):
+    secrets = [KEY, "password is correct horse", "card 4111 1111 1111 1111", "PIN is 4821"]
+    secrets += ["pw as bluefish42", "login admin / Hunter2!xyz", "DB_PASS=swordfish"]
+    within = [f"I've decided to use Stripe, because their {one} already works." for one in secrets]
+    export_of(export, *([one] for one in within), [f"{VAN} The {secrets[1]}."])
 
     learn_offline(export)
 
@@ -104,6 +140,8 @@ def test_the_rest_of_the_chat_reaches_neither_the_service_nor_a_log(sqlite_site,
         ([[POSTGRES, "Fine.", TO_SQLITE]], ["SQLite"]),
         ([[POSTGRES], [VAN], [TO_SQLITE]], ["SQLite", "van"]),
         ([[VAN], [POSTGRES, "Fine.", "Scratch that, I take it back."]], ["van"]),
+        ([[VAN, "Here is an ad.", "Scratch that, make the ad shorter."]], ["van"]),
+        ([[VAN, "Here is an ad.", "Never mind, forget it. I'll write it myself."]], ["van"]),
         (
             [
                 [f"We've decided to open an office in {city}, because our clients are there."]
@@ -143,6 +181,21 @@ def test_a_later_export_adds_only_what_is_new_even_after_a_year(sqlite_site, exp
     assert (later["filed"], later["known"], later["waiting"]) == (1, 2, 1)
 
 
+def test_a_dropped_draft_does_not_come_back_from_a_later_chat(sqlite_site, export):
+    learn_offline(export_of(export, [VAN]))
+    sqlite_site.operator.call(DISCARD_DRAFT, id=drafts_of(sqlite_site)[0].id)
+
+    assert learn_offline(export_of(export, [VAN], [VAN]))["waiting"] == 0
+
+
+def test_a_teams_name_makes_no_new_owner_of_it(sqlite_site, export):
+    words = ("learn", export_of(export, [VAN]), "--reader", "offline", "--person", "work")
+    sqlite_site.operator.call(ADD_MEMBER, team="work", person="member")
+
+    assert "a team is" in command(*words, check=False).stderr
+    assert sqlite_site.operator.call(LIST_MEMBERS, team="work").total == 1
+
+
 def test_what_the_agent_filed_from_the_same_words_is_not_filed_again(sqlite_site, export):
     sqlite_site.agent("member").call(FILE_DRAFT, question="Sell it?", choice="Sell", rationale=VAN)
 
@@ -172,6 +225,9 @@ def test_without_a_path_it_names_what_is_here_and_reads_nothing_unasked(sqlite_s
     assert "No chat history" in command("learn", "--person", "member", check=False).stderr
     (tmp_path / "downloads").mkdir()
     (tmp_path / "downloads" / "broken.zip").write_bytes(b"PK\x03\x04")
+    misnamed = export_zip(tmp_path / "downloads" / "misnamed.zip", {"é.txt": b""})
+    misnamed.write_bytes(misnamed.read_bytes().replace("é".encode(), b"\xff\xff"))
+    export_zip(tmp_path / "downloads" / "empty.zip", {"conversations.json": []})
     export = export_of(tmp_path / "downloads" / "a1b2.zip", [VAN])
 
     assert f"learn {export}" in command("learn", "--person", "member").stdout

@@ -48,6 +48,7 @@ def test_chatgpt_only_the_branch_that_was_kept_in_each_part(sqlite_site, tmp_pat
         {"asset_pointer": "a"},
         LEASE + "\ud83d",
     ]
+    hidden["current_node"] = "missing"
     circular = {"mapping": {"a": {"parent": "a", "message": 7}}, "current_node": "a"}
     files = {
         "conversations-000.json": [edited, {"title": "Empty"}],
@@ -104,6 +105,15 @@ def test_claude_code_no_rewound_pasted_or_summarised_words(sqlite_site, tmp_path
     assert words_in(sqlite_site) == {POSTGRES.replace("cluster", "cluster at night"), FRIDAYS}
     assert report["left_out"] == {"damaged or oversized lines": 1}
     assert learn_offline(SESSION)["known"] == 2
+
+
+def test_claude_code_a_tag_that_the_person_typed_is_their_text(sqlite_site, tmp_path):
+    typed = {"type": "user", "uuid": "a", "message": {"content": f"Our <date-picker> works. {VAN}"}}
+    (path := tmp_path / "session.jsonl").write_text(json.dumps(typed))
+
+    learn_offline(path)
+
+    assert words_in(sqlite_site) == {VAN}
 
 
 def test_slack_only_the_persons_own_messages(sqlite_site, tmp_path):

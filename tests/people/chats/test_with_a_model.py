@@ -170,6 +170,45 @@ def test_the_model_may_take_back_an_earlier_draft_and_no_later_one(sqlite_site, 
     assert words_in(sqlite_site) == {other}
 
 
+def test_a_reversal_that_was_read_first_goes_with_what_it_reverses(model, export, tmp_path):
+    reversal = "I've changed my mind about selling the van. Scratch that plan."
+    model.script = [answer()]
+    learn(later := export_of(tmp_path / "later.zip", ["Hello there."], [reversal], [LEASE]))
+
+    learn(export_of(export, [VAN]), later)
+
+    assert [one["text"] for one in lines_of(model.requests[-1])] == [VAN, reversal]
+
+
+def test_a_model_may_find_what_was_taken_for_reversed_offline(sqlite_site, model, export):
+    learn_offline(export_of(export, [VAN]))
+    export_of(export, [VAN, "Here is an ad.", "Scratch that, I take it back."])
+    assert learn_offline(export)["withdrawn"] == 1
+    model.script = [answer(SOUND)]
+
+    learn(export)
+
+    assert words_in(sqlite_site) == {VAN}
+
+
+def test_reading_one_history_again_leaves_the_others_read(model, export, tmp_path):
+    learn(export_of(export, [VAN]))
+    learn(export_of(tmp_path / "other.zip", [LEASE]), "--again")
+    learn(export)
+
+    assert len(model.requests) == 2
+
+
+def test_no_code_and_no_end_of_a_password_is_sent_as_context(model, export):
+    password = "Your password is correct horse battery staple."
+    replies = [f"{password} {'So it goes. ' * 47}Bye.", "Set:\n```\nADMIN=swordfish\n```"]
+
+    learn(export_of(export, ["Hello.", replies[0], VAN], ["Hello.", replies[1], LEASE]))
+
+    [request] = model.requests
+    assert [word in text_of(request) for word in ("Bye", "staple", "swordfish")] == [1, 0, 0]
+
+
 def test_a_chat_in_another_language_goes_to_the_model(sqlite_site, model, export):
     said = [
         "Wir bleiben bei der alten Bank, weil die neue keine Filiale hat.",

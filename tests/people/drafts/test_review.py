@@ -26,7 +26,8 @@ def test_one_key_keeps_edits_drops_or_skips_and_reflect_is_offered(sqlite_site, 
     answers = [
         *[("(1 of 6)", "d"), ("(2 of 6)", "u"), ("(1 of 6)", "k"), ("(2 of 6)", "k")],
         *[("(3 of 6)", "e"), ("Question", "\n"), ("Choice", "My way\n"), ("Why", "\n")],
-        *[("(4 of 6)", "d"), ("(5 of 6)", "s"), ("(6 of 6)", "d"), ("propose principles?", "y\n")],
+        *[("(4 of 6)", "d"), ("(5 of 6)", "s"), ("(6 of 6)", "d"), ("the last", "u")],
+        *[("(6 of 6)", "d"), ("the last", " "), ("propose principles?", "y\n")],
     ]
 
     with scripted_model() as model:

@@ -37,16 +37,15 @@ class Filing:
         self, decisions: Sequence[Decision], taken_back: Collection[str], read: Collection[str] = ()
     ) -> None:
         """`read` names the passages that a model read for these. Their earlier drafts go."""
-        again = {one.source for one in self.pending.values()}.intersection(read)
         self.withdrawn += len(set(taken_back) - self._filed)
         self.pending = {
             id_: one
             for id_, one in self.pending.items()
-            if id_ not in taken_back and one.source not in again
+            if id_ not in taken_back and one.source not in read
         }
         # If there is no room for all, the most useful get it.
         drafts = [_draft_of(one) for one in sorted(decisions, key=lambda one: -one.usefulness)]
-        removals = {"taken_back": list(taken_back), "read_again": list(again)}
+        removals = {"taken_back": list(taken_back), "read_again": list(read)}
         while drafts or any(removals.values()):
             some, drafts = drafts[: api.MOST_AT_ONCE], drafts[api.MOST_AT_ONCE :]
             reply = self._client.call(

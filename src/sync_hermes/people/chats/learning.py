@@ -3,10 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from sync_hermes.api.drafts import Draft
 from sync_hermes.api.readings import ReadingTask
 from sync_hermes.core.errors import Unavailable
-from sync_hermes.core.language.embedder import Embedder, Vectors
+from sync_hermes.core.language.embedder import DIMENSIONS, Embedder, Vectors
 from sync_hermes.core.language.llm import CutOff
 from sync_hermes.core.progress import Progress
 from sync_hermes.people.chats.classifier import judge
@@ -23,6 +25,7 @@ READING = "The model reads"
 _MOST_FAILURES_IN_A_ROW = 3
 _MAY_BE_REVERSED = 0.3  # The likeness from which a draft is shown beside a passage.
 _DRAFTS_A_PASSAGE = 2
+_MAY_TAKE_BACK = 0.15
 
 
 @dataclass
@@ -39,7 +42,7 @@ def learn_offline(
     picked = [one for one in picked if one.passage.source not in filing.read]
     decisions = {one.passage.source: one for one in decisions_in(picked, embedder, progress)}
     dated = [
-        (passage.at, Statement(passage.source, passage.chat, passage.text, its))
+        (passage.at, Statement(passage.source, passage.chat, passage.place, passage.text, its))
         for passage, its in picked
         if not its.is_foreign
     ]
@@ -48,7 +51,7 @@ def learn_offline(
     for draft, its in zip(
         earlier, judge(embedder, [one.rationale for one in earlier]), strict=True
     ):
-        dated.append((time_of(draft), Statement(str(draft.source), None, draft.rationale, its)))
+        dated.append((time_of(draft), Statement(str(draft.source), None, 0, draft.rationale, its)))
     gone = sources_taken_back([one for _, one in sorted(dated, key=lambda pair: pair[0])], embedder)
     filing.file(
         [one for source, one in decisions.items() if source not in gone],
@@ -57,9 +60,21 @@ def learn_offline(
 
 
 def likeliest(picked: Sequence[Picked], most: int) -> list[Picked]:
-    """Returns the `most` that are likeliest to matter, oldest first."""
     ranked = sorted(picked, key=lambda one: -max(one.judgment.decides, one.judgment.takes_back))
-    return sorted(ranked[:most], key=lambda one: one.passage)
+    return ranked[:most]
+
+
+def with_later_reversals(unread: Sequence[Picked], read: Sequence[Picked]) -> list[Picked]:
+    """Adds the passages, read before, that may reverse an unread one. Returns all, oldest first."""
+    times = np.array([one.passage.at for one in unread])
+    vectors = np.array([one.judgment.vector for one in unread]).reshape(-1, DIMENSIONS)
+    reversals = [
+        one
+        for one in read
+        if one.judgment.takes_back >= _MAY_TAKE_BACK
+        and any(vectors[times < one.passage.at] @ one.judgment.vector >= _MAY_BE_REVERSED)
+    ]
+    return sorted([*unread, *reversals], key=lambda one: one.passage)
 
 
 def characters_in(picked: Sequence[Picked]) -> int:

@@ -26,6 +26,7 @@ WORDING = "Wording drafts"
 # A paragraph's meaning and a clause's wording must both say so. By meaning alone, a line of a
 # pasted CV or of an error message often looks like a terse decision.
 _DECIDES, _PLAIN = 0.65, 2.5
+_MAY_DECIDE, _OUTRIGHT = 0.45, 6.0  # Wording such as "I've decided to" makes up for some doubt.
 _LIKELY, _POSSIBLE = 0.5, 0.15
 _PRETENDS = 0.3
 _SURELY_A_REASON = 0.6  # For a neighbouring sentence, which may as well be about something else.
@@ -34,7 +35,8 @@ _QUESTION_CHARACTERS = 160
 _SUBJECT_WORDS = 3
 _ABOUT_THE_CHOICE = 0.4  # The least likeness of a subject.
 _ARTICLES = ("a", "an", "the", "my", "our")
-_PREPOSITIONS = ("with", "for", "from", "on", "of", "about", "use")
+_BEFORE_A_NOUN = ("with", "for", "from", "on", "of", "about", "use")
+_AFTER_A_NOUN = (*_BEFORE_A_NOUN, "to", "at", "in", "as", "and")
 _WORD = re.compile(r"[\w$€£][\w'’$€£%+#/-]*(?:[.,]\d+)*|[^\w\s]")
 
 
@@ -43,7 +45,7 @@ def decisions_in(
 ) -> list[Decision]:
     """Returns them oldest first. Reversals are not yet applied."""
     likely = [
-        one for one in picked if one.judgment.decides >= _DECIDES and not one.judgment.is_foreign
+        one for one in picked if one.judgment.decides >= _MAY_DECIDE and not one.judgment.is_foreign
     ]
     likely = _outside_role_play(
         sorted(likely, key=lambda one: -one.judgment.decides)[:MOST_LEARNED], embedder
@@ -63,7 +65,8 @@ def _outside_role_play(picked: list[Picked], embedder: Embedder) -> list[Picked]
 
 def _decision_of(picked: Picked, clauses: list[Clause], embedder: Embedder) -> Decision | None:
     text = picked.passage.text
-    plain = [one for one in clauses if plainness_of(text[slice(*one.span)]) >= _PLAIN]
+    least = _PLAIN if picked.judgment.decides >= _DECIDES else _OUTRIGHT
+    plain = [one for one in clauses if plainness_of(text[slice(*one.span)]) >= least]
     best = max(plain, key=lambda one: one.judgment.is_the_choice, default=None)
     if best is None or best.judgment.is_the_choice < _LIKELY:
         return None
@@ -132,7 +135,12 @@ def _question_about(choice: str, vector: Vectors, embedder: Embedder) -> str:
     ):
         places = list(run)
         before = bare[places[0] - 1] if places[0] else ""
-        if is_rare and before in _ARTICLES + _PREPOSITIONS and len(places) <= _SUBJECT_WORDS:
+        after = "".join(bare[places[-1] + 1 : places[-1] + 2])
+        # Else it may be a piece of a phrase, such as "the five-year" of a lease.
+        is_whole = before in _ARTICLES + _BEFORE_A_NOUN and (
+            after in _AFTER_A_NOUN or not after.isalnum()
+        )
+        if is_rare and is_whole and len(places) <= _SUBJECT_WORDS and places[0] > 1:
             first = words[places[0] - (before in _ARTICLES)]
             subjects.append(choice[first.start() : words[places[-1]].end()])
     likeness = embedder.embed(subjects) @ vector

@@ -26,18 +26,30 @@ _CLAUSE_END = re.compile(r"(?<=[,;:])\s+|\s+[-–—]+\s+|—|\s+(?=(?:because|s
 _QUOTATION = re.compile(
     r"""(?<!\w)["“„«](?=\S)(?:[^\s"“”«»]+\s+){4,}[^"“”«»]*(?:["“”»]|\Z)
       | (?<!\w)['‘](?=\w)
-        (?:(?:[^\s'‘’]|(?<=\w)['’](?=\w))++\s+){4,}+(?:[^\s'‘’]|['’](?=\w))*+['’]""",
+        (?:(?:[^\s'‘’]|(?<=\w)['’](?=\w))+\s+){4,}(?:[^\s'‘’]|['’](?=\w))*['’](?!\w)""",
     re.VERBOSE,
 )
 # The operating rules find credentials in code. In prose they are also written out like this.
+_PASSWORD = r"(?:pass(?:word|wd|code|phrase)|pwd?|seed\ phrase)"
 _SECRET_IN_PROSE = re.compile(
-    r"\b(?:pass(?:word|code|phrase)|seed phrase|pin)\b[^.\n]{0,30}?(?:\b(?:is|was)\b|[:=])"
-    r"|\b(?:pass(?:word|code)|pin|cvv|token|secret|(?:api|access) key)\b[^.\n]{0,30}\d\S{2}"
-    r"|(?:\d[ -]?){9}",  # As many digits as a card's, an account's or a phone's number has.
-    re.IGNORECASE,
+    rf"""(?<![a-z]) (?:
+        # A word for a secret, and then a value that mixes letters and digits.
+        (?:{_PASSWORD}|pass|login|token|secret|(?:api|access)\ key)
+            (?![a-z]) [^.\n]{{0,30}}? (?<!\w) (?=\S*\d) (?=\S*[a-z]) [^\s,.;]{{7}}
+        # A password may be any words, so announcing one is enough.
+        | {_PASSWORD} (?:\ (?:for|of|on)\ [^.\n]{{1,25}}?)?
+            (?:\ (?:is|was|as|to)\b | \W{{0,2}}[:=])
+        | pass=
+        | (?:pin|cvv|{_PASSWORD}) (?:\b[^.\n]{{0,30}}\b(?:is|was|as|to))?
+            \W{{1,3}} \d{{3,}} (?!\.?\d)
+    )
+    # As many digits as a card's, an account's or a phone's number has, unless they are a date.
+    | (?<![\d-]) (?!\d{{4}}-\d\d-\d\d\b) -?(?:\d[ -]?){{9}}""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _TOKEN = re.compile(r"[\w+/=-]{16,}", re.ASCII)
 _ECHOED_CHARACTERS = 30
+_EMPHASIS = re.compile(r"[*_`]")  # A reply has it as Markdown, and a copy from the screen has not.
 
 
 def paragraphs_of(message: str) -> list[str]:
@@ -53,10 +65,11 @@ def paragraphs_of(message: str) -> list[str]:
 
 def without_echoes(paragraph: str, replies: Sequence[str]) -> str:
     """Puts `GAP` for each sentence that the person copied from one of the assistant's replies."""
+    shown = _EMPHASIS.sub("", "\n".join(replies))
 
     def is_echo(start: int, end: int) -> bool:
-        sentence = paragraph[start:end].rstrip(".!")
-        return len(sentence) >= _ECHOED_CHARACTERS and any(sentence in one for one in replies)
+        sentence = _EMPHASIS.sub("", paragraph[start:end]).rstrip(".!")
+        return len(sentence) >= _ECHOED_CHARACTERS and sentence in shown
 
     return _with_gaps(paragraph, is_echo) if replies else paragraph
 

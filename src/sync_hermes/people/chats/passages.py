@@ -18,6 +18,7 @@ from sync_hermes.people.chats.models import Chat, Passage
 from sync_hermes.people.chats.own_words import (
     GAP,
     paragraphs_of,
+    sentences_of,
     without_echoes,
     without_quotes_and_secrets,
 )
@@ -29,13 +30,19 @@ _MOST_CHARACTERS_JUDGED = 1_000_000  # The embedder's time grows with this, not 
 _FEWEST_CHARACTERS = 12
 _LEAST_QUICK_SCORE = -3.0
 _CONTEXT_CHARACTERS = 300
-_REPLY_CHARACTERS = 600
+_REPLY_CHARACTERS, _REPLY_PARAGRAPHS = 600, 6
 _REPLIES_COMPARED = 3
 _WORTH_A_LOOK = 0.03
 _OTHER_LETTERS = 0.04  # A share of the characters.
 _HANDS_OVER = 0.5
 _HANDS_OVER_WITH_A_COLON = 0.1
-_LETTER_HEAD = re.compile(r"(?:From|To|Subject|Sent): |[^\n,.?!]{2,30},\s*(?:\n|\Z)")
+# A mail header, or a line that greets someone other than the assistant.
+_LETTER_HEAD = re.compile(
+    r"""(?:From|To|Subject|Sent):[ ]
+      | (?! (?i: .{0,30} \b (?:claude|chatgpt|gpt|hermes|there|again) , ) )
+        (?: (?i:dear|hi|hello|hey)\ [^\n,.?!]{1,30} | [^\n,.?!]{2,30}\ [A-Z]\w+ ),\s*(?:\n|\Z)""",
+    re.VERBOSE,
+)
 
 
 class Picked(NamedTuple):
@@ -142,10 +149,10 @@ def _scan(chat: Chat, number: int, best: _Best) -> int:
                     turn.at,
                     number,
                     place,
-                    digest_of_texts(str(int(turn.at)), paragraph),
+                    digest_of_texts(paragraph),
                     without_echoes(paragraph, replies),
-                    tuple(one[:_CONTEXT_CHARACTERS] for one in earlier),
-                    replies[-1][-_REPLY_CHARACTERS:] if replies else "",
+                    tuple(earlier),
+                    " ".join(paragraphs_of(replies[-1])[-_REPLY_PARAGRAPHS:]) if replies else "",
                 )
                 best.add(score, paragraph, _Candidate(passage, _frames(paragraphs, index)))
         openings += paragraphs[:1]
@@ -153,20 +160,26 @@ def _scan(chat: Chat, number: int, best: _Best) -> int:
 
 
 def _frames(paragraphs: Sequence[str], index: int) -> tuple[str, ...]:
-    """The message's first and last paragraph, and the nearest earlier one that ends in a colon.
+    """The message's first sentence, its first and last paragraph, and the nearest earlier one that
+    ends in a colon.
 
-    One that stands beside a block of code or a quotation is about that block, and is left out.
+    A paragraph beside a block of code or a quotation is about that block, and is left out.
     """
     introductions = [at for at in range(index) if paragraphs[at].endswith(":")][-1:]
-    return tuple(
+    frames = [
         paragraphs[at][-_CONTEXT_CHARACTERS:]
         if at or at in introductions
         else paragraphs[at][:_CONTEXT_CHARACTERS]
         for at in {0, *introductions, len(paragraphs) - 1} - {index}
         if GAP not in (paragraphs[at], paragraphs[at + 1 if at < index else at - 1])
-    )
+    ]
+    if len(opening := sentences_of(paragraphs[0])) > 1:  # A paste on its line would drown it.
+        frames.append(paragraphs[0][slice(*opening[0])])
+    return tuple(frames)
 
 
 def _with_safe_context(passage: Passage) -> Passage:
-    earlier = tuple(without_quotes_and_secrets(one) for one in passage.earlier)
-    return passage._replace(earlier=earlier, reply=without_quotes_and_secrets(passage.reply))
+    """It is shortened last, since a cut could part a password from the words that announce it."""
+    earlier = (without_quotes_and_secrets(one)[:_CONTEXT_CHARACTERS] for one in passage.earlier)
+    reply = without_quotes_and_secrets(passage.reply)[-_REPLY_CHARACTERS:]
+    return passage._replace(earlier=tuple(earlier), reply=reply)

@@ -19,11 +19,13 @@ _SURE, _POSSIBLE = 0.4, 0.15
 _ALIKE, _ALIKE_WITH_A_NAME = 0.45, 0.3
 _MOST_NAMING = 4  # A word in more statements than this does not point to one of them.
 _MOST_JUDGED = 500
+_JUST_BEFORE = 3  # In paragraphs of their own.
 
 
 class Statement(NamedTuple):
     source: str
     chat: int | None  # None for a draft from an earlier run.
+    place: int
     text: str
     judgment: Judgment
 
@@ -35,16 +37,19 @@ def sources_taken_back(statements: Sequence[Statement], embedder: Embedder) -> s
     standing: list[int] = []
     gone = set()
     for at, later in enumerate(statements):
-        cue = cues.get(at, 0)
+        least_cue, cue = cues.get(at, (0, 0))
         if standing and max(cue, later.judgment.takes_back) >= _POSSIBLE:
             likeness = dict(zip(standing, (vectors[standing] @ vectors[at]).tolist(), strict=True))
             meant = [
                 one
                 for one, alike in likeness.items()
                 if alike >= (_ALIKE_WITH_A_NAME if names[one] & names[at] else _ALIKE)
+                and (later.chat or statements[one].chat)  # Two drafts were compared when filed.
             ]
-            if cue >= _SURE and later.chat and not meant:  # "Scratch that" names no subject.
-                meant = [one for one in standing if statements[one].chat == later.chat][-1:]
+            # "Scratch that" names no subject. With "make it shorter" after it, it is about a task.
+            stands_alone = least_cue >= _POSSIBLE or later.judgment.decides >= _DECIDES
+            if cue >= _SURE and stands_alone and not meant:
+                meant = [one for one in standing if _follows(later, statements[one])][-1:]
             if meant:
                 standing.remove(earlier := max(meant, key=likeness.__getitem__))
                 gone.add(statements[earlier].source)
@@ -53,15 +58,17 @@ def sources_taken_back(statements: Sequence[Statement], embedder: Embedder) -> s
     return gone
 
 
-def _cues(statements: Sequence[Statement], embedder: Embedder) -> dict[int, float]:
-    """How much each statement sounds like a change of mind, by the clause that does most."""
+def _follows(later: Statement, earlier: Statement) -> bool:
+    return later.chat == earlier.chat and 0 < later.place - earlier.place <= _JUST_BEFORE
+
+
+def _cues(statements: Sequence[Statement], embedder: Embedder) -> dict[int, tuple[float, float]]:
+    """The least and the most that a clause of each statement sounds like a change of mind."""
     places = [at for at, one in enumerate(statements) if one.judgment.takes_back >= _MAY_TAKE_BACK]
     places = sorted(places, key=lambda at: -statements[at].judgment.takes_back)[:_MOST_JUDGED]
     clauses = judge_clauses(embedder, [statements[at].text for at in places])
-    return {
-        at: max((one.judgment.is_a_retraction for one in its), default=0)
-        for at, its in zip(places, clauses, strict=True)
-    }
+    odds = ([one.judgment.is_a_retraction for one in its] for its in clauses)
+    return {at: (min(its), max(its)) for at, its in zip(places, odds, strict=True) if its}
 
 
 def _names(statements: Sequence[Statement]) -> list[set[str]]:

@@ -25,7 +25,7 @@ from sync_hermes.people.choices.store import newest_first
 from sync_hermes.people.choices.tables import choices, scenarios
 from sync_hermes.people.drafts import duplicates, store
 from sync_hermes.people.drafts.learned import file_learned_drafts
-from sync_hermes.people.drafts.store import PENDING, SHOWN
+from sync_hermes.people.drafts.store import PENDING, REVERSED, SHOWN
 from sync_hermes.people.drafts.tables import drafts
 
 _HOW = "in the console, or with `sync-hermes draft review`"
@@ -81,7 +81,7 @@ def file_draft(call: Call, new: api.NewDraft) -> api.Filed:
         drafts.c.expires_at > call.at,
         or_(drafts.c.fingerprint == fingerprint, drafts.c.edited_fingerprint == fingerprint),
     )
-    if settled := call.db.execute(same.where(drafts.c.state != PENDING)).first():
+    if settled := call.db.execute(same.where(drafts.c.state.not_in([PENDING, REVERSED]))).first():
         call.target.object_id = settled.id
         summary = f"The user has {settled.state} this already. Nothing was filed."
         return api.Filed(id=settled.id, state=settled.state, merged=True, summary=summary)

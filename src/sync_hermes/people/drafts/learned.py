@@ -16,9 +16,9 @@ def file_learned_drafts(call: Call, found: api.LearnedDrafts) -> api.FiledDrafts
     lock_tenant(call)
     store.delete_expired(call)
     own = call.person.id
-    store.settle(call, drafts.c.id.in_(found.taken_back) & ~store.FROM_AN_AGENT, "discarded")
-    waiting = delete(drafts).filter_by(person_id=own, state=store.PENDING)
-    call.db.execute(waiting.where(drafts.c.source.in_(found.read_again)))
+    store.settle(call, drafts.c.id.in_(found.taken_back) & ~store.FROM_AN_AGENT, store.REVERSED)
+    replaced = delete(drafts).filter_by(person_id=own).where(drafts.c.source.in_(found.read_again))
+    call.db.execute(replaced.where(drafts.c.state.in_([store.PENDING, store.REVERSED])))
 
     earlier = call.db.execute(select(drafts).filter_by(person_id=own)).all()
     sources = {one.source for one in earlier}

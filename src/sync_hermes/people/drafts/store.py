@@ -12,6 +12,7 @@ from sync_hermes.people.drafts import duplicates
 from sync_hermes.people.drafts.tables import drafts
 
 PENDING = "pending"
+REVERSED = "reversed"  # By a later message, as `learn` read it. A model may read it otherwise.
 SHOWN = drafts.c[tuple(api.Draft.model_fields)]
 FROM_AN_AGENT = drafts.c.source.is_(None)
 
@@ -40,7 +41,7 @@ def new_row(call: Call, id_: str, content: api.NewDraft, revision: int = 1) -> d
 
 
 def settle(call: Call, which: ColumnElement[bool], state: str, edited: str | None = None) -> None:
-    """Marks pending drafts as confirmed or discarded, and deletes their words."""
+    """Gives pending drafts their last state, and deletes their words."""
     emptied = dict.fromkeys(("question", "choice", "rationale"), "")
     theirs = update(drafts).filter_by(person_id=call.person.id, state=PENDING).where(which)
     call.db.execute(

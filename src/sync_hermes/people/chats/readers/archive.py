@@ -25,7 +25,7 @@ READING = "Reading chats (MB)"
 _SMALL_BYTES = 50_000_000  # Files of this size are quick to read, however tightly they are packed.
 _LISTING_BYTES = 200 * MOST_FILES
 _DAMAGED = "it is a damaged zip, perhaps from a download that stopped early. Download it again."
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeDecodeError)
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,11 @@ _LONGEST_LINE = 4_000_000  # A longer record holds an image or a tool's output.
 _NOT_TYPED = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
 _BY_A_PROGRAM = ("sdk-py", "sdk-ts")
 # Claude Code puts pastes, shell commands, their output and its own notes into the person's turn,
-# each in a tag whose name has a hyphen or an underscore.
-_TAGGED = re.compile(r"<([a-z]+[-_][a-z_-]+)\b[^<>]*>.*?(?:</\1\b[^<>]*>|\Z)", re.DOTALL)
+# each in a tag whose name has a hyphen or an underscore. A tag within a line is the person's own.
+_TAGGED = re.compile(
+    r"(?:^[ \t]*|(?<=>)|(?=<pasted_))<([a-z]+[-_][a-z_-]+)\b[^<>]*>.*?(?:</\1\b[^<>]*>|\Z)",
+    re.DOTALL | re.MULTILINE,
+)
 
 
 def default_folder() -> Path:

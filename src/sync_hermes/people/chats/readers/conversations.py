@@ -41,9 +41,8 @@ def _from_chatgpt(chat: Mapping[str, Any], mapping: Mapping[str, Any]) -> Chat:
         for id_, node in mapping.items()
         if isinstance(node, dict)
     }
-    last = chat.get("current_node") or max(
-        reversed(nodes), key=lambda id_: _time(nodes[id_][1]), default=None
-    )
+    if str(last := chat.get("current_node")) not in nodes:
+        last = max(reversed(nodes), key=lambda id_: _time(nodes[id_][1]), default=None)
     at, turns = seconds_of(chat.get("create_time")), []
     for message in kept_branch(nodes, last):
         match message:

@@ -61,6 +61,10 @@ class _Review:
             elif key != "s" and not self._keep(draft, _edits() if key == "e" else {}):
                 continue
             at += 1
+            if self._dropped and at == len(self._drafts):
+                output.remark("  That was the last. u undoes the drop, and any other key goes on.")
+                if typer.getchar().lower() == "u":
+                    self._dropped, at = None, at - 1
 
     def carry_out_drop(self) -> None:
         if draft := self._dropped:

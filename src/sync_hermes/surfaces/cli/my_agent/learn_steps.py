@@ -2,21 +2,22 @@
 
 import shlex
 from collections import Counter
-from collections.abc import Callable, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 import typer
 
-from sync_hermes.api.access import ADD_MEMBER
+from sync_hermes.api.access import ADD_MEMBER, LIST_MEMBERS
 from sync_hermes.api.client import Client
 from sync_hermes.api.drafts import MOST_LEARNED
 from sync_hermes.api.readings import ReadingTask
 from sync_hermes.core.errors import Invalid, NotFound, Unavailable
 from sync_hermes.core.language.embedder import Embedder
 from sync_hermes.core.language.llm import Llm
+from sync_hermes.core.progress import Progress
 from sync_hermes.core.settings import Settings
 from sync_hermes.core.text import count_of, printable
 from sync_hermes.hosts.hermes.home import Home
@@ -24,6 +25,7 @@ from sync_hermes.hosts.hermes.reader import can_read, model_of, read_with_hermes
 from sync_hermes.people.chats import learning
 from sync_hermes.people.chats.discovery import histories_here
 from sync_hermes.people.chats.filing import Filing
+from sync_hermes.people.chats.models import Chat
 from sync_hermes.people.chats.passages import Picked, Picking, pick_passages
 from sync_hermes.people.chats.readers.history import History
 from sync_hermes.surfaces.cli import output
@@ -91,8 +93,7 @@ def run_learn(client: Client, person: str | None, paths: Sequence[Path], wishes:
     handle = filing.person if filing else str(person)
     histories = [History(path.expanduser(), handle, wishes.speakers) for path in paths]
     with output.progress_bar() as progress:
-        chats = chain.from_iterable(one.chats(progress) for one in histories)
-        picking = pick_passages(chats, embedder, progress)
+        picking = pick_passages(_chats_in(histories, progress), embedder, progress)
     left_out = sum((one.left_out for one in histories), Counter[str]())
     messages, chats_read = count_of(picking.messages, "message"), count_of(picking.chats, "chat")
     output.remark(f"Read {messages} of yours, in {chats_read}.")
@@ -100,9 +101,10 @@ def run_learn(client: Client, person: str | None, paths: Sequence[Path], wishes:
         output.remark(f"Left out {what}: {count:,}.")
 
     filing = filing or _local_filing(client, handle, settings.home)
-    filing.read = set() if wishes.again else filing.read
-    unread = [one for one in picking.picked if one.passage.source not in filing.read]
-    sent = learning.likeliest(unread, wishes.most)
+    marks = () if wishes.again else filing.read
+    unread = [one for one in picking.picked if one.passage.source not in marks]
+    read = [one for one in picking.picked if one.passage.source in marks]
+    sent = learning.with_later_reversals(learning.likeliest(unread, wishes.most), read)
     model = model if model and (not sent or _may_send(sent, len(unread), model, wishes)) else None
     outcome = learning.ModelOutcome()
     with output.progress_bar() as progress:
@@ -124,13 +126,30 @@ def run_learn(client: Client, person: str | None, paths: Sequence[Path], wishes:
         review_drafts(client, filing.person, wishes.home)
 
 
+def _chats_in(histories: Sequence[History], progress: Progress) -> Iterator[Chat]:
+    """One history that cannot be read does not stop the others."""
+    errors = []
+    for history in histories:
+        try:
+            yield from history.chats(progress)
+        except Invalid as error:
+            errors.append(error)
+    if errors and len(errors) == len(histories):
+        raise Invalid(" ".join(map(str, errors)))
+    for failed in errors:
+        output.remark(f"Passed over {failed}")
+
+
 def _local_filing(client: Client, person: str, home: Path) -> Filing:
-    try:
+    with suppress(NotFound):
         return Filing(client, person, home)
-    except NotFound:
-        client.call(ADD_MEMBER, team=person.replace("/", "-"), person=person, role="owner")
-        output.remark(f"{person} is new here, and was added as `setup` would add them.")
-        return Filing(client, person, home)
+    team = person.replace("/", "-")
+    with suppress(NotFound):
+        client.call(LIST_MEMBERS, team=team)
+        raise Invalid(f"Nobody here is called {person}, but a team is. Give your own handle.")
+    client.call(ADD_MEMBER, team=team, person=person, role="owner")
+    output.remark(f"{person} is new here, and was added as `setup` would add them.")
+    return Filing(client, person, home)
 
 
 def _model_for(wishes: Wishes, settings: Settings) -> _Model | None:
