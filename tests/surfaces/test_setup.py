@@ -21,6 +21,11 @@ person,question,options,choice,rationale
 me,Ship it?,Yes|No,No,It is far too risky without a backup.
 colleague,Ship it?,,Yes,
 """
+JOURNAL = """\
+Name,Question,Choice,Reason,Owner
+Lease 2026,Should we renew the lease?,No,It is too expensive.,me
+Designer,Should we hire a designer?,Wait,We cannot afford it.,me
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -150,6 +155,7 @@ REFUSED = {
     "no such file": (["--import", "absent.csv"], {}, "no such file"),
     "not in the file": (["--import", "choices.csv", "--person", "you"], {}, "me and colleague"),
     "a bad row": (["--import", "b.csv"], {"home/b.csv": TABLE + "me,Paint?,A|B,,\n"}, "line 4"),
+    "a column in doubt": (["--import", "j.csv"], {"home/j.csv": JOURNAL}, "and then import it"),
     "a bad handle": (["--person", "a|b"], {}, "cannot hold '|'"),
     "a bad team": (["--team", "a/b"], {}, "cannot hold '/'"),
     "a bad config": ([], {"hermes/config.yaml": "a: ["}, "not valid YAML"),
@@ -206,6 +212,14 @@ def test_at_a_terminal_it_asks_and_asks_again_after_a_slip(sqlite_site, served, 
     assert key_in(hermes)
     assert "Send your messages" not in shown  # The service is on this machine.
     assert Installation.read(Home(hermes).plugin).reflect
+
+
+def test_at_a_terminal_it_asks_about_a_column_in_doubt(sqlite_site, served, home):
+    (home / "j.csv").write_text(JOURNAL)
+
+    at_a_terminal(*served, "--person", "me", "--agent", "none", "--import", "j.csv", typed=["1"])
+
+    assert sqlite_site.profile("me").choices_count == 2
 
 
 def test_a_second_run_changes_whether_the_plugin_may_reflect_only_when_told(served, hermes):

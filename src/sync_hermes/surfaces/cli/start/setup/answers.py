@@ -16,10 +16,11 @@ from sync_hermes.core.text import fold, listed, shorten
 from sync_hermes.hosts.hermes.home import Home
 from sync_hermes.hosts.supervision import lifecycle
 from sync_hermes.people.chats.discovery import histories_here
-from sync_hermes.people.choices.readers import ParsedFile, ReadOptions
+from sync_hermes.people.choices.readers import ParsedFile, ReadOptions, Unsure
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.my_agent.learn_steps import HOW_TO_EXPORT, confirmed_histories
-from sync_hermes.surfaces.cli.start.import_choices import read_table
+from sync_hermes.surfaces.cli.start.import_choices import read_asking
+from sync_hermes.surfaces.cli.start.import_report import show_columns
 from sync_hermes.surfaces.cli.start.setup import agents
 from sync_hermes.surfaces.cli.start.setup.agents import Agent
 from sync_hermes.surfaces.cli.start.setup.flags import AgentKind, Flags, ServiceMode
@@ -81,7 +82,7 @@ def _first_choices(
     flags: Flags, person: str, asks: bool, is_new: bool
 ) -> tuple[list[Path], bool, ParsedFile | None]:
     def read(path: str | Path) -> ParsedFile:
-        return _read(Path(path).expanduser(), person, flags.skip_bad)
+        return _read(Path(path).expanduser(), person, flags.skip_bad, asks)
 
     if flags.file or flags.interview is not None or not asks:
         return [], bool(flags.interview), read(flags.file) if flags.file else None
@@ -110,9 +111,15 @@ def _ask_for_an_export() -> list[Path]:
     return _ask("The export's zip (or Enter, to run `learn` later)", "", existing)
 
 
-def _read(path: Path, person: str, skip_bad: bool) -> ParsedFile:
-    with output.progress_bar() as progress:
-        reading = read_table(path, ReadOptions(), progress)
+def _read(path: Path, person: str, skip_bad: bool, asks: bool) -> ParsedFile:
+    try:
+        reading = read_asking(path, ReadOptions(), asks)
+    except Unsure as unsure:
+        raise Invalid(
+            f"{unsure}\nThese are flags of `sync-hermes import`. Run `setup` without the file, "
+            "and then import it."
+        ) from None
+    show_columns(reading)
     if reading.bad_rows and not (skip_bad and reading.rows):
         raise refuse(reading.bad_rows)
     people = {fold(row.person): shorten(row.person, 30) for row in reading.rows}
