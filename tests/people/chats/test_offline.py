@@ -107,7 +107,7 @@ def test_a_greeting_a_date_or_a_word_for_a_secret_hides_no_decision(sqlite_site,
 
 
 def test_a_secret_is_not_filed(sqlite_site, export):
-    secrets = [KEY, "password is correct horse", "card 4111 1111 1111 1111", "PIN is 4821"]
+    secrets = [KEY, "password\xa0is correct horse", "card 4111 1111 1111 1111", "PIN is 4821"]
     secrets += ["pw as bluefish42", "login admin / Hunter2!xyz", "DB_PASS=swordfish"]
     within = [f"I've decided to use Stripe, because their {one} already works." for one in secrets]
     export_of(export, *([one] for one in within), [f"{VAN} The {secrets[1]}."])

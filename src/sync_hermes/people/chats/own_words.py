@@ -54,6 +54,7 @@ _EMPHASIS = re.compile(r"[*_`]")  # A reply has it as Markdown, and a copy from 
 
 def paragraphs_of(message: str) -> list[str]:
     """Returns the paragraphs, with `GAP` for each block of code or quoted lines."""
+    message = message.replace("\N{NO-BREAK SPACE}", " ")
     if len(message) <= PARAGRAPH_CHARACTERS and not any(mark in message for mark in '\n>`"'):
         return [message]
     message = _FENCED.sub(f"\n\n{GAP}\n\n", message)

@@ -12,7 +12,7 @@ from sync_hermes.core.errors import Conflict, Invalid, NotFound
 from sync_hermes.core.text import count_of
 from sync_hermes.people.chats.filing import pending_drafts
 from sync_hermes.surfaces.cli import output
-from sync_hermes.surfaces.cli.my_agent.drafts import NONE_WAIT, show_draft
+from sync_hermes.surfaces.cli.my_agent.draft_display import NONE_WAIT, show_draft
 from sync_hermes.surfaces.cli.my_agent.principles import review_waiting
 from sync_hermes.surfaces.cli.my_agent.reflect import offer_to_reflect
 

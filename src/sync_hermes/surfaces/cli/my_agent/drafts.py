@@ -1,27 +1,20 @@
 """`draft`: review, list, confirm and discard the decisions that were found in chats."""
 
 import sys
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from sync_hermes.core.errors import Invalid
-from sync_hermes.core.text import one_line, shorten
+from sync_hermes.core.text import shorten
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
+from sync_hermes.surfaces.cli.my_agent.draft_display import NONE_WAIT, show_draft
 from sync_hermes.surfaces.cli.options import HermesHome, Json, Limit, Offset, Person
-
-if TYPE_CHECKING:
-    from sync_hermes.api.drafts import Draft
 
 group = typer.Typer(name="draft")
 
 DraftId = Annotated[str, typer.Argument(metavar="ID", help="From `draft list`.")]
-
-NONE_WAIT = (
-    "No drafts wait. Your agent files one when you make a real decision, and `sync-hermes learn` "
-    "finds those in your past chats."
-)
 
 
 @group.command()
@@ -92,13 +85,3 @@ def discard(draft_id: DraftId, as_json: Json = False) -> None:
     if as_json:
         return output.print_json(gone)
     return output.say(f"Discarded '{shorten(gone.choice)}' in '{shorten(gone.question)}'.")
-
-
-def show_draft(draft: "Draft", place: str = "") -> None:
-    output.say(f"{place}{draft.question}", "bold")
-    if draft.options:
-        output.say(f"  Options: {' | '.join(draft.options)}")
-    output.say(f"  Choice:  {draft.choice}")
-    output.say(f"  Why:     {one_line(draft.rationale)}")
-    if draft.decided_at:
-        output.say(f"  Said:    {draft.decided_at:%Y-%m-%d}")

@@ -2,18 +2,15 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from sync_hermes.surfaces.cli.connection import connect
+from sync_hermes.surfaces.cli.my_agent.learn_wishes import MOST_PASSAGES, ReaderName, Wishes
 from sync_hermes.surfaces.cli.options import HermesHome, Json
 
 commands = typer.Typer()
-
-ReaderName = Literal["offline", "llm", "hermes"]
-
-MOST_PASSAGES = 1_000
 
 
 @commands.command()
@@ -59,7 +56,7 @@ def learn(
     much that is, and the service gets only drafts. Stop it when you like: a later run takes only
     what is new.
     """
-    from sync_hermes.surfaces.cli.my_agent.learn_steps import Wishes, choose_histories, run_learn
+    from sync_hermes.surfaces.cli.my_agent.learn_steps import choose_histories, run_learn
 
     asks = (
         sys.stdin.isatty() and sys.stderr.isatty() and not (yes or as_json or reader == "offline")

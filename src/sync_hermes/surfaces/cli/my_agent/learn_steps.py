@@ -30,7 +30,7 @@ from sync_hermes.people.chats.passages import Picked, Picking, pick_passages
 from sync_hermes.people.chats.readers.history import History
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.my_agent.draft_review import review_drafts
-from sync_hermes.surfaces.cli.my_agent.learn import MOST_PASSAGES, ReaderName
+from sync_hermes.surfaces.cli.my_agent.learn_wishes import Wishes
 from sync_hermes.surfaces.cli.start.setup.saved import SavedSetup
 
 HOW_TO_EXPORT = (
@@ -38,17 +38,6 @@ HOW_TO_EXPORT = (
     "and Claude under Settings > Privacy."
 )
 _CHARACTERS_A_TOKEN = 4
-
-
-class Wishes(NamedTuple):
-    reader: ReaderName | None = None
-    speakers: Sequence[str] = ()
-    home: Path | None = None  # Hermes's.
-    most: int = MOST_PASSAGES
-    again: bool = False
-    agrees: bool = False
-    asks: bool = False
-    as_json: bool = False
 
 
 class _Model(NamedTuple):

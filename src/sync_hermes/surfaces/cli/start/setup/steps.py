@@ -19,7 +19,8 @@ from sync_hermes.hosts.consent import UNSAID, Consent
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.my_agent.consent import resolve_consent
 from sync_hermes.surfaces.cli.my_agent.interview import run_interview
-from sync_hermes.surfaces.cli.my_agent.learn_steps import Wishes, run_learn
+from sync_hermes.surfaces.cli.my_agent.learn_steps import run_learn
+from sync_hermes.surfaces.cli.my_agent.learn_wishes import Wishes
 from sync_hermes.surfaces.cli.my_agent.principles import review_waiting
 from sync_hermes.surfaces.cli.my_agent.reflect import offer_to_reflect
 from sync_hermes.surfaces.cli.start.import_choices import show_recorded
