@@ -39,7 +39,7 @@ def test_help_has_the_manuals_sections_and_begins_with_five_commands():
         "Running the service",
     ]
     first = [line.split()[0] for line in sections["Start here"]]
-    assert first == ["setup", "demo", "import", "profile", "doctor"]
+    assert first == ["setup", "demo", "learn", "import", "profile"]
 
 
 def test_every_command_that_is_defined_is_under_one_section():

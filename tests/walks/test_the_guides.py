@@ -112,14 +112,16 @@ def test_correcting_the_profile(shell):
 
 
 def test_recording_and_forecasts(shell):
-    record, _accept, merge, _source = blocks("docs/my-agent/recording.md", "sh")
+    record, names, _accept, merge, _source = blocks("docs/my-agent/recording.md", "sh")
     shell.write("choices.csv", "person,question,choice\n0xA11CE,Go?,Yes\nalice,Stay?,No")
     shell.write("questions.csv", "person,question,options,choice\nmara,Move?,Move|Stay,")
+    shell.write("votes.csv", "person,question,choice\nMara Lund,Go?,No")
 
-    shell.type(record + merge, ID=r"(?m)^\W*(\d+) .*Ship on Friday")
+    shell.type(record + names + merge, ID=r"(?m)^\W*(\d+) .*Ship on Friday")
     forecasts = shell.type(blocks("docs/my-agent/forecasts.md", "sh")[0])
 
     assert command_json("profile", "alice")["choices_count"] == 2
+    assert command_json("profile", "Mara Lund")["choices_count"] == 1
     assert "Renew" in forecasts
 
 

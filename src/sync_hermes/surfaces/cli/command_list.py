@@ -23,7 +23,7 @@ SECTIONS = {
         Command("demo", "Try it out on a made-up team, with a web console.", "start.demo:commands"),
         Command(
             "learn",
-            "Find your past decisions in your ChatGPT, Claude or Hermes chats.",
+            "Find your decisions in your ChatGPT, Claude or Hermes chats.",
             "my_agent.learn:commands",
         ),
         Command(
@@ -36,16 +36,16 @@ SECTIONS = {
             "Show how a person decides, and the evidence for it.",
             "start.profile:commands",
         ),
-        Command(
-            "doctor",
-            "Check your setup, and say how to fix what is broken.",
-            "start.doctor:commands",
-        ),
     ],
     "My own agent": [
         Command("hermes", "Give your Hermes Agent your profile.", "my_agent.hosts:hermes_group"),
         Command(
             "claude-code", "Give Claude Code your profile.", "my_agent.hosts:claude_code_group"
+        ),
+        Command(
+            "doctor",
+            "Check your setup, and say how to fix what is broken.",
+            "start.doctor:commands",
         ),
         Command(
             "interview",
@@ -59,7 +59,7 @@ SECTIONS = {
         ),
         Command(
             "draft",
-            "Keep, edit or drop the decisions that were found in your chats.",
+            "Keep, edit or drop the decisions found in your chats.",
             "my_agent.drafts:group",
         ),
         Command(

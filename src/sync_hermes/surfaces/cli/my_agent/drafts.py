@@ -19,7 +19,7 @@ DraftId = Annotated[str, typer.Argument(metavar="ID", help="From `draft list`.")
 
 @group.command()
 def review(person: Person = None, home: HermesHome = None) -> None:
-    """Keep, edit or drop each draft with one key, the most useful first."""
+    """Keep, edit or drop each draft with one key."""
     from sync_hermes.surfaces.cli.my_agent.draft_review import review_drafts
 
     if not sys.stdin.isatty():
@@ -32,7 +32,7 @@ def review(person: Person = None, home: HermesHome = None) -> None:
 def list_drafts(
     person: Person = None, limit: Limit = 50, offset: Offset = 0, as_json: Json = False
 ) -> None:
-    """Show the drafts that wait for you, in full, in the order of `review`."""
+    """Show the waiting drafts in full, the most useful first."""
     from sync_hermes.api.drafts import LIST_DRAFTS
 
     with connect() as client:
