@@ -332,6 +332,9 @@ def test_one_key_keeps_edits_drops_or_skips_a_draft(sqlite_site, page, tmp_path)
     page.get_by_role("link", name="Check").click()
 
     for keys in (["k"], ["s"], ["e", *"desk", "Enter"], ["d"]):
+        # The script shows this hint when it begins to listen for the keys.
+        expect(page.locator("[data-keys]")).to_be_visible()
+        page.wait_for_load_state()
         with page.expect_navigation():
             for key in keys:
                 page.keyboard.press(key)
