@@ -1,12 +1,12 @@
 """Remembers digests of erased people's handles, so that imports can leave those people out."""
 
-import hashlib
 from collections.abc import Collection, Mapping
 
 from sqlalchemy import delete, select
 
 from sync_hermes.access.call import Call
 from sync_hermes.access.tables import erasures, team_erasures, teams
+from sync_hermes.core.ids import sha256_of_text
 from sync_hermes.core.sql import insert_missing
 from sync_hermes.core.text import fold
 
@@ -43,4 +43,4 @@ def readmit(call: Call, handle: str) -> bool:
 
 def _digest(handle: str) -> str:
     """Hashes a handle, ignoring a leading @, since a choice may cite `name` as `@name`."""
-    return hashlib.sha256(f"erased:{fold(handle).lstrip('@')}".encode()).hexdigest()
+    return sha256_of_text(f"erased:{fold(handle).lstrip('@')}")

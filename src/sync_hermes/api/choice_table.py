@@ -30,6 +30,9 @@ MAX_RATIONALE_CHARACTERS = 8_000_000
 # What people write in `moved_by` to say that nobody else changed their mind.
 NOBODY = frozenset({"nobody", "no one", "no-one", "none", "n/a", "na", "-", "myself", "me"})
 
+# The columns that describe the scenario. A file needs to fill them on only one of its rows.
+SCENARIO_COLUMNS = ("question", "context", "category", "options")
+
 _MAX_MALFORMED = 1_000
 _MAX_ITEMS = 200
 _ITEM = re.compile(r"[^|]+")

@@ -10,6 +10,7 @@ _UNPRINTABLE = re.compile(
     "\x1b\\[[0-9;]*[A-Za-z]|"
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b\u2028-\u202e\u2060\u2066-\u2069\ufeff\U000e0000-\U000e007f]"
 )
+_ACCENT = re.compile("[\u0300-\u036f]")
 _SPACE = re.compile(r"\s")
 _PART = 100_000
 
@@ -40,6 +41,10 @@ def parts_of(text: str) -> Iterator[str]:
 def fold(text: str) -> str:
     """Normalizes a name for comparison, ignoring case and Unicode form."""
     return unicodedata.normalize("NFKC", text).casefold()
+
+
+def without_accents(text: str) -> str:
+    return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
 
 
 def shorten(text: str, most: int = 60) -> str:

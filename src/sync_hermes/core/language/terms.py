@@ -2,16 +2,14 @@
 
 import math
 import re
-import unicodedata
 
-from sync_hermes.core.text import fold
+from sync_hermes.core.text import fold, without_accents
 
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese put no space between words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"
 # Python's `\w` leaves out the vowel signs of India's scripts, which would split their words.
 _RUN = re.compile(f"([{_UNSPACED}]+)|((?:(?![{_UNSPACED}_])[\\w\u0900-\u0963\u0966-\u0dff])+)")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_ACCENTS = re.compile("[\u0300-\u036f]")
 _STEM_LETTERS = 5
 
 
@@ -22,9 +20,8 @@ def terms_of(text: str) -> list[str]:
     """
     if text.isascii():
         return [word[:_STEM_LETTERS] for word in re.findall("[a-z0-9]+", text.lower())]
-    bare = unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFD", fold(text))))
     terms = []
-    for unspaced, word in _RUN.findall(bare):
+    for unspaced, word in _RUN.findall(without_accents(fold(text))):
         if word:
             terms.append(word[:_STEM_LETTERS])
         else:

@@ -9,13 +9,11 @@ from sqlalchemy import select
 from sync_hermes.access import erasures, membership
 from sync_hermes.access.call import Call
 from sync_hermes.access.tables import people
-from sync_hermes.api.choice_table import ChoiceRow, Mark, mark
+from sync_hermes.api.choice_table import SCENARIO_COLUMNS, ChoiceRow, Mark, mark
 from sync_hermes.core.sql import upsert
 from sync_hermes.core.text import count_of, fold
 from sync_hermes.people.choices.models import Stored
 from sync_hermes.people.choices.tables import deleted_choices, digest_of_ref
-
-_OF_THE_SCENARIO = ("question", "context", "category", "options")
 
 
 class Kept(NamedTuple):
@@ -44,6 +42,8 @@ def without_the_deleted(
     listed = select(people.c.folded, *deleted_choices.c["ref_digest", "up_to"]).join(people)
     found = call.db.execute(listed.where(deleted_choices.c.team_id == call.team.id))
     deleted = {(person, digest): up_to for person, digest, up_to in found}
+    if not deleted:
+        return Kept(rows)
     own = call.caller.person and fold(call.caller.person.handle)
 
     def is_deleted(row: ChoiceRow) -> bool:
@@ -60,8 +60,6 @@ def without_the_deleted(
         is_recorded_again = again and (again.choice, again.rationale) == (row.choice, row.rationale)
         return not is_recorded_again
 
-    if not deleted:
-        return Kept(rows)
     note = "deleted earlier. To have one back, its person records it with `sync-hermes choice add`."
     return _left_out(rows, is_deleted, "it was deleted earlier", "choice", note)
 
@@ -119,7 +117,7 @@ def drop_rows(
         if not is_dropped(row):
             kept.append((position, row))
             continue
-        for name in (name for name in _OF_THE_SCENARIO if getattr(row, name)):
+        for name in (name for name in SCENARIO_COLUMNS if getattr(row, name)):
             described.setdefault(row.scenario_id, {}).setdefault(name, getattr(row, name))
     if len(kept) == len(rows):
         return list(rows)

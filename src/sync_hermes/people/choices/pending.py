@@ -30,6 +30,8 @@ _Row = Row[*tuple[Any, ...]]
 
 def scenarios_named(db: Connection, team_id: int, refs: Collection[str]) -> dict[str, Scenario]:
     """Returns each of these scenarios as its latest pending choice describes it."""
+    if not refs:
+        return {}
     kept = pending_choices.c
     latest = select(func.max(kept.id)).filter_by(team_id=team_id).group_by(kept.ref_digest)
     rows = db.execute(select(*kept[Scenario._fields]).where(kept.id.in_(latest)))

@@ -51,9 +51,12 @@ def plan_rows(
         if latest := _latest_answers(group, scenario, before, now, plan):
             standing += latest
             plan.scenarios[ref] = scenario
-            # A new scenario is stored only once it has a choice that is not pending.
-            counts = any(fold(row.person) in spoken_for for _, row, _ in latest)
-            if scenario != before.scenario if before.answers else counts:
+            if before.answers:
+                needs_saving = scenario != before.scenario
+            else:
+                # A new scenario is stored only once it has a choice that is not pending.
+                needs_saving = any(fold(row.person) in spoken_for for _, row, _ in latest)
+            if needs_saving:
                 plan.changed_scenarios.add(ref)
             if before.answers and fold(scenario.wording) != fold(before.scenario.wording):
                 plan.reworded.add(ref)

@@ -1,15 +1,13 @@
 """Finds names that may be other spellings of one another, in time linear in the number of names."""
 
 import re
-import unicodedata
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from sync_hermes.core.text import fold
+from sync_hermes.core.text import fold, without_accents
 
 # Numbered ids and addresses differ by one character on purpose.
 _ID_OR_ADDRESS = re.compile(r"\d|.@|\.eth$")
-_ACCENT = re.compile("[\u0300-\u036f]")
 _SEPARATOR = re.compile(r"[\s.,_'’@()-]+")
 _LONGEST = 60
 _MOST_OFFERED = 3
@@ -57,8 +55,7 @@ def find_lookalikes(new: Collection[str], known: Iterable[str]) -> dict[str, lis
 def _words(name: str) -> list[str]:
     if len(name) > _LONGEST or _ID_OR_ADDRESS.search(name):
         return []
-    plain = _ACCENT.sub("", unicodedata.normalize("NFD", fold(name)))
-    return [word for word in _SEPARATOR.split(unicodedata.normalize("NFC", plain)) if word]
+    return [word for word in _SEPARATOR.split(without_accents(fold(name))) if word]
 
 
 def _letters(words: list[str]) -> set[str]:

@@ -1,12 +1,11 @@
-import hashlib
-
 from sqlalchemy import JSON, Boolean, Column, Index, Table, Text, UniqueConstraint, false
 
+from sync_hermes.core.ids import sha256_of_text
 from sync_hermes.core.schema import Id, Instant, metadata, owned_by
 
 
 def digest_of_ref(ref: str) -> str:
-    return hashlib.sha256(ref.encode()).hexdigest()
+    return sha256_of_text(ref)
 
 
 scenarios = Table(

@@ -1,6 +1,5 @@
 """Reads a Polis export, in which a statement is a scenario and a vote is a choice."""
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from sync_hermes.core.errors import Invalid
 from sync_hermes.core.file_formats import plain_text
 from sync_hermes.core.grids.cells import as_label, header_key, quoted
 from sync_hermes.core.grids.sheets import filled_cells, sheet_with_columns
+from sync_hermes.core.ids import sha256_of_text
 from sync_hermes.core.input_files import file_errors_prefixed, read_file
 from sync_hermes.people.choices.readers.models import ReadOptions, Record
 
@@ -110,7 +110,7 @@ def _id_from_first_statement(comments: dict[str, Record]) -> str:
     if first is None:
         raise Invalid("comments.csv holds no statements. Export the conversation again.")
     seed = _text(comments[first], "timestamp") + _text(comments[first], "comment-body")
-    return "polis-" + hashlib.sha256(seed.encode()).hexdigest()[:8]
+    return "polis-" + sha256_of_text(seed)[:8]
 
 
 def _text(record: Record, column: str) -> str:

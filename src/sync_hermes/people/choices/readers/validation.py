@@ -8,7 +8,7 @@ from functools import lru_cache, partial
 
 from pydantic import ValidationError
 
-from sync_hermes.api.choice_table import AskedRow, BadRow, ChoiceRow
+from sync_hermes.api.choice_table import SCENARIO_COLUMNS, AskedRow, BadRow, ChoiceRow
 from sync_hermes.api.fields import explain
 from sync_hermes.core.grids.cells import as_list, as_text
 from sync_hermes.core.grids.limits import Limits
@@ -19,7 +19,6 @@ from sync_hermes.people.choices.readers.models import DateOrder, ParsedFile, Rea
 
 _STAGE = "Reading choices"
 _REPORT_EVERY = 5_000
-_SCENARIO_COLUMNS = ("question", "context", "category", "options")
 
 _DateReader = Callable[[object], datetime | None]
 
@@ -102,7 +101,7 @@ def _carry_over_scenarios(refused: list[Record], rows: list[ChoiceRow]) -> None:
     """Copies scenario details from bad rows to good ones, since only one row may have them."""
     lost: dict[tuple[str, str], object] = {}
     for record in refused:
-        for column in _SCENARIO_COLUMNS:
+        for column in SCENARIO_COLUMNS:
             if probe := _scenario_part(record, column):
                 lost.setdefault((probe.scenario_id, column), getattr(probe, column))
     if not lost:
@@ -111,7 +110,7 @@ def _carry_over_scenarios(refused: list[Record], rows: list[ChoiceRow]) -> None:
     first_rows: dict[str, int] = {}
     for at, row in enumerate(rows):
         first_rows.setdefault(row.scenario_id, at)
-        for column in _SCENARIO_COLUMNS:
+        for column in SCENARIO_COLUMNS:
             if getattr(row, column):
                 lost.pop((row.scenario_id, column), None)
     for (scenario, column), value in lost.items():

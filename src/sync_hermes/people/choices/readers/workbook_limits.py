@@ -71,4 +71,5 @@ class _XmlCounter:
     def end(self, tag: str) -> None:
         if tag in self._streamed:
             self._open_rows -= 1
-            self._in_row *= bool(self._open_rows)
+            if not self._open_rows:
+                self._in_row = 0
