@@ -40,7 +40,9 @@ def publish(call: Call, change: Change, touched: set[int]) -> None:
             ]
             followed.add(id_)
         elif admin_id := _uploader(caller.id, scenario):
-            current = uploads.votes_of(admin_id, *scenario[1:])
+            current = uploads.votes_of(
+                admin_id, scenario.choices, scenario.pending, scenario.published
+            )
             if admin_id == caller.id:
                 followed.add(id_)
         else:

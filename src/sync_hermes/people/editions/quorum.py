@@ -112,8 +112,8 @@ def _compare_by_changes(db: Connection, team_id: int, batch: str) -> None:
 def _close_batch(db: Connection, team_id: int) -> None:
     """Puts the unbatched votes in a new batch, once they cover enough divided scenarios."""
     is_open = published.batch.is_(None) & votes.in_team(team_id)
-    in_none = votes.where(db, is_open)
-    needed = batches.divided_to_close(votes.count_people(in_none))
-    if len(votes.divided_scenarios(in_none)) >= needed:
+    unbatched = votes.where(db, is_open)
+    needed = batches.divided_to_close(votes.count_people(unbatched))
+    if len(votes.divided_scenarios(unbatched)) >= needed:
         batch = batches.voted_in(store.edition_of(db, team_id).number)
         db.execute(update(published_votes).where(is_open).values(batch=batch))

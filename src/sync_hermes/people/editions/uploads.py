@@ -17,13 +17,14 @@ from sync_hermes.people.editions.tables import published_votes
 from sync_hermes.people.editions.votes import Choice, Vote, copy_of
 
 _pending = pending_choices.c
-_ON_ITS_SCENARIO = (scenarios.c.team_id == _pending.team_id) & (
+# Joins a pending choice to its stored scenario.
+ON_ITS_SCENARIO = (scenarios.c.team_id == _pending.team_id) & (
     scenarios.c.ref_digest == _pending.ref_digest
 )
 # Matches a published vote whose choice is still pending.
 IS_STILL_PENDING = exists().where(
     scenarios.c.id == published.scenario_id,
-    _ON_ITS_SCENARIO,
+    ON_ITS_SCENARIO,
     _pending.person_id == published.person_id,
 )
 
@@ -36,7 +37,7 @@ def pending_on(db: Connection, scenario_ids: Collection[int]) -> Sequence[Choice
         (-_pending.id).label("id"),
         scenarios.c.id.label("scenario_id"),
         *_pending["person_id", "choice", "decided_at", "dated", "recorded_at"],
-    ).join_from(scenarios, pending_choices, _ON_ITS_SCENARIO)
+    ).join_from(scenarios, pending_choices, ON_ITS_SCENARIO)
     return db.execute(listed.where(scenarios.c.id.in_(scenario_ids))).all()
 
 

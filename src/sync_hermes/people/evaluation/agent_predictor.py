@@ -91,8 +91,7 @@ def submit_prediction(call: Call, given: api.NewPrediction) -> api.SavedPredicti
 
 
 def _due(call: Call, where: ColumnElement[bool]) -> Iterator[_Due]:
-    """Yields unpredicted choices, newest first, since the agent's memory has changed least for
-    them.
+    """Yields unpredicted choices, newest first: the agent's memory has changed least since those.
 
     Only stated options are offered. Any others would be colleagues' answers, which no key may read.
     """

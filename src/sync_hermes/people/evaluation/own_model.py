@@ -76,8 +76,9 @@ class Replay:
             self._own_indexes[vote.person_id].add(vote)
 
     def predict(self, vote: Vote, context: _Context, *, alone: bool = False) -> Snapshot:
-        """Predicts a vote without looking at its option, and then scores it. Call this before
-        `add`.
+        """Predicts a vote without looking at its option, and then scores it.
+
+        Call this before `add`.
 
         With `alone`, only condition D uses teammates' votes. A member can give an unpublished vote
         any date, so their lift would otherwise reveal the tallies at that moment, and so each vote

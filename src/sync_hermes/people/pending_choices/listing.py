@@ -16,6 +16,7 @@ from sync_hermes.core.text import count_of, fold
 from sync_hermes.people.choices.models import Answer, Scenario
 from sync_hermes.people.choices.store import recorder
 from sync_hermes.people.choices.tables import choices, pending_choices, scenarios
+from sync_hermes.people.editions.uploads import ON_ITS_SCENARIO
 
 _pending = pending_choices.c
 
@@ -79,16 +80,13 @@ def waiting(call: Call, limit: int, offset: int) -> tuple[list[WaitingItem], int
 
 
 def _listed(call: Call, *where: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
-    is_its_scenario = (scenarios.c.team_id == _pending.team_id) & (
-        scenarios.c.ref_digest == _pending.ref_digest
-    )
     is_theirs = (choices.c.scenario_id == scenarios.c.id) & (choices.c.person_id == call.person.id)
     return (
         select(pending_choices, teams.c.handle.label("team"), choices.c.choice.label("replaces"))
         .add_columns(recorder(_pending.recorded_by).label("recorder"))
         .add_columns(*(scenarios.c[name].label(f"stored_{name}") for name in Scenario._fields))
         .join_from(pending_choices, teams)
-        .outerjoin(scenarios, is_its_scenario)
+        .outerjoin(scenarios, ON_ITS_SCENARIO)
         .outerjoin(choices, is_theirs)
         .where(_pending.person_id == call.person.id, *where)
         .order_by(teams.c.folded, _pending.id)

@@ -37,8 +37,9 @@ class PrecedentLearner:
         self.refresh(reworded.union(person_id for person_id, _ in change.pairs))
 
     def refresh(self, person_ids: Collection[int]) -> None:
-        """Updates these people's vectors and revisions. Also call it after a withdrawal or
-        interview.
+        """Updates these people's vectors and revisions.
+
+        Also call it after a withdrawal or an interview.
         """
         db, revision = self._call.db, new_id(self._call.at)
         for part in chunks(person_ids, 200):

@@ -13,7 +13,7 @@ FILE_NAME = "messages.npz"
 
 _PASSAGE_CHARACTERS = 500  # About what the embedder reads of a text.
 _LEAST_LENGTH = 0.6  # A vector shorter than this is mostly noise, and is not scaled to length 1.
-FOREIGN = 0.15
+FOREIGN = 0.15  # From this `foreignness` on, a message counts as not English.
 _FEW_KNOWN = 0.3  # A share of a message's terms.
 
 
@@ -73,8 +73,7 @@ def foreignness_of(vector: Vectors) -> float:
 
 
 def subjects_of(vectors: Vectors) -> Vectors:
-    """Removes the directions that encode language and question form, and scales to at most length
-    1.
+    """Removes the directions of language and question form, and scales to at most length 1.
 
     Otherwise any two Portuguese texts look alike to an English embedder, as do any two short
     questions that begin with "Should".

@@ -51,8 +51,9 @@ class _Readings:
         )
 
     def submit(self, call: Call, given: api.ReadingAnswer) -> api.ReadingOutcome:
-        """Checks an answer. A bad one is no error, since hosts disable a server after three in a
-        row.
+        """Checks an answer.
+
+        A bad one is not raised as an error, since hosts disable a server after three in a row.
         """
         which = {"id": given.id, "person_id": call.person.id}
         if not (row := call.db.execute(select(readings).filter_by(**which)).first()):

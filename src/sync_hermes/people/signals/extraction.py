@@ -79,11 +79,11 @@ class Extractor:
 
     def save_scenarios(self, db: Connection, change: Change) -> set[int]:
         """Stores topics and stances. Returns the scenarios whose change affects all voters."""
-        bearing = set(change.changed_scenario_ids)
-        touched = bearing | {scenario_id for _, scenario_id in change.pairs}
+        affecting_all = set(change.changed_scenario_ids)
+        touched = affecting_all | {scenario_id for _, scenario_id in change.pairs}
         for part in chunks(touched, 500):
-            bearing |= self._save_some(db, part, change.changed_scenario_ids)
-        return bearing
+            affecting_all |= self._save_some(db, part, change.changed_scenario_ids)
+        return affecting_all
 
     def _counted(self, made: Collection[_Reasoned]) -> list[tuple[list[Reason], list[Reason]]]:
         """Returns each choice's reasons, less any its option contradicts, and its rejections."""
@@ -104,7 +104,7 @@ class Extractor:
         taken = _options_taken(db, ids)
         stored = select(scenario_readings).where(scenario_readings.c.scenario_id.in_(ids))
         before = {row.scenario_id: row for row in db.execute(stored)}
-        rows, bearing = [], set()
+        rows, affecting_all = [], set()
         for row in db.execute(select(scenarios).where(scenarios.c.id.in_(ids))).all():
             scenario = Scenario.of(row)
             if row.id in changed:
@@ -117,11 +117,11 @@ class Extractor:
                 for option in dict.fromkeys([*scenario.options, *taken[row.id]])
             }
             if any(stances.values()) or any(known.values()):
-                bearing.add(row.id)
+                affecting_all.add(row.id)
             reading = {"category": category, "vector": bytes(vector), "stances": stances}
             rows.append({"scenario_id": row.id, **reading})
         upsert(db, scenario_readings, ["scenario_id"], rows)
-        return bearing
+        return affecting_all
 
     def _stance(self, scenario: Scenario, option: str) -> list[str]:
         [signals] = self._stances.of([stance_text(scenario, option)]).values()
