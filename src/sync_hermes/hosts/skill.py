@@ -70,10 +70,8 @@ def _set_aside_edited(skills: Path, ours: Sequence[Skill]) -> list[str]:
     remarks = []
     for skill in (skill for skill in ours if skill.path_in(skills).exists()):
         path = skill.path_in(skills)
-        noted, digest = (
-            path.with_name(_INSTALLED_DIGEST),
-            sha256_of_text(without_learned(_read(path))),
-        )
+        noted = path.with_name(_INSTALLED_DIGEST)
+        digest = sha256_of_text(without_learned(_read(path)))
         if digest not in (sha256_of_text(skill.text()), noted.exists() and noted.read_text()):
             kept = path.replace(path.with_name(f"SKILL.md.edited-{digest[:8]}"))
             remarks.append(f"{skill.name} had been edited. That version is kept as {kept}.")

@@ -64,10 +64,8 @@ class Executor:
                         break
             except Exception as error:  # A crash must not be reported as a clean stop.
                 if not isinstance(error, TRANSIENT):
-                    final_health, self._fault = (
-                        Condition.UNHEALTHY,
-                        f"It exited. {_cause_of(error)}",
-                    )
+                    final_health = Condition.UNHEALTHY
+                    self._fault = f"It exited. {_cause_of(error)}"
                 raise
             finally:
                 if self._applied:

@@ -51,9 +51,10 @@ def _config(places: Places) -> str:
     if not places.config.exists() and places.plugin.exists():
         raise NotFound(f"{places.config} is gone. Run `hermes setup`, then `rules apply`.")
     settings = Config(places.config).settings
-    if not (fault := model_fault(settings)):
+    if not (found := model_fault(settings)):
         return "It names a model."
-    rules, fault = read_rules(places), fault if places.config.exists() else "There is none yet"
+    rules = read_rules(places)
+    fault = found if places.config.exists() else "There is none yet"
     if not rules["gates.valid_model"]:
         raise Conflict(f"{fault}. Choose a model with `hermes model`.")
     if models := fallback_models(rules, settings):
@@ -61,7 +62,7 @@ def _config(places: Places) -> str:
             f"{fault}. Once applied, the rules fall back to {models[0]}, if that has its key. "
             "`hermes model` chooses a model."
         )
-    if model_fault(settings) != NO_MODEL:  # With none named, Hermes picks one itself.
+    if found != NO_MODEL:  # With none named, Hermes picks one itself.
         raise Conflict(f"{fault}, and there is no fallback. Choose a model with `hermes model`.")
     return f"{fault}, and there is no fallback. `hermes model` chooses a model."
 

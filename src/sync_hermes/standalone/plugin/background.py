@@ -131,4 +131,5 @@ class Background:
 
 
 def _kinds_agreed_to(installation: Installation) -> list[str]:
-    return [*(_KINDS if installation.reflect else ()), *[_EVALUATION] * installation.evaluate]
+    readings = list(_KINDS) if installation.reflect else []
+    return [*readings, _EVALUATION] if installation.evaluate else readings

@@ -28,6 +28,7 @@ _EXCHANGE_SECONDS = 2
 _BACKOFF_SECONDS = 30  # After a failure, tool calls skip the service for this long.
 _TRANSFER_SECONDS = 15
 _CALLS_KEPT = 100
+_OUTSIDE_A_CALL = "Changed outside a tool call."
 _log = logging.getLogger(__name__)
 
 
@@ -51,7 +52,7 @@ class LockHooks:
         while it waits for the service.
         """
         folders = self._find_folders()
-        check = partial(self._enforce, "Changed outside a tool call.", offline=True)
+        check = partial(self._enforce, _OUTSIDE_A_CALL, offline=True)
         checking = threading.Thread(target=copy_context().run, args=(check,), name="sync-locks")
         checking.start()
         checking.join(_START_SECONDS)
@@ -62,7 +63,7 @@ class LockHooks:
             self._has_had_a_turn = True
             self._preloaded.note_changes()
         self._preloaded.remember(self._find_folders())
-        report = self._enforce("Changed outside a tool call.", always_exchange=True)
+        report = self._enforce(_OUTSIDE_A_CALL, always_exchange=True)
         if report.restored or report.fetched:
             self._preloaded.note_changes()
         notice = _notice(report)
@@ -75,7 +76,7 @@ class LockHooks:
         return {"request": request}
 
     def after_turn(self, **_: object) -> None:
-        self._enforce("Changed outside a tool call.")
+        self._enforce(_OUTSIDE_A_CALL)
 
     def before_tool(
         self, *, tool_name: str = "", args: Any = None, task_id: str = "", **_: object
@@ -83,7 +84,7 @@ class LockHooks:
         if not self._has_had_a_turn:  # The service may have a lock that the local copy lacks.
             self.before_turn()
         if tool_name == "skill_view":  # A background process may have changed the skill.
-            self._enforce("Changed outside a tool call.")
+            self._enforce(_OUTSIDE_A_CALL)
         if tool_name not in TOOLS:
             return None
         try:

@@ -180,7 +180,7 @@ def _gh_api_writes(words: list[str]) -> bool:
     given = {word.removeprefix("-X").removeprefix("--method=") for word in words}
     if "graphql" in given:
         return any("mutation" in word for word in words)
-    writing = {"POST", "PUT", "PATCH", "DELETE", "-f", "-F", "--field", "--raw-field", "--input"}
+    writing = {*_WRITING_METHODS, "-f", "-F", "--field", "--raw-field", "--input"}
     return "GET" not in given and not writing.isdisjoint(given)
 
 

@@ -14,9 +14,8 @@ from sync_hermes.standalone.shared.secrets.known_values import secrets_in
 from sync_hermes.standalone.worker.mail_bodies import MailBodies
 
 _MARK = "[redacted]"
-_SHORTEST_REDACTED = (
-    8  # Characters. Redacting a shorter value, such as `true`, would garble the text.
-)
+# In characters. Redacting a shorter value, such as `true`, would garble the text.
+_SHORTEST_REDACTED = 8
 _COOKIE = re.compile(r"""cookies?["']?[ \t]*:[ \t]*["']?([^\s=;:"']+=[^\n"']*)""", re.IGNORECASE)
 _COOKIE_VALUE = re.compile(r"""(?<![^\s;])(?!(?i:path|domain|expires)=)[^\s=;]+=([^\s;]+)""")
 _LINE_NUMBER = re.compile(r"^[ \t]*\d+\|")  # Hermes numbers the lines of a file that it shows.

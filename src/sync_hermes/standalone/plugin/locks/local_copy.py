@@ -163,8 +163,9 @@ def _take_lock(lock_file: IO[bytes]) -> None:
 
 
 class LockedNames:
+    """The names that locks protect: each locked skill's folder name and declared name."""
+
     def __init__(self, copy: LocalCopy) -> None:
-        """The names that locks protect: each locked skill's folder name and declared name."""
         self._copy = copy
         self._declared: dict[str, str | None] = {}  # Cached by mark: every tool call needs it.
 
