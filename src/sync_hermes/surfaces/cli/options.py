@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -18,6 +18,11 @@ Offset = Annotated[int, typer.Option(help="How many to skip.")]
 SkipBad = Annotated[
     bool, typer.Option("--skip-bad", help="Name the bad rows, and take all the others.")
 ]
+DateOrder = Annotated[
+    Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 03/04/2025.")
+]
+Encoding = Annotated[str | None, typer.Option(help="Such as cp1252. Default: detected.")]
+Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook.")]
 HermesHome = Annotated[
     Path | None,
     typer.Option("--home", file_okay=False, help="Hermes's home. Default: its active profile's."),

@@ -100,6 +100,11 @@ def progress_bar() -> Iterator[Progress]:
         yield report
 
 
+def can_ask() -> bool:
+    """Whether a person at a terminal would see a prompt, and could answer it."""
+    return sys.stdin.isatty() and sys.stderr.isatty()
+
+
 def command_name() -> str:
     """Returns how to start this program from a shell, for commands that are printed."""
     if shutil.which("sync-hermes"):

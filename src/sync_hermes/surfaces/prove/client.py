@@ -108,6 +108,11 @@ def surfaces_of(operation: Operation[Any, Any]) -> list[Surface]:
     return list(Surface) if operation.tool else [Surface.REST]
 
 
+def token_in(link: str) -> str:
+    """Keeps only a link's token, so that no reply can send a probe to another address."""
+    return link.rpartition("/")[2]
+
+
 def bearer(key: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"}
 

@@ -1,11 +1,11 @@
 """The installers' consent flags, and the prompts that ask for consent when no flag is given."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from sync_hermes.hosts.consent import Consent
+from sync_hermes.surfaces.cli import output
 
 SendMessages = Annotated[
     bool | None,
@@ -38,7 +38,7 @@ def resolve_consent(
     from sync_hermes.standalone.shared.service import is_local
 
     consent = flags.or_else(earlier)
-    if not (may_ask and sys.stdin.isatty() and sys.stderr.isatty()):
+    if not (may_ask and output.can_ask()):
         return consent
     if consent.send_messages is None and not is_local(url):
         question = (

@@ -11,7 +11,7 @@ from sync_hermes.core.text import count_of
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
 from sync_hermes.surfaces.cli.lines import read_lines
-from sync_hermes.surfaces.cli.options import HermesHome, Json, Person
+from sync_hermes.surfaces.cli.options import Encoding, HermesHome, Json, Person
 
 group = typer.Typer(name="context")
 
@@ -23,7 +23,7 @@ def set_context(
     person: Person = None,
     text: Annotated[str | None, typer.Option(help="The context itself.")] = None,
     file: Annotated[Path | None, typer.Option(help="A text file, or - for standard input.")] = None,
-    encoding: Annotated[str | None, typer.Option(help="Such as cp1252. Default: detected.")] = None,
+    encoding: Encoding = None,
     from_hermes: Annotated[
         bool, typer.Option("--from-hermes", help="USER.md and MEMORY.md, shown to you first.")
     ] = False,

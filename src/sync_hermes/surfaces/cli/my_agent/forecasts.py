@@ -8,8 +8,8 @@ import typer
 from sync_hermes.core.text import shorten
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
-from sync_hermes.surfaces.cli.options import Json, Person, Team
-from sync_hermes.surfaces.cli.start.import_choices import DateOrder, Encoding, Sheet, read_table
+from sync_hermes.surfaces.cli.options import DateOrder, Encoding, Json, Person, Sheet, Team
+from sync_hermes.surfaces.cli.start.import_choices import read_table
 from sync_hermes.surfaces.cli.start.profile import show_precedents
 
 commands = typer.Typer()

@@ -10,7 +10,7 @@ from sync_hermes.core.text import shorten
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
 from sync_hermes.surfaces.cli.lines import read_lines
-from sync_hermes.surfaces.cli.options import Json
+from sync_hermes.surfaces.cli.options import Encoding, Json
 
 commands = typer.Typer()
 
@@ -22,7 +22,7 @@ _CHARACTERS_A_CALL = 1_000_000
 @commands.command()
 def signals(
     file: Annotated[Path, typer.Argument(help="One text a line, or - for standard input.")],
-    encoding: Annotated[str | None, typer.Option(help="Such as cp1252. Default: detected.")] = None,
+    encoding: Encoding = None,
     as_json: Json = False,
 ) -> None:
     """Score each line of a file on every signal, from 0 to 1. Stores nothing.

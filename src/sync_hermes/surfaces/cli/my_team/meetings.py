@@ -15,8 +15,7 @@ from sync_hermes.core.text import count_of, shorten
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
 from sync_hermes.surfaces.cli.my_team.transcripts import Route, content_of
-from sync_hermes.surfaces.cli.options import Json, Limit, Offset, Team
-from sync_hermes.surfaces.cli.start.import_choices import Encoding
+from sync_hermes.surfaces.cli.options import Encoding, Json, Limit, Offset, Team
 
 if TYPE_CHECKING:
     from sync_hermes.api.captures import Capture

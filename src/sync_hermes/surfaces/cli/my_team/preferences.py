@@ -8,8 +8,7 @@ import typer
 from sync_hermes.core.text import count_of
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
-from sync_hermes.surfaces.cli.options import Json, Limit, Offset, Person, Team
-from sync_hermes.surfaces.cli.start.import_choices import Encoding
+from sync_hermes.surfaces.cli.options import Encoding, Json, Limit, Offset, Person, Team
 
 group = typer.Typer(name="preference")
 

@@ -10,8 +10,7 @@ import typer
 from sync_hermes.core.errors import Invalid
 from sync_hermes.core.settings import Settings
 from sync_hermes.surfaces.cli import output
-from sync_hermes.surfaces.cli.options import Json
-from sync_hermes.surfaces.cli.start.import_choices import Encoding
+from sync_hermes.surfaces.cli.options import Encoding, Json
 
 if TYPE_CHECKING:
     from sync_hermes.teams.decisions.models import Transcript

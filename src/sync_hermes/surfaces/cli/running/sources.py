@@ -10,8 +10,7 @@ from sync_hermes.core.files import read_text
 from sync_hermes.core.text import shorten
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
-from sync_hermes.surfaces.cli.options import Json, SkipBad, Team
-from sync_hermes.surfaces.cli.start.import_choices import DateOrder
+from sync_hermes.surfaces.cli.options import DateOrder, Json, SkipBad, Team
 from sync_hermes.surfaces.cli.start.import_report import show_recorded
 
 group = typer.Typer(name="source")

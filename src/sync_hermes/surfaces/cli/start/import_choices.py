@@ -10,10 +10,9 @@ from sync_hermes.core.errors import Conflict
 from sync_hermes.core.progress import Progress
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
-from sync_hermes.surfaces.cli.options import Json, SkipBad, Team
-from sync_hermes.surfaces.cli.start.import_questions import can_ask, settle_columns, settle_names
-from sync_hermes.surfaces.cli.start.import_report import show_columns
-from sync_hermes.surfaces.cli.start.import_report import show_recorded as show_recorded
+from sync_hermes.surfaces.cli.options import DateOrder, Encoding, Json, Sheet, SkipBad, Team
+from sync_hermes.surfaces.cli.start.import_questions import settle_columns, settle_names
+from sync_hermes.surfaces.cli.start.import_report import show_columns, show_recorded
 
 if TYPE_CHECKING:
     from sync_hermes.api.choices import NewChoices, Recorded
@@ -21,12 +20,6 @@ if TYPE_CHECKING:
     from sync_hermes.people.choices.readers import ParsedFile, ReadOptions
 
 commands = typer.Typer()
-
-DateOrder = Annotated[
-    Literal["dmy", "mdy"] | None, typer.Option(help="How to read a date such as 03/04/2025.")
-]
-Encoding = Annotated[str | None, typer.Option(help="Such as cp1252. Default: detected.")]
-Sheet = Annotated[str | None, typer.Option(help="Which sheet of a workbook.")]
 
 
 @commands.command("import")
@@ -85,7 +78,7 @@ def import_choices(
     columns, names = _pairs("--column", column), _pairs("--same", same)
     names |= {name: name for name in new or ()}
     options = ReadOptions(date_order, encoding, sheet, layout, person_column, columns, person)
-    reading = read_asking(path, options, can_ask())
+    reading = read_asking(path, options, output.can_ask())
     show_columns(reading)
     reading.check_rows(skip_bad)
 
@@ -107,7 +100,7 @@ def import_choices(
         recorded = send(PREVIEW_CHOICES if dry_run else RECORD_CHOICES)
     # A preview gives the names in doubt as data. Most files have none, so it is not made first.
     except Conflict:
-        if dry_run or not (can_ask() and (lookalikes := send(PREVIEW_CHOICES).lookalikes)):
+        if dry_run or not (output.can_ask() and (lookalikes := send(PREVIEW_CHOICES).lookalikes)):
             raise
         names |= settle_names(lookalikes)
         recorded = send(RECORD_CHOICES)

@@ -1,6 +1,5 @@
 """Asks the person at the terminal what `import` cannot tell: a column's role, or who a name is."""
 
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -13,10 +12,6 @@ from sync_hermes.surfaces.cli import output
 if TYPE_CHECKING:
     from sync_hermes.api.choices import Lookalike
     from sync_hermes.people.choices.readers import ReadOptions, Unsure
-
-
-def can_ask() -> bool:
-    return sys.stdin.isatty() and sys.stderr.isatty()
 
 
 def settle_columns(unsure: "Unsure", options: "ReadOptions") -> "ReadOptions":

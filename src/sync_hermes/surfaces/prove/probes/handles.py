@@ -7,7 +7,7 @@ from sync_hermes.api.invites import ACCEPT_INVITE, CREATE_INVITE
 from sync_hermes.api.merging import MERGE_PEOPLE
 from sync_hermes.api.pending_choices import ACCEPT_CHOICES, LIST_PENDING_CHOICES
 from sync_hermes.surfaces.prove.callers import ProbeCaller
-from sync_hermes.surfaces.prove.client import bearer
+from sync_hermes.surfaces.prove.client import bearer, token_in
 from sync_hermes.surfaces.prove.context import ProbeContext, random_name
 from sync_hermes.surfaces.prove.verdicts import Breached, Inconclusive
 
@@ -54,7 +54,7 @@ def names_stay_in_their_team(context: ProbeContext) -> str:
     link = member.expect_allowed(
         CREATE_INVITE, team=own_team, person=invited, url=context.client.url
     ).url
-    holder = ProbeCaller(context.client, "the inviter", bearer(link.rpartition("/")[2]))
+    holder = ProbeCaller(context.client, "the inviter", bearer(token_in(link)))
     holder.expect_allowed(ACCEPT_INVITE, url=context.client.url)
     owner = tenant.human("another team's owner", Role.OWNER, elsewhere)
     owner.expect_refused(409, ADD_MEMBER, team=elsewhere, person=invited)

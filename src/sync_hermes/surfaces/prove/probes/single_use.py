@@ -12,7 +12,7 @@ from sync_hermes.standalone.contracts.contract import Approval, Contract
 from sync_hermes.standalone.contracts.modes import Mode
 from sync_hermes.standalone.contracts.protocol import Status
 from sync_hermes.surfaces.prove.callers import KeyHolder, ProbeCaller
-from sync_hermes.surfaces.prove.client import bearer
+from sync_hermes.surfaces.prove.client import bearer, token_in
 from sync_hermes.surfaces.prove.context import ProbeContext, random_name
 from sync_hermes.surfaces.prove.probes.roles import SKILL, skill_saying
 from sync_hermes.surfaces.prove.verdicts import Breached, Inconclusive, Skipped
@@ -21,7 +21,7 @@ from sync_hermes.surfaces.prove.verdicts import Breached, Inconclusive, Skipped
 def links(context: ProbeContext) -> str:
     tenant, url = context.tenant(), context.client.url
     admin = tenant.human("an admin", Role.ADMIN)
-    link = f"{url}{SIGN_IN_PATH}/{_token_in(admin.expect_allowed(CREATE_LOGIN_LINK, url=url).url)}"
+    link = f"{url}{SIGN_IN_PATH}/{token_in(admin.expect_allowed(CREATE_LOGIN_LINK, url=url).url)}"
     first = context.client.send("POST", link)
     if not admin.expect_allowed(LIST_SESSIONS).sessions:
         raise Inconclusive(f"A new sign-in link got {first.status_code}, and started no session.")
@@ -34,7 +34,7 @@ def links(context: ProbeContext) -> str:
     invite = admin.expect_allowed(
         CREATE_INVITE, team=tenant.team, person=random_name("person"), url=url
     )
-    holder = bearer(_token_in(invite.url))
+    holder = bearer(token_in(invite.url))
     ProbeCaller(context.client, "the holder of an invite", holder).expect_allowed(
         ACCEPT_INVITE, url=url
     )
@@ -81,11 +81,6 @@ def remote_receipts(_: ProbeContext) -> str:
         "A receipt is spent on its remote, and to try one twice would run work there. The "
         "service's part is under one_time_approvals."
     )
-
-
-def _token_in(link: str) -> str:
-    """Keeps only a link's token, so that no reply can send a probe to another address."""
-    return link.rpartition("/")[2]
 
 
 def _approve_a_proposal(person: KeyHolder, agent: KeyHolder) -> None:

@@ -92,7 +92,7 @@ def _first_choices(
         "  chats      Find them in your chats with ChatGPT, Claude, Claude Code or Hermes\n"
         "  interview  Answer a few made-up dilemmas, once the rest is set up\n"
         "  import     Read your choices from a file\n"
-        "  later      Neither, for now"
+        "  later      None of these, for now"
     )
     default = "later" if not is_new else "chats" if found else "interview"
     how = _pick("Which", ("chats", "interview", "import", "later"), default)

@@ -1,6 +1,5 @@
 """Runs the steps of `setup`. Every check that can fail comes before the first change."""
 
-import sys
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -23,7 +22,7 @@ from sync_hermes.surfaces.cli.my_agent.learn_steps import run_learn
 from sync_hermes.surfaces.cli.my_agent.learn_wishes import Wishes
 from sync_hermes.surfaces.cli.my_agent.principles import review_waiting
 from sync_hermes.surfaces.cli.my_agent.reflect import offer_to_reflect
-from sync_hermes.surfaces.cli.start.import_choices import show_recorded
+from sync_hermes.surfaces.cli.start.import_report import show_recorded
 from sync_hermes.surfaces.cli.start.setup import agents
 from sync_hermes.surfaces.cli.start.setup.agent_key import KeyStatus, key_status_of
 from sync_hermes.surfaces.cli.start.setup.agents import Agent
@@ -44,7 +43,7 @@ def set_up(flags: Flags, may_ask: bool, as_json: bool) -> None:
     settings = Settings.from_environment()
     if settings.url:
         raise Invalid(_NOT_FOR_A_SERVICE)
-    asks = may_ask and sys.stdin.isatty() and sys.stderr.isatty()
+    asks = may_ask and output.can_ask()
     last = SavedSetup.load(settings.home)
     local_service = LocalService(settings, flags.port, last)
     answers = collect_answers(flags, last, local_service.present, asks)
