@@ -21,7 +21,7 @@ from sync_hermes.core.named import Named
 from sync_hermes.core.text import fold
 from sync_hermes.people.choices.tables import choices, pending_choices, scenarios
 from sync_hermes.teams.decisions.capture_state import CaptureState
-from sync_hermes.teams.decisions.captures import JOB
+from sync_hermes.teams.decisions.captures import stop_capture
 from sync_hermes.teams.decisions.models import Utterance, is_quoted
 from sync_hermes.teams.decisions.retention import UTTERANCES
 from sync_hermes.teams.decisions.speaker_matching import SpeakerMatcher
@@ -34,7 +34,6 @@ from sync_hermes.teams.decisions.tables import (
     meetings,
     speakers,
 )
-from sync_hermes.work.ledger import jobs
 
 ERASED_NAME = "(erased)"
 
@@ -91,9 +90,6 @@ class _Names:
             return member.id == self._person.id
         address = known.address if known else None
         return self.has_handle(name) or bool(self._roster.match(name, address))
-
-    def spoke_in(self, said: Collection[Utterance]) -> bool:
-        return bool(self.said_by_them(said))
 
     def said_by_them(self, said: Collection[Utterance]) -> list[Utterance]:
         heard = {(one.speaker, one.address) for one in said}
@@ -170,23 +166,18 @@ def _delete_unattributed_quotes(call: Call) -> None:
     """Deletes the quotes of decisions they took part in, if no transcript shows who said them."""
     kept = select(meetings.c.id).where(meetings.c.encrypted_transcript.is_not(None))
     theirs = select(decision_participants.c.decision_id).filter_by(person_id=call.person.id)
-    untold = decision_log.c.meeting_id.is_(None) | decision_log.c.meeting_id.not_in(kept)
+    no_transcript = decision_log.c.meeting_id.is_(None) | decision_log.c.meeting_id.not_in(kept)
     log = update(decision_log).filter_by(team_id=call.team.id)
-    call.db.execute(log.where(untold, decision_log.c.id.in_(theirs)).values(quote=None))
+    call.db.execute(log.where(no_transcript, decision_log.c.id.in_(theirs)).values(quote=None))
 
 
 def _stop_captures(call: Call, cipher: Cipher, names: _Names) -> int:
-    """Stops unfinished captures in which they spoke, which hold their words and would name them.
-
-    Raising `steps` keeps a step that is running from saving its result.
-    """
-    stopped = {"encrypted_work": None, "given_up": True, "steps": captures.c.steps + 1}
+    """Stops unfinished captures in which they spoke, which hold their words and name."""
     why, gone = "Someone who spoke in it was erased, and its transcript with them.", 0
     for id_, text in _decrypted(call, cipher, captures.c.encrypted_work):
-        if names.spoke_in(CaptureState.model_validate_json(text).utterances or ()):
+        if names.said_by_them(CaptureState.model_validate_json(text).utterances or ()):
             gone += 1
-            call.db.execute(update(captures).filter_by(id=id_).values(**stopped, error=why))
-            jobs.end_queued(call, JOB, id_, succeeded=False)
+            stop_capture(call, id_, why)
     return gone
 
 

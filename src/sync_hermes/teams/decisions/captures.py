@@ -112,17 +112,19 @@ def by_id(db: Connection, id_: int) -> api.Capture:
 
 
 def withdraw(call: Call, id_: int) -> bool:
-    """Withdraws one request for a capture. Returns True if it was the last, which stops it.
-
-    A step that is still running is then discarded.
-    """
+    """Withdraws one request for a capture. Returns True if it was the last, which stops it."""
     that = update(captures).filter_by(id=id_)
     if call.db.scalar(that.values(askers=captures.c.askers - 1).returning(captures.c.askers)):
         return False
-    stopped = {"given_up": True, "error": "It was canceled.", "encrypted_work": None}
-    call.db.execute(that.values(**stopped, steps=captures.c.steps + 1))
-    jobs.end_queued(call, JOB, id_, succeeded=False)
+    stop_capture(call, id_, "It was canceled.")
     return True
+
+
+def stop_capture(call: Call, id_: int, why: str) -> None:
+    """Ends a capture and deletes its work. Raising `steps` discards a step that is running."""
+    stopped = {"given_up": True, "encrypted_work": None, "steps": captures.c.steps + 1}
+    call.db.execute(update(captures).filter_by(id=id_).values(**stopped, error=why))
+    jobs.end_queued(call, JOB, id_, succeeded=False)
 
 
 def shown(db: Connection, row: CaptureRow) -> api.Capture:

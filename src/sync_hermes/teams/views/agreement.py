@@ -99,16 +99,16 @@ class _Batch:
     def counts_of(self, rows: slice) -> Array:
         """Returns three tables of `rows` by everyone: scenarios shared, agreed and expected."""
         answered, taken = self._answered[rows], self._taken[rows]
-        shared = telling = answered @ self._answered.T
+        shared = toward_minimum = answered @ self._answered.T
         if self._divided is not None:
-            telling = (answered * self._divided) @ self._answered.T
+            toward_minimum = (answered * self._divided) @ self._answered.T
         expected = (
             self._own_parts[rows] @ self._answered.T
             + answered @ self._own_parts.T
             + (taken * self._weights) @ self._taken.T
         )
         tables = np.array([shared, taken @ self._taken.T, expected])
-        return np.asarray(tables * (telling >= self._fewest))
+        return np.asarray(tables * (toward_minimum >= self._fewest))
 
 
 def pairs_with(record: TeamRecord, selection: Array, person: int) -> Pairs:

@@ -31,10 +31,8 @@ class _Tally(NamedTuple):
 
 
 def fault_lines_of(scope: Scope) -> tuple[api.FaultLines, Camps]:
-    tallies, camps = (
-        _tallies_with_enough_votes(scope),
-        find_camps(scope.record, scope.part.selection),
-    )
+    tallies = _tallies_with_enough_votes(scope)
+    camps = find_camps(scope.record, scope.part.selection)
     cited = cited_by_each(scope.record, scope.part.selection)
     by_camp = _votes_by_camp(scope, camps)
 

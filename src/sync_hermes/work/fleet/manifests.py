@@ -33,16 +33,17 @@ def create_manifest(call: Call, new: api.NewManifest) -> api.RuntimeManifest:
     skills = to_json(new.skills, ensure_ascii=True)
     if len(skills) > _MOST_BYTES:
         raise TooLarge(f"A manifest's skills may take {_MOST_BYTES >> 20} MB, as JSON in ASCII.")
+    sha256 = sha256_of_json(pins)
     row = {
         "team_id": call.team.id,
-        "sha256": sha256_of_json(pins),
+        "sha256": sha256,
         "pins": pins,
         "skills": skills.decode(),
         "rules": new.rules,
         "created_at": call.at,
     }
     insert_missing(call.db, manifests, [row])
-    return find(call, sha256_of_json(pins))
+    return find(call, sha256)
 
 
 def list_manifests(call: Call, query: api.ManifestQuery) -> api.RuntimeManifests:
