@@ -90,7 +90,7 @@ def common_words(all_examples: Sequence[Example]) -> list[str]:
     choices = [one for one in all_examples if one.labels.get("is_the_choice")]
     common = set()
     for some in (paragraphs, choices):
-        terms = (term for one in some for term in set(classifier.terms_of(one.text)))
+        terms = (term for one in some for term in set(classifier.words_and_pairs_of(one.text)))
         counts = Counter(term for term in terms if " " not in term)
         common |= {word for word, count in counts.items() if count >= COMMON_SHARE * counts.total()}
     return sorted(common)
@@ -100,7 +100,7 @@ def main() -> None:
     found = [one for one in examples() if one.labels]
     texts = [one.text for one in found]
     forms = np.array([classifier.form_of(one) for one in Embedder().token_vectors(texts)])
-    terms = CountVectorizer(analyzer=classifier.terms_of, binary=True, min_df=5)
+    terms = CountVectorizer(analyzer=classifier.words_and_pairs_of, binary=True, min_df=5)
     holds = terms.fit_transform(texts)
     features = sparse.hstack([forms, normalize(holds)], "csr")
     heads = [fit(head, features, found) for head in classifier.HEADS]

@@ -104,7 +104,7 @@ def words_of(text: str) -> list[bytes]:
     return text.lower().replace("’", "'").encode(errors="ignore").translate(_SPACED_OUT).split()
 
 
-def terms_of(text: str) -> list[str]:
+def words_and_pairs_of(text: str) -> list[str]:
     """Words and pairs of words. People leave out apostrophes, so these do too."""
     words = _TOKEN.findall(text.lower().replace("'", "").replace("’", ""))
     return [*words, *map(" ".join, pairwise(["^", *words]))]
@@ -118,7 +118,7 @@ def form_of(tokens: Vectors) -> Vectors:
 
 def _rows_of(text: str) -> list[int]:
     rows = shipped_weights().rows
-    return sorted({rows[one] for one in terms_of(text) if one in rows})
+    return sorted({rows[one] for one in words_and_pairs_of(text) if one in rows})
 
 
 @cache

@@ -18,7 +18,7 @@ class Passage(NamedTuple):
 
     at: float
     chat: int  # The same for all passages of one chat.
-    place: int  # Rises through a chat.
+    place: int  # The paragraph's number among the person's own in that chat.
     source: str  # A digest of the paragraph, so the same in each chat and export that holds it.
     text: str  # With `own_words.GAP` for each sentence that is not theirs, or holds a secret.
     earlier: tuple[str, ...]  # The start of the chat's first own message, and of the previous one.

@@ -58,8 +58,8 @@ class Picking:
 
 
 class _Candidate(NamedTuple):
-    passage: Passage  # Nothing is taken out of its texts yet, but for echoes of the assistant.
-    frames: tuple[str, ...]  # Paragraphs of the same message that may hand this one over.
+    passage: Passage  # Its texts still hold quotations and secrets.
+    frames: tuple[str, ...]  # Parts of its message that may mark it as pasted, as "Proofread this".
 
 
 def pick_passages(chats: Iterable[Chat], embedder: Embedder, progress: Progress) -> Picking:
@@ -160,10 +160,10 @@ def _scan(chat: Chat, number: int, best: _Best) -> int:
 
 
 def _frames(paragraphs: Sequence[str], index: int) -> tuple[str, ...]:
-    """The message's first sentence, its first and last paragraph, and the nearest earlier one that
-    ends in a colon.
+    """Returns the parts of a message that may say that the paragraph at `index` is pasted.
 
-    A paragraph beside a block of code or a quotation is about that block, and is left out.
+    These are its first sentence, its first and last paragraph, and the nearest earlier one that
+    ends in a colon. A paragraph beside code or a quotation is about that, and is left out.
     """
     introductions = [at for at in range(index) if paragraphs[at].endswith(":")][-1:]
     frames = [
@@ -173,13 +173,14 @@ def _frames(paragraphs: Sequence[str], index: int) -> tuple[str, ...]:
         for at in {0, *introductions, len(paragraphs) - 1} - {index}
         if GAP not in (paragraphs[at], paragraphs[at + 1 if at < index else at - 1])
     ]
-    if len(opening := sentences_of(paragraphs[0])) > 1:  # A paste on its line would drown it.
+    # Judged with a long paste in the same paragraph, "Proofread this" would go unnoticed.
+    if len(opening := sentences_of(paragraphs[0])) > 1:
         frames.append(paragraphs[0][slice(*opening[0])])
     return tuple(frames)
 
 
 def _with_safe_context(passage: Passage) -> Passage:
-    """It is shortened last, since a cut could part a password from the words that announce it."""
+    """Removes secrets before it shortens, or a cut could separate one from "my password is"."""
     earlier = (without_quotes_and_secrets(one)[:_CONTEXT_CHARACTERS] for one in passage.earlier)
     reply = without_quotes_and_secrets(passage.reply)[-_REPLY_CHARACTERS:]
     return passage._replace(earlier=tuple(earlier), reply=reply)

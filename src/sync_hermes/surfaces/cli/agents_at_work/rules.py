@@ -111,6 +111,7 @@ def seal(home: HermesHome = None, as_json: Json = False) -> None:
 @group.command()
 def diff(home: HermesHome = None, as_json: Json = False) -> None:
     """Show how SOUL.md and the rules differ from what was sealed."""
+    from sync_hermes.hosts.delegation.escaping import escape_invisible
     from sync_hermes.hosts.rules import sealing
     from sync_hermes.standalone.rules_plugin.seal import Seal
 
@@ -121,9 +122,7 @@ def diff(home: HermesHome = None, as_json: Json = False) -> None:
         return _print_json(changed=changed, diff=text)
     if text:
         # Escape invisible characters: a terminal would hide them, but a model would read them.
-        return output.diff(
-            "".join(c if c in "\n\t" or c.isprintable() else ascii(c)[1:-1] for c in text)
-        )
+        return output.diff(escape_invisible(text))
     unseen = changed and f"Only the line ends or the encoding of {listed(changed)} differ."
     return output.say(unseen or "Nothing has changed since the seal.")
 

@@ -1,11 +1,11 @@
 """`learn`: the command that files drafts from a person's own chat history."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
 from sync_hermes.surfaces.cli.my_agent.learn_wishes import MOST_PASSAGES, ReaderName, Wishes
 from sync_hermes.surfaces.cli.options import HermesHome, Json
@@ -58,9 +58,7 @@ def learn(
     """
     from sync_hermes.surfaces.cli.my_agent.learn_steps import choose_histories, run_learn
 
-    asks = (
-        sys.stdin.isatty() and sys.stderr.isatty() and not (yes or as_json or reader == "offline")
-    )
+    asks = output.can_ask() and not (yes or as_json or reader == "offline")
     wishes = Wishes(reader, speaker or (), home, most, again, yes, asks, as_json)
     if paths := paths or choose_histories(wishes):
         with connect() as client:
