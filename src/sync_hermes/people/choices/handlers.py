@@ -17,7 +17,7 @@ from sync_hermes.core.sql import page_of
 from sync_hermes.core.text import fold
 from sync_hermes.people.choices import store
 from sync_hermes.people.choices.exclusions import note_deletion
-from sync_hermes.people.choices.models import Change, Learner, Wishes
+from sync_hermes.people.choices.models import Change, Learner, RecordFlags
 from sync_hermes.people.choices.recording import preview, record
 from sync_hermes.people.choices.tables import choices, scenarios
 
@@ -39,19 +39,19 @@ def handlers(
 
 
 def record_choices(new_learner: NewLearner, call: Call, new: api.NewChoices) -> api.Recorded:
-    recorded = record(call, new.team, new.choices, new_learner(call), _wishes_of(call, new))
+    recorded = record(call, new.team, new.choices, new_learner(call), _flags_of(call, new))
     return _with_malformed(recorded, new)
 
 
 def preview_choices(call: Call, new: api.NewChoices) -> api.Recorded:
-    previewed = preview(call, new.team, new.choices, _wishes_of(call, new))
+    previewed = preview(call, new.team, new.choices, _flags_of(call, new))
     return _with_malformed(previewed, new)
 
 
-def _wishes_of(call: Call, new: api.NewChoices) -> Wishes:
+def _flags_of(call: Call, new: api.NewChoices) -> RecordFlags:
     is_by_hand = call.caller.person is not None and len(new.choices) == 1
     on_purpose = is_by_hand if new.even_if_deleted is None else new.even_if_deleted
-    return Wishes(new.skip_bad, new.reword, on_purpose, new.names, new.check_names)
+    return RecordFlags(new.skip_bad, new.reword, on_purpose, new.names, new.check_names)
 
 
 def _with_malformed(recorded: api.Recorded, new: api.NewChoices) -> api.Recorded:

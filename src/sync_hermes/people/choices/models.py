@@ -73,7 +73,7 @@ class Plan:
     lookalikes: list[Lookalike] = field(default_factory=list)
 
 
-class Wishes(NamedTuple):
+class RecordFlags(NamedTuple):
     """How the caller wants an input to be recorded. `api.NewChoices` describes each."""
 
     skip_bad: bool

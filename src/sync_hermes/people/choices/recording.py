@@ -24,17 +24,17 @@ from sync_hermes.people.choices.exclusions import (
     without_the_removed,
 )
 from sync_hermes.people.choices.marks import doubtful_rows
-from sync_hermes.people.choices.models import Learner, Plan, Stored, Wishes
+from sync_hermes.people.choices.models import Learner, Plan, RecordFlags, Stored
 from sync_hermes.people.choices.own_answers import check_none_asked
 from sync_hermes.people.choices.pending import rows_to_accept
 from sync_hermes.people.choices.planning import EditRights, plan_rows
 
 
 def record(
-    call: Call, team: str, rows: Sequence[ChoiceRow], learner: Learner, wishes: Wishes
+    call: Call, team: str, rows: Sequence[ChoiceRow], learner: Learner, flags: RecordFlags
 ) -> Recorded:
     def planned(role: Role) -> Plan:
-        plan = _plan(call, role, rows, wishes)
+        plan = _plan(call, role, rows, flags)
         if plan.lookalikes:
             raise newcomers.refuse_lookalikes(plan.lookalikes)
         return plan
@@ -47,9 +47,9 @@ def record(
     return _outcome_of(plan)
 
 
-def preview(call: Call, team: str, rows: Sequence[ChoiceRow], wishes: Wishes) -> Recorded:
+def preview(call: Call, team: str, rows: Sequence[ChoiceRow], flags: RecordFlags) -> Recorded:
     """Returns what `record` would report, without locking, writing or analysing any text."""
-    return _outcome_of(_plan(call, _expected_role(call, team), rows, wishes))
+    return _outcome_of(_plan(call, _expected_role(call, team), rows, flags))
 
 
 def _expected_role(call: Call, team: str) -> Role:
@@ -57,28 +57,28 @@ def _expected_role(call: Call, team: str) -> Role:
     return permissions.authorize_team(call, team) if call.target.team else Role.OWNER
 
 
-def _plan(call: Call, role: Role, rows: Sequence[ChoiceRow], wishes: Wishes) -> Plan:
-    unerased = without_the_erased(call, newcomers.with_names_settled(rows, wishes.names))
+def _plan(call: Call, role: Role, rows: Sequence[ChoiceRow], flags: RecordFlags) -> Plan:
+    unerased = without_the_erased(call, newcomers.with_names_settled(rows, flags.names))
     _check_may_record(call, role, unerased.rows)
     rows, notes = with_current_handles(call, unerased.rows)
     of_members = without_the_removed(call, rows)
     rows, unvouched = _without_the_unvouched(call, of_members.rows)
     stored = _stored(call, {row.scenario_id for row in rows})
-    undeleted = without_the_deleted(call, rows, stored, on_purpose=wishes.on_purpose)
+    undeleted = without_the_deleted(call, rows, stored, on_purpose=flags.on_purpose)
     kept = undeleted.rows
     plan = plan_rows(
-        kept, stored, _rights_of(call, role), wishes.reword, call.at, rows_to_accept(call, kept)
+        kept, stored, _rights_of(call, role), flags.reword, call.at, rows_to_accept(call, kept)
     )
     plan.unchanged += len(rows) - len(kept)
     plan.bad_rows = sorted(plan.bad_rows + unvouched, key=lambda bad: bad.line)
     check_none_asked(call, plan, stored)
-    if plan.bad_rows and not wishes.skip_bad:
+    if plan.bad_rows and not flags.skip_bad:
         raise refuse(plan.bad_rows, good=len(of_members.rows) - len(plan.bad_rows))
     if call.caller.person:
         _check_texts(plan)
     plan.notes += [*unerased.notes, *notes, *of_members.notes, *undeleted.notes]
     plan.marks += [*unerased.marks, *of_members.marks, *undeleted.marks]
-    _review_people(call, plan, kept, wishes)
+    _review_people(call, plan, kept, flags)
     if asked := {who for who, _ in plan.pending}:
         plan.notes.append(
             f"The rows of {count_of(len(asked), 'person', 'people')} count once each has accepted "
@@ -87,11 +87,11 @@ def _plan(call: Call, role: Role, rows: Sequence[ChoiceRow], wishes: Wishes) -> 
     return plan
 
 
-def _review_people(call: Call, plan: Plan, rows: Sequence[ChoiceRow], wishes: Wishes) -> None:
-    known = newcomers.known_people(call, rows, everyone=wishes.check_names)
+def _review_people(call: Call, plan: Plan, rows: Sequence[ChoiceRow], flags: RecordFlags) -> None:
+    known = newcomers.known_people(call, rows, everyone=flags.check_names)
     plan.newcomers = newcomers.newcomers_among(call, plan.people, known)
-    if wishes.check_names:
-        plan.lookalikes = newcomers.lookalikes_among(plan.newcomers, known, wishes.names)
+    if flags.check_names:
+        plan.lookalikes = newcomers.lookalikes_among(plan.newcomers, known, flags.names)
     plan.marks += doubtful_rows(rows, {*known, *plan.people}, call.at)
 
 

@@ -20,7 +20,7 @@ from sync_hermes.core.sql import chunks, insert_missing, upsert
 from sync_hermes.core.text import fold
 from sync_hermes.people.choices import source_query
 from sync_hermes.people.choices.handlers import NewLearner
-from sync_hermes.people.choices.models import Wishes
+from sync_hermes.people.choices.models import RecordFlags
 from sync_hermes.people.choices.readers import ReadOptions, read_records
 from sync_hermes.people.choices.recording import record
 from sync_hermes.people.choices.tables import pulled_rows, sources
@@ -80,8 +80,8 @@ def pull_source(cipher: Cipher, new_learner: NewLearner, call: Call, pull: api.P
     reading = read_records([(row.number, row.cells) for row in new], options)
     if reading.bad_rows and not pull.skip_bad:
         raise refuse(reading.bad_rows)
-    wishes = Wishes(skip_bad=pull.skip_bad, reword=True)
-    recorded = record(call, source.team, reading.rows, new_learner(call), wishes)
+    flags = RecordFlags(skip_bad=pull.skip_bad, reword=True)
+    recorded = record(call, source.team, reading.rows, new_learner(call), flags)
     recorded.include(reading.bad_rows, reading.notes)
 
     # A skipped row is not marked as pulled, so each pull reports it until it is fixed.

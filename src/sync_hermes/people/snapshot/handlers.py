@@ -17,7 +17,7 @@ from sync_hermes.api.snapshot import Skip
 from sync_hermes.core.errors import Conflict, Invalid
 from sync_hermes.core.settings import SnapshotSettings
 from sync_hermes.people.choices.handlers import NewLearner
-from sync_hermes.people.choices.models import Wishes
+from sync_hermes.people.choices.models import RecordFlags
 from sync_hermes.people.choices.recording import record
 from sync_hermes.people.snapshot import store
 from sync_hermes.people.snapshot.hub import Hub
@@ -60,8 +60,8 @@ def import_space(
     recorded = _NOTHING
     if found.rows:
         # A row can be bad only if someone has changed its scenario's options.
-        wishes = Wishes(skip_bad=True, reword=True)
-        recorded = record(call, asked.team, found.rows, new_learner(call), wishes)
+        flags = RecordFlags(skip_bad=True, reword=True)
+        recorded = record(call, asked.team, found.rows, new_learner(call), flags)
     authorize_or_create_team(call, asked.team, Role.MEMBER)
     if store.cursor_of(call, space) != stored:
         raise Conflict(f"Another import of {space} is under way. Run this again once it is done.")

@@ -7,7 +7,7 @@ import typer
 
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.connection import connect
-from sync_hermes.surfaces.cli.my_agent.learn_wishes import MOST_PASSAGES, ReaderName, Wishes
+from sync_hermes.surfaces.cli.my_agent.learn_options import MOST_PASSAGES, LearnOptions, ReaderName
 from sync_hermes.surfaces.cli.options import HermesHome, Json
 
 commands = typer.Typer()
@@ -59,7 +59,7 @@ def learn(
     from sync_hermes.surfaces.cli.my_agent.learn_steps import choose_histories, run_learn
 
     asks = output.can_ask() and not (yes or as_json or reader == "offline")
-    wishes = Wishes(reader, speaker or (), home, most, again, yes, asks, as_json)
-    if paths := paths or choose_histories(wishes):
+    options = LearnOptions(reader, speaker or (), home, most, again, yes, asks, as_json)
+    if paths := paths or choose_histories(options):
         with connect() as client:
-            run_learn(client, person, paths, wishes)
+            run_learn(client, person, paths, options)

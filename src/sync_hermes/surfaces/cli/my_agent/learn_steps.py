@@ -30,7 +30,7 @@ from sync_hermes.people.chats.passages import Picked, Picking, pick_passages
 from sync_hermes.people.chats.readers.history import History
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.my_agent.draft_review import review_drafts
-from sync_hermes.surfaces.cli.my_agent.learn_wishes import Wishes
+from sync_hermes.surfaces.cli.my_agent.learn_options import LearnOptions
 from sync_hermes.surfaces.cli.start.setup.saved import SavedSetup
 
 HOW_TO_EXPORT = (
@@ -45,18 +45,18 @@ class _Model(NamedTuple):
     ask: Callable[[ReadingTask], str]
 
 
-def choose_histories(wishes: Wishes) -> list[Path]:
-    found = list(histories_here(Home.at(wishes.home).folder))
+def choose_histories(options: LearnOptions) -> list[Path]:
+    found = list(histories_here(Home.at(options.home).folder))
     if not found:
         raise NotFound(
             f"No chat history was found on this machine. {HOW_TO_EXPORT} "
             "Then run `sync-hermes learn FILE.zip`."
         )
-    if wishes.agrees:
+    if options.agrees:
         return [path for _, path in found]
-    if wishes.asks:
+    if options.asks:
         return confirmed_histories(found)
-    if wishes.as_json:
+    if options.as_json:
         output.print_value({"found": [{"kind": kind, "path": str(path)} for kind, path in found]})
         return []
     for kind, path in found:
@@ -70,17 +70,19 @@ def confirmed_histories(found: Sequence[tuple[str, Path]]) -> list[Path]:
     return [path for path, question in asked if typer.confirm(question, True, err=True)]
 
 
-def run_learn(client: Client, person: str | None, paths: Sequence[Path], wishes: Wishes) -> None:
+def run_learn(
+    client: Client, person: str | None, paths: Sequence[Path], options: LearnOptions
+) -> None:
     settings = Settings.from_environment()
     if not (person or settings.url) and (saved := SavedSetup.load(settings.home)):
         person = saved.person
     if not (person or settings.url):
         raise Invalid("Say whose chats these are with --person, such as --person me.")
-    model, embedder = _model_for(wishes, settings), Embedder(settings.model_dir)
+    model, embedder = _model_for(options, settings), Embedder(settings.model_dir)
     # A service is asked first, so that a wrong key fails before the long read.
     filing = Filing(client, person, settings.home) if settings.url else None
     handle = filing.person if filing else str(person)
-    histories = [History(path.expanduser(), handle, wishes.speakers) for path in paths]
+    histories = [History(path.expanduser(), handle, options.speakers) for path in paths]
     with output.progress_bar() as progress:
         picking = pick_passages(_chats_in(histories, progress), embedder, progress)
     left_out = sum((one.left_out for one in histories), Counter[str]())
@@ -90,11 +92,11 @@ def run_learn(client: Client, person: str | None, paths: Sequence[Path], wishes:
         output.remark(f"Left out {what}: {count:,}.")
 
     filing = filing or _local_filing(client, handle, settings.home)
-    marks = () if wishes.again else filing.read
+    marks = () if options.again else filing.read
     unread = [one for one in picking.picked if one.passage.source not in marks]
     read = [one for one in picking.picked if one.passage.source in marks]
-    sent = learning.with_later_reversals(learning.likeliest(unread, wishes.most), read)
-    model = model if model and (not sent or _may_send(sent, len(unread), model, wishes)) else None
+    sent = learning.with_later_reversals(learning.likeliest(unread, options.most), read)
+    model = model if model and (not sent or _may_send(sent, len(unread), model, options)) else None
     outcome = learning.ModelOutcome()
     with output.progress_bar() as progress:
         if model:
@@ -102,17 +104,17 @@ def run_learn(client: Client, person: str | None, paths: Sequence[Path], wishes:
         else:
             learning.learn_offline(picking.picked, filing, embedder, progress)
 
-    if wishes.as_json:
+    if options.as_json:
         output.print_value(_as_json(picking, filing, model, outcome) | {"left_out": left_out})
     else:
-        _report(filing, outcome, wishes.asks)
+        _report(filing, outcome, options.asks)
     if outcome.cause:
         raise Unavailable(
             f"{count_of(outcome.unread, 'passage')} went unread. {outcome.cause} What was found is "
             "kept: run this again to go on, or add --reader offline."
         )
-    if wishes.asks and filing.pending:
-        review_drafts(client, filing.person, wishes.home)
+    if options.asks and filing.pending:
+        review_drafts(client, filing.person, options.home)
 
 
 def _chats_in(histories: Sequence[History], progress: Progress) -> Iterator[Chat]:
@@ -141,24 +143,24 @@ def _local_filing(client: Client, person: str, home: Path) -> Filing:
     return Filing(client, person, home)
 
 
-def _model_for(wishes: Wishes, settings: Settings) -> _Model | None:
+def _model_for(options: LearnOptions, settings: Settings) -> _Model | None:
     """The LLM is called from this machine, and never by the service, which must not see chats."""
-    if wishes.reader in (None, "llm") and (configured := settings.llm):
+    if options.reader in (None, "llm") and (configured := settings.llm):
         llm = Llm(configured)
         return _Model(
             f"{configured.model} at {urlsplit(configured.url).hostname}",
             lambda task: llm.structured(task.instructions, task.text, task.answer_schema),
         )
-    if wishes.reader in (None, "hermes") and can_read(home := Home.at(wishes.home)):
+    if options.reader in (None, "hermes") and can_read(home := Home.at(options.home)):
         return _Model(model_of(home), lambda task: read_with_hermes(home, task))
-    if wishes.reader == "llm":
+    if options.reader == "llm":
         raise Invalid("No LLM is set on this machine. Set SYNC_LLM_URL and SYNC_LLM_MODEL.")
-    if wishes.reader == "hermes":
+    if options.reader == "hermes":
         raise Invalid("No Hermes with our plugin is here. Run `sync-hermes hermes install`.")
     return None
 
 
-def _may_send(sent: Sequence[Picked], unread: int, model: _Model, wishes: Wishes) -> bool:
+def _may_send(sent: Sequence[Picked], unread: int, model: _Model, options: LearnOptions) -> bool:
     characters = learning.characters_in(sent)
     of_more = f", the likeliest of {unread:,}," if unread > len(sent) else ""
     output.remark(
@@ -166,14 +168,14 @@ def _may_send(sent: Sequence[Picked], unread: int, model: _Model, wishes: Wishes
         f"each, that is {characters:,} characters, or about {characters // _CHARACTERS_A_TOKEN:,} "
         f"tokens. They would go to {model.name}, with any of your drafts that they may reverse."
     )
-    if wishes.agrees or (
-        wishes.asks and typer.confirm("Send them? If not, it reads offline", err=True)
+    if options.agrees or (
+        options.asks and typer.confirm("Send them? If not, it reads offline", err=True)
     ):
         return True
-    if wishes.reader and not wishes.asks:
+    if options.reader and not options.asks:
         raise Invalid("Nothing was sent. Add --yes to send them.")
     output.remark(
-        "Nothing was sent. Reading offline" + ("." if wishes.asks else "; add --yes to send them.")
+        "Nothing was sent. Reading offline" + ("." if options.asks else "; add --yes to send them.")
     )
     return False
 

@@ -18,8 +18,8 @@ from sync_hermes.hosts.consent import UNSAID, Consent
 from sync_hermes.surfaces.cli import output
 from sync_hermes.surfaces.cli.my_agent.consent import resolve_consent
 from sync_hermes.surfaces.cli.my_agent.interview import run_interview
+from sync_hermes.surfaces.cli.my_agent.learn_options import LearnOptions
 from sync_hermes.surfaces.cli.my_agent.learn_steps import run_learn
-from sync_hermes.surfaces.cli.my_agent.learn_wishes import Wishes
 from sync_hermes.surfaces.cli.my_agent.principles import review_waiting
 from sync_hermes.surfaces.cli.my_agent.reflect import offer_to_reflect
 from sync_hermes.surfaces.cli.start.import_report import show_recorded
@@ -82,7 +82,7 @@ def set_up(flags: Flags, may_ask: bool, as_json: bool) -> None:
             saved.save(settings.home)
         home = agent.folder if agent and agent.kind == "hermes" else None
         if answers.chats:
-            _learn(operator, member.person, answers.chats, Wishes(home=home, asks=True))
+            _learn(operator, member.person, answers.chats, LearnOptions(home=home, asks=True))
         if answers.interview:
             output.remark("")
             run_interview(operator, member.person, flags.questions)
@@ -139,10 +139,10 @@ def _revoke_unused_key(operator: Client, agent: Agent, key: str, key_id: str) ->
         operator.call(REVOKE_KEY, id=key_id)
 
 
-def _learn(operator: Client, person: str, chats: list[Path], wishes: Wishes) -> None:
+def _learn(operator: Client, person: str, chats: list[Path], options: LearnOptions) -> None:
     """A history that cannot be read does not stop `setup`, which has installed all else by now."""
     output.remark("")
     try:
-        run_learn(operator, person, chats, wishes)
+        run_learn(operator, person, chats, options)
     except SyncError as error:
         output.remark(f"{error} `sync-hermes learn` tries again.")

@@ -9,7 +9,7 @@ ReaderName = Literal["offline", "llm", "hermes"]
 MOST_PASSAGES = 1_000
 
 
-class Wishes(NamedTuple):
+class LearnOptions(NamedTuple):
     reader: ReaderName | None = None
     speakers: Sequence[str] = ()
     home: Path | None = None  # Hermes's.
